@@ -1,0 +1,61 @@
+/* Growable arrays. A zeroed array is empty; capacity only grows, so steady use never allocates. */
+#ifndef PS_BASE_ARRAY_H
+#define PS_BASE_ARRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "base/status.h"
+
+/* The index of nothing. */
+#define PS_NONE UINT32_MAX
+
+#define PS_COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
+
+#define PS_ARRAY(Item)                                                                             \
+    struct {                                                                                       \
+        Item *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+typedef PS_ARRAY(uint32_t) PsIndexArray;
+typedef PS_ARRAY(double) PsDoubleArray;
+
+/* These macros give a PsStatus, leave the array whole on failure, and read `array` many times. */
+#define ps_array_reserve(array, wanted)                                                            \
+    ((size_t)(wanted) <= (array)->capacity                                                         \
+         ? PS_OK                                                                                   \
+         : ps_array_grow(&(array)->items, &(array)->capacity, (wanted), sizeof *(array)->items))
+
+#define ps_array_push(array, ...)                                                                  \
+    (ps_array_reserve(array, (array)->count + 1) != PS_OK                                          \
+         ? PS_NO_MEMORY                                                                            \
+         : ((array)->items[(array)->count] = (__VA_ARGS__), (array)->count++, PS_OK))
+
+/* Items beyond the old count are zeroed. */
+#define ps_array_resize(array, wanted)                                                             \
+    ps_array_set_count(&(array)->items, &(array)->count, &(array)->capacity, (wanted),             \
+                       sizeof *(array)->items)
+
+/* Makes the array `wanted` zeroed items long. */
+#define ps_array_reset(array, wanted) ((array)->count = 0, ps_array_resize(array, wanted))
+
+#define ps_array_free(array)                                                                       \
+    (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+PsStatus ps_array_grow(void *items_address, size_t *capacity, size_t wanted, size_t item_size);
+PsStatus ps_array_set_count(void *items_address, size_t *count, size_t *capacity, size_t wanted,
+                            size_t item_size);
+
+/* Working memory aligned to a cache line. Growing it discards what it held. */
+typedef struct PsScratch {
+    void *memory;
+    size_t size;
+} PsScratch;
+
+PsStatus ps_scratch_reserve(PsScratch *scratch, size_t size);
+void ps_scratch_free(PsScratch *scratch);
+
+#endif

@@ -1,0 +1,56 @@
+/* Numbers that may be absent, and numbers that an expression gives while the world runs. */
+#ifndef PS_BASE_LIVE_H
+#define PS_BASE_LIVE_H
+
+#include <math.h>
+
+#include "base/array.h"
+
+/* What a definition holds for a number that was not given. A vector is unset when its x is. */
+#define PS_UNSET ((double)NAN)
+
+static inline bool ps_is_set(double value)
+{
+    return !isnan(value);
+}
+
+/* The constant `value` when `program` is 0, else whatever that program gives. */
+typedef struct PsLive {
+    double value;
+    uint32_t program;
+} PsLive;
+
+typedef struct PsLiveVector {
+    PsLive at[3];
+} PsLiveVector;
+
+static inline PsLive ps_constant(double value)
+{
+    return (PsLive){value, 0};
+}
+static inline bool ps_live_is_set(PsLive live)
+{
+    return live.program != 0 || ps_is_set(live.value);
+}
+
+typedef struct PsLiveScope {
+    double time, step; /* `t` and `dt`, s */
+    uint32_t self;     /* a body, or PS_NONE */
+} PsLiveScope;
+
+/* Whoever compiled the programs runs them, so the engine knows nothing of their language. */
+typedef struct PsLiveSource {
+    PsStatus (*evaluate)(void *context, uint32_t program, const PsLiveScope *scope, double *value,
+                         PsError *error);
+    void *context;
+} PsLiveSource;
+
+static inline PsStatus ps_live_evaluate(const PsLiveSource *source, PsLive live,
+                                        const PsLiveScope *scope, double *value, PsError *error)
+{
+    *value = live.value;
+    return live.program ? source->evaluate(source->context, live.program, scope, value, error)
+                        : PS_OK;
+}
+
+#endif

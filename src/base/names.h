@@ -1,0 +1,24 @@
+/* A table from text to a number, and `*` patterns. A zeroed table is empty. */
+#ifndef PS_BASE_NAMES_H
+#define PS_BASE_NAMES_H
+
+#include "base/array.h"
+
+typedef struct PsNameTable {
+    struct PsNameEntry *entries;
+    size_t count, capacity;
+} PsNameTable;
+
+/* Adds or replaces. The table keeps the pointer, so `name` must outlive its entry. */
+PsStatus ps_names_put(PsNameTable *table, const char *name, uint32_t value);
+
+/* The value, or PS_NONE. */
+uint32_t ps_names_find(const PsNameTable *table, const char *name);
+
+void ps_names_remove(PsNameTable *table, const char *name);
+void ps_names_free(PsNameTable *table);
+
+/* `*` stands for any run of characters; all others stand for themselves. */
+bool ps_name_matches(const char *pattern, const char *name);
+
+#endif

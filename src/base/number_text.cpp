@@ -1,0 +1,22 @@
+// The C library has no shortest exact formatting, and its own is five times slower.
+#include "base/number_text.h"
+
+#include <charconv>
+
+size_t ps_number_format(char text[PS_NUMBER_TEXT_SIZE], double value, int digits)
+{
+    const int exact_digits = 17;
+    char *limit = text + PS_NUMBER_TEXT_SIZE - 1;
+    value += 0.0; // turns -0 into 0
+    char *end = digits > 0 && digits < exact_digits
+                    ? std::to_chars(text, limit, value, std::chars_format::general, digits).ptr
+                    : std::to_chars(text, limit, value).ptr;
+    *end = '\0';
+    return static_cast<size_t>(end - text);
+}
+
+size_t ps_number_parse(const char *text, size_t length, double *value)
+{
+    std::from_chars_result result = std::from_chars(text, text + length, *value);
+    return result.ec == std::errc() ? static_cast<size_t>(result.ptr - text) : 0;
+}

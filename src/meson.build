@@ -1,0 +1,21 @@
+source_root = include_directories('.')
+list = 'cd "$0" && find . "$@" | sort'
+here = meson.current_source_dir()
+engine_sources = files(run_command('sh', '-c', list, here, '(', '-name', '*.c', '-o', '-name', '*.cpp', ')',
+  '!', '-path', './cli/*', '!', '-name', '*_kernels.c', check: true).stdout().split())
+kernel_sources = files(run_command('sh', '-c', list, here, '-name', '*_kernels.c', check: true).stdout().split())
+cli_sources = files(run_command('sh', '-c', list, here, '-path', './cli/*.c', check: true).stdout().split())
+
+generated_sources = []
+
+# Each *_kernels.c is compiled twice from one text; math/simd.h picks a copy at run time.
+avx2_kernels = static_library('avx2_kernels', kernel_sources + files('math/simd.h'),
+  c_args: ['-mavx2'], include_directories: source_root, dependencies: libraries,
+  gnu_symbol_visibility: 'hidden')
+
+engine_library = static_library('engine', engine_sources, kernel_sources, generated_sources,
+  link_whole: avx2_kernels, include_directories: source_root, dependencies: libraries,
+  gnu_symbol_visibility: 'hidden')
+
+engine = declare_dependency(link_with: engine_library, include_directories: source_root,
+  dependencies: libraries)
