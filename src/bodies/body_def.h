@@ -1,0 +1,91 @@
+/* What a body is made from. Start from the default functions and fill in what differs. */
+#ifndef PS_BODIES_BODY_DEF_H
+#define PS_BODIES_BODY_DEF_H
+
+#include "base/live.h"
+#include "geometry/geometry.h"
+
+typedef enum PsSolverType { PS_SOLVER_INHERIT, PS_SOLVER_ITERATIVE, PS_SOLVER_DIRECT } PsSolverType;
+
+/* Of two rules, the later in this list wins. */
+typedef enum PsCombineRule {
+    PS_COMBINE_UNSTATED,
+    PS_COMBINE_GEOMETRIC_MEAN,
+    PS_COMBINE_MIN,
+    PS_COMBINE_MAX,
+    PS_COMBINE_MEAN,
+} PsCombineRule;
+
+typedef struct PsMaterial {
+    double density; /* kg/m^3 */
+    double friction;
+    double static_friction;  /* unset: the same as `friction` */
+    double rolling_friction; /* m */
+    double restitution;
+    PsCombineRule friction_combine, restitution_combine;
+} PsMaterial;
+
+typedef struct PsShapeDef {
+    PsGeometry geometry;
+    PsPose pose; /* in the body's frame */
+    PsMaterial material;
+    PsSolverType solver; /* inherit: the body's */
+    bool sensor;
+} PsShapeDef;
+
+typedef struct PsFilter {
+    bool enabled;
+    uint64_t layers, with;     /* one bit per layer; bit 0 is `default` */
+    uint32_t group;            /* bodies that share a group other than 0 pass through each other */
+    const char *const *ignore; /* name patterns; borrowed for the life of the body */
+    size_t ignore_count;
+} PsFilter;
+
+typedef enum PsBodyType { PS_DYNAMIC, PS_STATIC, PS_KINEMATIC } PsBodyType;
+
+/* Bit k locks world axis k, and bit 3 + k rotation about it. */
+enum { PS_LOCK_LINEAR = 7, PS_LOCK_ANGULAR = 7 << 3 };
+
+/* Where a kinematic body's frame is at each time. Either half may be unset. */
+typedef struct PsPathDef {
+    PsLiveVector position;
+    PsLiveVector axis;
+    PsLive angle;
+    PsPose space; /* the path is given within this pose */
+} PsPathDef;
+
+typedef struct PsBodyDef {
+    const char *name; /* null for a particle of a rope or cloth, which is no item of its own */
+    PsBodyType type;
+    PsPose pose;                       /* of the body's frame */
+    PsVec3 velocity, angular_velocity; /* of the centre of mass, world axes */
+    const PsShapeDef *shapes;
+    size_t shape_count;
+    double mass;           /* unset: from the shapes, as are the next two */
+    PsVec3 center_of_mass; /* in the body's frame */
+    PsMat3 inertia;        /* about the centre of mass, body axes; zero: it does not rotate */
+    PsSolverType solver;
+    double linear_damping, angular_damping; /* 1/s */
+    double gravity_scale;
+    unsigned lock;
+    PsPathDef path;
+    PsVec3 surface_velocity; /* body axes */
+    PsFilter filter;
+    const char *color; /* borrowed; may be null */
+} PsBodyDef;
+
+PsMaterial ps_default_material(void);
+PsShapeDef ps_default_shape_def(void);
+PsFilter ps_default_filter(void);
+PsBodyDef ps_default_body_def(void);
+
+typedef struct PsMassProperties {
+    double mass;
+    PsVec3 center; /* in the body's frame */
+    PsMat3 inertia;
+} PsMassProperties;
+
+/* What the definition states, completed from its shapes. Sensors weigh nothing. */
+PsMassProperties ps_body_def_mass(const PsBodyDef *def);
+
+#endif

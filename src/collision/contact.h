@@ -1,0 +1,44 @@
+/* What collision detection hands to the solvers. The normal and the arms stay as they were found
+ * until the next collision pass; separations follow the bodies to first order. */
+#ifndef PS_COLLISION_CONTACT_H
+#define PS_COLLISION_CONTACT_H
+
+#include "bodies/body.h"
+
+enum { PS_MOST_CONTACT_POINTS = 4 };
+
+/* Impulses act on the second body. Those of the last half substep start the next one, so a
+ * collision pass carries them over to the points that persist. */
+typedef struct PsContactPoint {
+    PsVec3 arms[2];    /* from each centre of mass to that body's surface, world axes */
+    double separation; /* m along the normal; negative when they overlap */
+    double normal_impulse;
+    PsVec3 friction_impulse; /* direct and bridging contacts */
+    PsVec3 total_impulse;    /* over the frame so far; zeroed by the frame's first pass */
+    uint32_t feature;        /* tells this point from the others between passes */
+} PsContactPoint;
+
+typedef struct PsContact {
+    uint32_t bodies[2];
+    uint32_t point_count;
+    PsSolverType solver; /* never `inherit` */
+    PsVec3 normal;       /* from the first body to the second */
+    double friction, static_friction, rolling_friction, restitution;
+    PsVec3 surface_velocity; /* of the second body over the first, at which nothing slides */
+    PsVec3 friction_impulse; /* the iterative solver's, at the centre of the points */
+    PsVec3 angular_impulse;  /* against twisting and rolling */
+    PsContactPoint points[PS_MOST_CONTACT_POINTS];
+} PsContact;
+
+typedef PS_ARRAY(PsContact *) PsContactList;
+
+static inline double ps_contact_separation(const PsContact *contact, const PsContactPoint *point,
+                                           const PsBody *bodies)
+{
+    const PsBody *a = &bodies[contact->bodies[0]], *b = &bodies[contact->bodies[1]];
+    PsVec3 moved_a = ps_add(a->travel, ps_cross(a->turn, point->arms[0]));
+    PsVec3 moved_b = ps_add(b->travel, ps_cross(b->turn, point->arms[1]));
+    return point->separation + ps_dot(contact->normal, ps_subtract(moved_b, moved_a));
+}
+
+#endif

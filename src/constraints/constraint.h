@@ -1,0 +1,174 @@
+/* The one form in which joints, links and pins reach both solvers.
+ *
+ * A constraint measures coordinates: smooth functions of its bodies' poses. Rows act on the
+ * coordinates. Before each phase of a substep, every row is aimed, which turns its law into
+ *
+ *     motion + compliance * impulse = target,   lower <= impulse <= upper,
+ *
+ * where the equality gives way at a bound, and each body receives M^-1 J^T impulse. */
+#ifndef PS_CONSTRAINTS_CONSTRAINT_H
+#define PS_CONSTRAINTS_CONSTRAINT_H
+
+#include "base/archive.h"
+#include "bodies/body.h"
+#include "constraints/correction.h"
+
+enum { PS_MOST_CONSTRAINT_BODIES = 4, PS_MOST_COORDINATES = 6, PS_MOST_ROWS = 30 };
+
+typedef enum PsPhase {
+    /* After the first half kick. Motion is (value after the drift - value now) / step. */
+    PS_PHASE_POSITION,
+    /* After the drift. Motion is the change of value; bodies are displaced, not pushed. */
+    PS_PHASE_STABILIZE,
+    /* After the second half kick. Motion is J v. */
+    PS_PHASE_VELOCITY,
+} PsPhase;
+
+/* The gradient of a coordinate by one body's displacement and rotation, in world axes. */
+typedef PsVelocity PsJacobian;
+
+typedef struct PsCoordinate {
+    double value;
+    double expected; /* an angle counts its whole turns by staying within pi of this */
+    PsMotionKind kind;
+    bool periodic;
+} PsCoordinate;
+
+typedef enum PsRowRole {
+    PS_ROW_LOCK,        /* value = setpoint; unbounded, and before all other rows */
+    PS_ROW_LOWER_LIMIT, /* value >= setpoint */
+    PS_ROW_UPPER_LIMIT, /* value <= setpoint */
+    PS_ROW_SPRING,
+    PS_ROW_FRICTION,
+    PS_ROW_SPEED_MOTOR, /* the setpoint is a speed */
+    PS_ROW_POSITION_MOTOR,
+} PsRowRole;
+
+/* Over the present substep. */
+typedef struct PsSetpoint {
+    double start, end;
+    double end_rate;
+} PsSetpoint;
+
+typedef struct PsRow {
+    /* The equation of the present phase, and its answer, which also starts the next phase.
+     * Stabilizing leaves `impulse` alone. Rows with lower = upper = 0 are idle. */
+    double target, compliance, lower, upper;
+    double impulse;
+
+    /* The law. */
+    PsRowRole role;
+    uint32_t coordinate;
+    PsSetpoint setpoint;
+    double stiffness, damping; /* infinite stiffness: rigid */
+    double max_force;
+    double slip; /* motors: speed lost per unit of force */
+
+    double gap;           /* the error that is let stand; only the correction settings shrink it */
+    double start_value;   /* the coordinate before the drift */
+    double total_impulse; /* over the frame so far */
+} PsRow;
+
+/* What the constraint does to its loaded body: impulses, in world axes, about the anchor. */
+typedef struct PsLoad {
+    PsVelocity substep, frame;
+    double peak_force; /* N, in any substep of the frame */
+} PsLoad;
+
+typedef struct PsConstraint PsConstraint;
+
+/* Gives every coordinate at `poses`, one for each of the constraint's bodies. Unless `jacobians`
+ * is null, also gives the gradients, at [coordinate * body_count + body]. */
+typedef void PsMeasure(const PsConstraint *constraint, const PsPose *const poses[], double values[],
+                       PsJacobian jacobians[]);
+
+struct PsConstraint {
+    PsMeasure *measure;
+    void *geometry;                             /* whatever `measure` needs */
+    uint32_t bodies[PS_MOST_CONSTRAINT_BODIES]; /* all different */
+    uint8_t body_count, coordinate_count, row_count, lock_count;
+    uint8_t loaded_slot; /* which of `bodies` the load is reported for */
+    PsSolverType solver; /* never `inherit` */
+    PsCoordinate *coordinates;
+    PsJacobian *jacobians; /* at the present poses */
+    PsRow *rows;
+    PsVec3 anchor; /* from the loaded body's centre of mass, body axes */
+    PsLoad load;
+    PsCorrection correction;
+    double tension_history[2]; /* the direct solver's, for steadying taut chains */
+};
+
+typedef PS_ARRAY(PsConstraint *) PsConstraintList;
+
+typedef struct PsConstraintShape {
+    PsMeasure *measure;
+    const void *geometry; /* copied */
+    size_t geometry_size;
+    const uint32_t *bodies;
+    int body_count, coordinate_count, row_count;
+} PsConstraintShape;
+
+/* One allocation, for free(); null when memory runs out. The caller fills in the coordinates'
+ * kinds, the rows, `solver` and `correction`, then calls ps_constraint_restart. */
+PsConstraint *ps_constraint_create(const PsConstraintShape *shape);
+
+/* A rigid row with no bound on its force, whose setpoint stays at `setpoint`. */
+PsRow ps_row(PsRowRole role, uint32_t coordinate, double setpoint);
+
+/* Measures values and Jacobians at the bodies' present poses. */
+void ps_constraint_linearize(PsConstraint *constraint, const PsBody *bodies);
+
+/* Linearizes and takes the error found as the gap: after creation, a change or a teleport. */
+void ps_constraint_restart(PsConstraint *constraint, const PsBody *bodies);
+
+/* Measures at trial poses, which are indexed by body. */
+static inline void ps_constraint_measure(const PsConstraint *constraint, const PsPose *trial_poses,
+                                         double values[])
+{
+    const PsPose *poses[PS_MOST_CONSTRAINT_BODIES];
+    for (int k = 0; k < constraint->body_count; k++)
+        poses[k] = &trial_poses[constraint->bodies[k]];
+    constraint->measure(constraint, poses, values, NULL);
+}
+
+/* The gradients of one coordinate, one for each body. */
+static inline const PsJacobian *ps_constraint_jacobian(const PsConstraint *constraint,
+                                                       uint32_t coordinate)
+{
+    return &constraint->jacobians[coordinate * constraint->body_count];
+}
+
+/* J v at the bodies' present velocities. */
+double ps_constraint_speed(const PsConstraint *constraint, uint32_t coordinate,
+                           const PsBody *bodies);
+
+/* Aim the rows for the position and the velocity phase of a substep of `step` seconds. */
+void ps_constraint_aim_position(PsConstraint *constraint, const PsBody *bodies, double step);
+void ps_constraint_aim_velocity(PsConstraint *constraint, const PsBody *bodies, double step);
+
+/* Once per substep, after the drift: shrinks the gaps that post-stabilization is to close.
+ * Gives false when there are none. */
+bool ps_constraint_plan_stabilization(PsConstraint *constraint);
+
+/* Before each stabilizing pass: aims from the values last measured to the planned gaps. */
+void ps_constraint_aim_stabilization(PsConstraint *constraint);
+
+/* Takes the error last measured as the gap. */
+void ps_constraint_accept_error(PsConstraint *constraint);
+
+/* Adds the impulses just solved for to the load. */
+void ps_constraint_record(PsConstraint *constraint, const PsBody *bodies, PsPhase phase,
+                          double step);
+
+void ps_constraint_begin_frame(PsConstraint *constraint);
+
+/* The size of the error in the locked rows and broken rigid limits of one kind. */
+double ps_constraint_error(const PsConstraint *constraint, PsMotionKind kind);
+
+/* J stored in springs and spring limits. */
+double ps_constraint_energy(const PsConstraint *constraint);
+
+/* All that stepping changes. */
+void ps_constraint_archive(PsConstraint *constraint, PsArchive *archive);
+
+#endif

@@ -1,0 +1,42 @@
+/* A joint: its definition, the constraint made from it, and what it reports. */
+#ifndef PS_CONSTRAINTS_JOINT_H
+#define PS_CONSTRAINTS_JOINT_H
+
+#include "constraints/constraint.h"
+#include "constraints/joint_def.h"
+
+/* Where a joint sits, as fixed at its creation. */
+typedef struct PsJointPlacement {
+    PsPose frames[2]; /* in each body's frame; the joint's axis is their x */
+    double rest;      /* what creation measured: a length, or the offset of a gear or a cross */
+} PsJointPlacement;
+
+typedef struct PsJoint {
+    PsJointDef def;
+    uint32_t bodies[2]; /* for a gear, the second bodies of its two joints */
+    uint32_t geared[2]; /* a gear's joints */
+    PsJointPlacement placement;
+    PsConstraint *constraint;
+    uint32_t generation; /* grows each time the slot is freed */
+    bool alive;
+    bool has_live_values;
+    bool excludes; /* it holds an exclusion of its two bodies from collision */
+} PsJoint;
+
+typedef struct PsAxisReport {
+    const char *name; /* null for a joint's only axis */
+    double position, speed, motor_force;
+} PsAxisReport;
+
+/* Loads are means over the last frame. */
+typedef struct PsJointReport {
+    PsVec3 force, torque;
+    double peak_force, error, angular_error;
+    double tension; /* unset for a joint that has none */
+    int axis_count;
+    PsAxisReport axes[PS_MOST_AXES];
+} PsJointReport;
+
+PsJointReport ps_joint_report(const PsJoint *joint, const PsBody *bodies, double timestep);
+
+#endif

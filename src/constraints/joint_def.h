@@ -1,0 +1,66 @@
+/* What a joint is made from. Start from ps_default_joint_def: in it, all that is optional is unset.
+ */
+#ifndef PS_CONSTRAINTS_JOINT_DEF_H
+#define PS_CONSTRAINTS_JOINT_DEF_H
+
+#include "constraints/correction.h"
+
+/* An unstated axis is free when it has any axis key, and otherwise as its joint type has it. */
+typedef enum PsAxisMode { PS_AXIS_UNSTATED, PS_AXIS_LOCKED, PS_AXIS_FREE } PsAxisMode;
+
+/* Present when either number is set; the other is then 0. */
+typedef struct PsSpringDef {
+    double stiffness, damping;
+} PsSpringDef;
+
+typedef struct PsMotorDef {
+    PsLive speed, position; /* at most one is set */
+    double max_force;       /* infinite by default */
+    PsSpringDef servo;
+} PsMotorDef;
+
+typedef struct PsAxisDef {
+    PsAxisMode mode;
+    PsLive limits[2];
+    PsSpringDef limit_spring;
+    PsSpringDef spring;
+    PsLive rest;
+    double friction;
+    PsMotorDef motor;
+} PsAxisDef;
+
+/* Which of a definition's `axes` a type reads. Hinge, slider, distance and spring joints read the
+ * first; a ball joint reads the first one's limits as its twist limits. */
+enum { PS_MOST_AXES = 6 }; /* configurable: x, y, z, rx, ry, rz */
+enum { PS_WHEEL_SUSPENSION, PS_WHEEL_SPIN, PS_WHEEL_STEER };
+
+/* Points and directions are in world coordinates at the moment of creation. */
+typedef struct PsJointDef {
+    const char *name;
+    PsJointType type;
+    const char *bodies[2]; /* names, or "world"; for a gear, the names of two joints */
+    PsVec3 anchor;
+    PsVec3 anchors[2];
+    PsVec3 local_anchors[2];
+    PsVec3 axis;            /* need not be a unit vector */
+    PsVec3 cross_axes[2];   /* universal */
+    PsVec3 suspension_axis; /* wheel */
+    PsQuat frame;           /* configurable */
+    PsVec3 ground_anchors[2];
+    double ratio;
+    double initial_position;
+    double swing_limit;
+    PsLive length; /* distance, spring */
+    PsAxisDef axes[PS_MOST_AXES];
+    PsSolverType solver;
+    PsCorrection config;
+    bool enabled, collide;
+    double break_force, break_torque; /* infinite by default */
+} PsJointDef;
+
+PsJointDef ps_default_joint_def(PsJointType type);
+
+/* As scene files spell it. */
+const char *ps_joint_type_name(PsJointType type);
+
+#endif

@@ -1,0 +1,21 @@
+/* Bounces, at their true time within a substep. The solvers themselves know no restitution. */
+#ifndef PS_DYNAMICS_IMPACTS_H
+#define PS_DYNAMICS_IMPACTS_H
+
+#include "dynamics/world.h"
+
+PsStatus ps_impacts_create(struct PsImpacts **impacts);
+void ps_impacts_destroy(struct PsImpacts *impacts);
+
+/* After every ps_problem_sort: picks out the contacts that can bounce. */
+PsStatus ps_impacts_prepare(PsWorld *world);
+
+/* After the first half kick. A bounce at time tau changes a velocity by dv and displaces the body
+ * by -dv tau, so that the plain drift ends where the true path does. */
+PsStatus ps_impacts_resolve(PsWorld *world);
+
+/* Before each substep but the first: true when a body has been thrown off the course that the
+ * contacts were found for, so that they must be found again. */
+bool ps_impacts_need_new_contacts(const PsWorld *world, double time_left);
+
+#endif

@@ -1,0 +1,13 @@
+/* Kinematic bodies that follow a path. */
+#ifndef PS_DYNAMICS_PATHS_H
+#define PS_DYNAMICS_PATHS_H
+
+#include "dynamics/world.h"
+
+/* Gives each the velocity that takes it to its place `duration` seconds after `world->time`. */
+PsStatus ps_paths_aim(PsWorld *world, double duration, PsError *error);
+
+/* Gives each the velocity that its path has at `world->time`. */
+PsStatus ps_paths_match_velocity(PsWorld *world, PsError *error);
+
+#endif

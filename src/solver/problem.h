@@ -1,0 +1,46 @@
+/* One frame's work for the solvers, sorted by who does it. */
+#ifndef PS_SOLVER_PROBLEM_H
+#define PS_SOLVER_PROBLEM_H
+
+#include "base/pool.h"
+#include "collision/contact.h"
+#include "constraints/constraint.h"
+#include "solver/settings.h"
+
+/* Speed, in m/s, below which a contact counts as stuck and has its static friction. */
+#define PS_STICKING_SPEED 0.01
+
+/* Gap, in m, within which a contact point or a limit counts as touching. */
+#define PS_TOUCHING_GAP 1e-6
+
+typedef struct PsWork {
+    PsConstraintList constraints;
+    PsContactList contacts;
+} PsWork;
+
+/* Everything listed has at least one simulated body. */
+typedef struct PsProblem {
+    PsBodies *bodies;
+    const PsSolverSettings *settings;
+    PsCorrection contact_correction;
+    double step; /* one substep, s */
+    PsPool *pool;
+
+    PsConstraintList constraints; /* those of all three groups */
+    PsWork iterative;
+    PsWork direct;
+    PsWork bridging;              /* iterative, but on a dynamic body that direct work holds */
+    uint64_t constraints_version; /* changes whenever a list of constraints, or a row count, does */
+
+    PS_ARRAY(PsPose) trial_poses; /* by body: scratch for whichever solver is running */
+    PS_ARRAY(bool) held_directly; /* by body */
+} PsProblem;
+
+/* Sorts the contacts and `candidates` into the groups. `changed` says that the candidates or the
+ * bodies' types differ from the last call's. */
+PsStatus ps_problem_sort(PsProblem *problem, const PsConstraintList *candidates, bool changed,
+                         const PsContactList *contacts);
+
+void ps_problem_free(PsProblem *problem);
+
+#endif
