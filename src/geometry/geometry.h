@@ -22,10 +22,11 @@ typedef enum PsGeometryType {
  * whoever built it, who keeps it for as long as any world uses it. */
 typedef struct PsGeometry {
     PsGeometryType type;
-    double radius; /* sphere, capsule, cylinder */
-    double length; /* capsule, cylinder: of the straight part, along y */
-    PsVec3 size;   /* box: full edge lengths */
-    PsVec3 normal; /* plane: unit, out of the solid side */
+    double radius;  /* sphere, capsule, cylinder; gear: of the pitch circle */
+    double length;  /* capsule, cylinder: of the straight part, along y; gear: thickness */
+    PsVec3 size;    /* box: full edge lengths */
+    PsVec3 normal;  /* plane: unit, out of the solid side */
+    uint32_t teeth; /* gear */
     const struct PsHull *hull;
     const struct PsGear *gear;
     const struct PsMesh *mesh; /* mesh, heightfield */
@@ -46,5 +47,33 @@ PsVolume ps_geometry_volume(const PsGeometry *geometry);
 
 /* A plane's bounds are infinite. */
 PsBounds ps_geometry_bounds(const PsGeometry *geometry, PsPose pose);
+
+/* The distance from the shape's origin to its farthest point; infinite for a plane. */
+double ps_geometry_radius(const PsGeometry *geometry);
+
+/* Half the thickness where a solid is thinnest, or somewhat less; 0 for a mesh, infinite for a
+ * plane. A body that moves less than this in a step cannot have passed through anything. */
+double ps_geometry_inner_radius(const PsGeometry *geometry);
+
+typedef struct PsSubmerged {
+    double volume;
+    PsVec3 centroid; /* world */
+} PsSubmerged;
+
+/* The part of a solid where dot(up, point) <= level; `up` is a unit vector in world axes. */
+PsSubmerged ps_geometry_submerged(const PsGeometry *geometry, PsPose pose, PsVec3 up, double level);
+
+/* Triangles, counter-clockwise from outside, in the shape's frame and already scaled. */
+typedef struct PsSurface {
+    const PsVec3 *vertices;
+    const uint32_t (*triangles)[3];
+    size_t vertex_count, triangle_count;
+} PsSurface;
+
+/* Of a hull, gear, mesh or heightfield; empty for the others. It lives as long as the shape. */
+PsSurface ps_geometry_surface(const PsGeometry *geometry);
+
+/* The word for the type in scene files. */
+const char *ps_geometry_type_name(PsGeometryType type);
 
 #endif
