@@ -1,0 +1,66 @@
+/* One run of a scene, from its first frame or a checkpoint to its end. */
+#ifndef PS_RUN_RUN_H
+#define PS_RUN_RUN_H
+
+#include <signal.h>
+
+#include "base/text.h"
+
+struct PsScene;
+
+/* A zeroed one runs the whole scene on one thread and writes nothing. */
+typedef struct PsRunOptions {
+    const char *output; /* the trajectory: a path, "-", or null for none */
+    bool has_frames;    /* whether `frames` replaces the scene's length */
+    uint64_t frames;
+    int threads;
+    bool portable; /* read `direct.backend: auto` as `portable` */
+
+    const char *checkpoint;    /* written at the end and on an interruption; may be null */
+    uint64_t checkpoint_every; /* frames, or 0 */
+    const char *resume;        /* a checkpoint to start from; may be null */
+
+    const volatile sig_atomic_t *interrupt; /* the run ends after the frame in which it is not 0 */
+    PsWarningSink warnings;
+    void (*progress)(void *context, uint64_t frame, uint64_t last_frame); /* after each frame */
+    void *progress_context;
+} PsRunOptions;
+
+typedef enum PsRunOutcome {
+    PS_RUN_OK,
+    PS_RUN_EXPECT_FAILED,
+    PS_RUN_DIVERGED,
+    PS_RUN_ERROR,
+    PS_RUN_INTERRUPTED,
+} PsRunOutcome;
+
+typedef struct PsRunMetric {
+    const char *name; /* the scene's own text */
+    double value;     /* NaN when it had no sample */
+    bool has_expect, passed;
+    char expected[96]; /* in words: "at most 26" */
+} PsRunMetric;
+
+typedef struct PsRunResult {
+    PsRunOutcome outcome;
+    uint64_t frames;               /* the last finished one */
+    PS_ARRAY(PsRunMetric) metrics; /* in the scene's order; empty if the run never started */
+    double step_seconds;
+    uint64_t first_frame; /* 0, or the checkpoint's */
+    uint64_t collision_passes, force_evaluations;
+    bool kept_partial; /* the finished frames are in OUTPUT.partial */
+} PsRunResult;
+
+/* A failed `expect` and an interruption give PS_OK, and show in the outcome. The result is filled
+ * in, and must be freed, whatever the status. */
+PsStatus ps_run(const struct PsScene *scene, const PsRunOptions *options, PsRunResult *result,
+                PsError *error);
+void ps_run_result_free(PsRunResult *result);
+
+/* ok, expect_failed, diverged, error or interrupted. */
+const char *ps_run_outcome_name(PsRunOutcome outcome);
+
+/* Appends the JSON object of `--summary`. */
+void ps_run_summary(const PsRunResult *result, PsText *text);
+
+#endif
