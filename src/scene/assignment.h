@@ -1,0 +1,75 @@
+/* The timeline's `set` and `add`, checked while loading and applied while running. Their values
+ * may read the state: each is evaluated once, when its entry fires. */
+#ifndef PS_SCENE_ASSIGNMENT_H
+#define PS_SCENE_ASSIGNMENT_H
+
+#include "scene/scene.h"
+
+typedef enum PsLateKind {
+    PS_LATE_NUMBER,
+    PS_LATE_INTEGER,
+    PS_LATE_FLAG,
+    PS_LATE_LIVE, /* becomes a constant PsLive */
+    PS_LATE_DIRECTION,
+    PS_LATE_QUATERNION,
+    PS_LATE_AXIS_ANGLE,
+    PS_LATE_EULER,
+} PsLateKind;
+
+typedef struct PsLateValue {
+    PsLateKind kind;
+    size_t offset; /* of its field within the definition */
+    PsLive parts[4];
+    const char *name; /* of its key */
+    PsRange range;
+    int most;
+} PsLateValue;
+
+/* Evaluates each value, checks its range and writes it into `def`, a copy of the definition. */
+PsStatus ps_late_values_apply(PsLateValues values, const PsLiveSource *live,
+                              const PsLiveScope *scope, void *def, PsError *error);
+
+typedef enum PsAssignmentTarget {
+    PS_ASSIGN_PARAMETER, /* the definition is a PsValue */
+    PS_ASSIGN_WORLD,     /* a PsWorldSettings, for paths under `world` and `solver` */
+    PS_ASSIGN_SECTION,   /* the field of PsScene that `section` fills */
+    PS_ASSIGN_ITEMS,     /* the struct of the section's table, or the engine's def at its start */
+} PsAssignmentTarget;
+
+typedef struct PsFieldWrite {
+    size_t offset, size;
+    const void *bytes;
+} PsFieldWrite;
+
+/* One path and its value. A pattern that matches items of several types gives one for each. */
+typedef struct PsAssignment {
+    PsAssignmentTarget target;
+    const char *path;
+    PsPlace place;
+    uint32_t slot; /* parameter: as in PsSymbol; 0 if no live expression can read it */
+    const PsSection *section;
+    const char *pattern; /* items: apply it to those present that match and have this variant */
+    int variant;
+    bool any_variant; /* the variant need not be compared */
+
+    const char *key; /* the first key after the item or section, as its table spells it */
+    bool in_shapes;  /* the fields are those of a body's PsShapeDef ... */
+    uint32_t shape;  /* ... with this index, or of all with PS_NONE */
+    PsFieldWrite writes[4];
+    size_t write_count;
+    PsLateValues late;
+} PsAssignment;
+
+typedef struct PsAssignments {
+    const PsAssignment *items;
+    size_t count;
+} PsAssignments;
+
+extern const PsKeyType ps_assignments_type; /* const PsAssignments *, filled as loading ends */
+extern const PsKeyType ps_additions_type;   /* PsItemRange; apply each item's `late` to a copy */
+
+/* Changes `def`. A body's changed shapes are copied into `scratch` first. */
+PsStatus ps_assignment_apply(const PsAssignment *assignment, const PsLiveSource *live,
+                             const PsLiveScope *scope, void *def, PsArena *scratch, PsError *error);
+
+#endif

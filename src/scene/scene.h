@@ -1,0 +1,116 @@
+/* A scene: the checked description from which any number of worlds can be built. It never changes
+ * once loaded. */
+#ifndef PS_SCENE_SCENE_H
+#define PS_SCENE_SCENE_H
+
+#include "scene/keys.h"
+
+/* The parsed files of a scene. Loading from it again, with other overrides, reads no file twice.
+ * One thread at a time may load from a source. */
+typedef struct PsSceneSource PsSceneSource;
+
+/* Numbers of a definition that are only known when a timeline entry fires; see assignment.h. */
+typedef struct PsLateValues {
+    const struct PsLateValue *items;
+    size_t count;
+} PsLateValues;
+
+typedef struct PsSceneItem {
+    const char *name;
+    PsItemKind kind;
+    const PsSection *section; /* null for a part of another item, such as a pin */
+    int variant;              /* the value of its `type`, or 0 */
+    void *def;                /* its table's struct: PsSceneBody, PsJointDef, ... */
+    PsPlace place;
+    bool unnamed; /* its name was made up */
+    bool added;   /* by the timeline; only such items may repeat a name */
+    PsLateValues late;
+} PsSceneItem;
+
+/* A run of PsScene.items. */
+typedef struct PsItemRange {
+    size_t first, count;
+} PsItemRange;
+
+/* A pointer to one of these is also a pointer to its PsBodyDef. */
+typedef struct PsSceneBody {
+    PsBodyDef def;
+    PsMaterial material; /* already given to the shapes that name none */
+} PsSceneBody;
+
+enum { PS_OUTPUT_CONTACTS = 1, PS_OUTPUT_ISLANDS = 2, PS_OUTPUT_STATS = 4 };
+
+typedef struct PsOutputSettings {
+    int every;        /* 0: only the first and last frame */
+    PsTexts bodies;   /* patterns */
+    unsigned include; /* PS_OUTPUT_... */
+    int digits;       /* 0: exact */
+} PsOutputSettings;
+
+/* The `world` section. A pointer to one is also a pointer to its PsWorldSettings. */
+typedef struct PsSceneWorld {
+    PsWorldSettings settings; /* with the `solver` section */
+    double duration;          /* s */
+    uint64_t frames;
+    uint64_t seed;
+    bool sleep_stated;
+} PsSceneWorld;
+
+typedef struct PsScene {
+    int version;
+    const char *name, *description; /* null if not given */
+    PsSceneWorld world;
+    PsOutputSettings output;
+
+    /* In an order in which they can be added to a world: the first `initial_count` at the start,
+     * and the rest by the timeline. */
+    PS_ARRAY(PsSceneItem) items;
+    size_t initial_count;
+    PsPrograms programs;
+
+    /* Each further section has one field here. */
+
+    const char *path;              /* as given, or "<stdin>" */
+    PS_ARRAY(const char *) inputs; /* the path of every file that was read */
+    uint64_t fingerprint;          /* of those files' content and the overrides; not of any path */
+
+    PsNameTable item_names;
+    PsArena arena;
+    PsSceneSource *source;
+    bool owns_source;
+} PsScene;
+
+typedef struct PsLoadOptions {
+    const char *const *overrides; /* each PATH=VALUE; later ones win */
+    size_t override_count;
+    PsWarningSink warnings; /* each is complete: "FILE:LINE:COLUMN: warning: ...", and the line */
+    PsWarningSink errors;   /* gets every error in the same form; `error` holds only the first */
+} PsLoadOptions;
+
+/* In all of these `options` may be null, and the message in `error` is complete, with its place
+ * and the word "error". The path "-" is standard input. */
+PsStatus ps_scene_load_file(const char *path, const PsLoadOptions *options, PsScene **scene,
+                            PsError *error);
+
+/* `path` is for messages, and for finding the files that the text names. */
+PsStatus ps_scene_load_text(const char *path, const char *text, size_t size,
+                            const PsLoadOptions *options, PsScene **scene, PsError *error);
+
+void ps_scene_destroy(PsScene *scene);
+
+/* For loading many variants. The source must outlive its scenes. */
+PsStatus ps_source_open_file(const char *path, PsSceneSource **source, PsError *error);
+PsStatus ps_source_open_text(const char *path, const char *text, size_t size,
+                             PsSceneSource **source, PsError *error);
+PsStatus ps_scene_load(PsSceneSource *source, const PsLoadOptions *options, PsScene **scene,
+                       PsError *error);
+void ps_source_destroy(PsSceneSource *source);
+
+/* The first item of this name, or null. */
+const PsSceneItem *ps_scene_find(const PsScene *scene, const char *name);
+
+/* Rewrites the message in `error` as a complete one about `place`, and gives `status` back. Only
+ * PS_BAD_INPUT is rewritten. */
+PsStatus ps_scene_locate(const PsScene *scene, PsPlace place, PsStatus status, PsError *error);
+
+#endif

@@ -1,0 +1,23 @@
+/* The top-level keys of a scene. */
+#ifndef PS_SCENE_SECTIONS_H
+#define PS_SCENE_SECTIONS_H
+
+#include "scene/keys.h"
+
+/* In the order of reading, and ended by null. All lists of items stand together. */
+extern const PsSection *const ps_sections[];
+
+extern const PsSection ps_params_section;
+extern const PsSection ps_world_section;
+extern const PsSection ps_solver_section;
+extern const PsSection ps_include_section;
+extern const PsSection ps_materials_section;
+extern const PsSection ps_bodies_section;
+extern const PsSection ps_joints_section;
+
+extern const PsSection ps_output_section;
+
+/* The section under this key, however it is spelled, or null. */
+const PsSection *ps_find_section(const char *key);
+
+#endif
