@@ -1,0 +1,38 @@
+/* Running compiled programs against something that can answer their references. */
+#ifndef PS_EXPR_RUN_H
+#define PS_EXPR_RUN_H
+
+#include "expr/programs.h"
+
+typedef struct PsRun {
+    double time, step;
+    const PsValue *parameters; /* slot n is item n - 1 */
+
+    /* `index` means something only for an indexed reference. */
+    PsStatus (*read)(struct PsRun *run, uint32_t reference, double index, PsValue *value,
+                     PsExprError *error);
+    /* Makes `self` the group's item number `member`; `found` is false past the last. */
+    PsStatus (*select)(struct PsRun *run, uint32_t group, size_t member, bool *found,
+                       PsExprError *error);
+    void *context;
+
+    bool checking; /* the values are stand-ins: take every branch, and check only types */
+    bool absent;   /* set with PS_BAD_INPUT when all that is wrong is a missing item */
+} PsRun;
+
+/* Gives all `program->count` numbers of the program's expression. Allocates nothing. */
+PsStatus ps_program_run(const PsProgram *program, PsRun *run, double numbers[PS_SHORT_VECTOR],
+                        PsExprError *error);
+
+/* The component that `x`, `y`, `z` or `w` names, or -1. */
+int ps_component_index(const char *name);
+
+/* Replaces a vector by one of its components. */
+PsStatus ps_value_take_member(PsValue *value, const char *name, size_t offset, PsExprError *error);
+PsStatus ps_value_take_index(PsValue *value, double index, size_t offset, PsExprError *error);
+
+/* Checks an index into `count` things. A negative one counts from the end. */
+PsStatus ps_resolve_index(double index, size_t count, size_t *resolved, size_t offset,
+                          PsExprError *error);
+
+#endif

@@ -1,0 +1,99 @@
+/* The nodes of an expression. Private to this folder. */
+#ifndef PS_EXPR_TREE_H
+#define PS_EXPR_TREE_H
+
+#include "expr/run.h"
+
+enum { PS_MOST_ARGUMENTS = 4 };
+
+typedef enum PsNodeKind {
+    PS_NODE_CONSTANT,
+    PS_NODE_CALL, /* a function or an operator */
+    PS_NODE_VECTOR,
+    PS_NODE_MEMBER, /* argument.name */
+    PS_NODE_INDEX,
+    PS_NODE_IF,
+    PS_NODE_AND,
+    PS_NODE_OR,
+    /* Compiling replaces these. */
+    PS_NODE_NAME,
+    PS_NODE_ITEM,
+    PS_NODE_TOUCHING,
+    PS_NODE_CONTACT_FORCE,
+    PS_NODE_OWNER,
+    /* These need a run. */
+    PS_NODE_MAX_OF,
+    PS_NODE_MIN_OF,
+    PS_NODE_SUM_OF,
+    PS_NODE_TIME,
+    PS_NODE_STEP,
+    PS_NODE_PARAMETER,
+    PS_NODE_REFERENCE, /* its argument, if any, is the index */
+} PsNodeKind;
+
+/* Which arguments of a function of numbers may be vectors, taken component by component. */
+typedef enum PsSpread {
+    PS_SPREAD_NONE,
+    PS_SPREAD_ANY,
+    PS_SPREAD_ALL,   /* all or none */
+    PS_SPREAD_ONE,   /* at most one */
+    PS_SPREAD_FIRST, /* only the first */
+} PsSpread;
+
+typedef struct PsFunction {
+    const char *name;
+    PsNodeKind kind;
+    uint32_t fewest, most; /* arguments; with `most` UINT32_MAX it folds them two at a time */
+    PsSpread spread;
+    /* A call has one of these four. */
+    double (*of_one)(double);
+    double (*of_two)(double, double);
+    double (*of_three)(double, double, double);
+    PsStatus (*of_values)(const PsExpr *call, const PsValue *arguments, uint64_t seed,
+                          PsValue *value, PsExprError *error);
+} PsFunction;
+
+struct PsExpr {
+    PsNodeKind kind;
+    uint32_t offset; /* in the text */
+    uint32_t count;  /* of arguments */
+    uint32_t height; /* of the tree below, which bounds the recursion */
+    uint32_t slot;   /* a parameter's slot, or the index of a reference */
+    const PsExpr *arguments;
+    const PsFunction *function;
+    const char *name;
+    const char *text; /* all of it; on the root only */
+    uint64_t seed;    /* of a compiled call */
+    PsValue value;
+};
+
+/* Operators go by their symbols, and unary minus by "-x". Null if there is none. */
+const PsFunction *ps_function_find(const char *name, size_t length);
+void ps_function_offer_names(PsNearMiss *miss);
+
+PsStatus ps_function_apply(const PsExpr *call, const PsValue *arguments, uint64_t seed,
+                           PsValue *value, PsExprError *error);
+
+/* What an evaluation may read: a scope while loading, a run afterwards, neither while folding. */
+typedef struct PsEvaluation {
+    const PsExprScope *scope;
+    PsRun *run;
+    PsExprError *error;
+} PsEvaluation;
+
+PsStatus ps_node_evaluate(const PsEvaluation *evaluation, const PsExpr *node, PsValue *value);
+
+const PsSymbol *ps_scope_find(const PsExprScope *scope, const char *name);
+
+/* `pi` and its like. */
+bool ps_named_constant(const char *name, PsValue *value);
+
+PsStatus ps_fail_unknown_name(const PsExprScope *scope, const PsExpr *node, bool live,
+                              PsExprError *error);
+
+/* Refuses all but a number (`count` 1) or a vector of `count` components. */
+PsStatus ps_value_expect(const PsValue *value, size_t count, size_t offset, PsExprError *error);
+
+PsStatus ps_value_refuse_nan(const PsValue *value, PsExprError *error);
+
+#endif
