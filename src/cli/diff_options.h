@@ -1,0 +1,22 @@
+/* The options that `diff` and `test` share. */
+#ifndef PS_CLI_DIFF_OPTIONS_H
+#define PS_CLI_DIFF_OPTIONS_H
+
+#include "cli/command.h"
+#include "trajectory/diff.h"
+
+// clang-format off
+#define PS_DIFF_OPTIONS                                                                            \
+    {"atol", 0, PS_OPTION_AMOUNT, "X", "absolute tolerance (1e-9)"},                               \
+    {"rtol", 0, PS_OPTION_AMOUNT, "X", "relative tolerance (0)"},                                  \
+    {"tol", 0, PS_OPTION_LIST, "FIELD=X", "absolute tolerance of one field; may be repeated"},     \
+    {"only", 0, PS_OPTION_LIST, "PATTERN", "compare only the NAME.FIELDs that match"},             \
+    {"ignore", 0, PS_OPTION_LIST, "PATTERN", "skip the NAME.FIELDs that match"},                   \
+    {"until", 0, PS_OPTION_AMOUNT, "T", "compare up to this time, in seconds"}
+// clang-format on
+
+/* Puts what the command line gives over what `options` holds. */
+PsStatus ps_apply_diff_arguments(const PsArguments *arguments, PsDiffOptions *options,
+                                 PsError *error);
+
+#endif

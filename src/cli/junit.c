@@ -1,0 +1,54 @@
+#include "cli/junit.h"
+
+#include <string.h>
+
+#include "base/utf8.h"
+
+/* XML has no way at all to write most control characters, or bytes that are not UTF-8. */
+static void write_escaped(PsText *text, const char *plain)
+{
+    for (size_t size; *plain; plain += size ? size : 1) {
+        size = ps_utf8_character_size(plain);
+        if (size == 0 || ((unsigned char)*plain < ' ' && !strchr("\t\n", *plain)))
+            ps_text_append(text, "?");
+        else if (strchr("<>&\"", *plain))
+            ps_text_format(text, "&#%d;", *plain);
+        else
+            ps_text_append_bytes(text, plain, size);
+    }
+}
+
+static void write_case(const char *suite, const PsJunitCase *test, PsText *text)
+{
+    ps_text_format(text, "    <testcase classname=\"%s\" name=\"", suite);
+    write_escaped(text, test->name);
+    ps_text_format(text, "\" time=\"%.3f\"", test->seconds);
+    if (test->verdict == PS_VERDICT_PASSED) {
+        ps_text_append(text, "/>\n");
+        return;
+    }
+    const char *element = test->verdict == PS_VERDICT_FAILED ? "failure" : "error";
+    ps_text_format(text, ">\n      <%s message=\"", element);
+    write_escaped(text, test->headline);
+    ps_text_append(text, "\">");
+    write_escaped(text, test->details);
+    ps_text_format(text, "</%s>\n    </testcase>\n", element);
+}
+
+void ps_junit_write(const char *suite, const PsJunitCase *cases, size_t count, PsText *text)
+{
+    size_t verdicts[PS_VERDICT_ERROR + 1] = {0};
+    double seconds = 0;
+    for (size_t i = 0; i < count; i++) {
+        verdicts[cases[i].verdict]++;
+        seconds += cases[i].seconds;
+    }
+    ps_text_format(text,
+                   "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+                   "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
+                   "time=\"%.3f\">\n",
+                   suite, count, verdicts[PS_VERDICT_FAILED], verdicts[PS_VERDICT_ERROR], seconds);
+    for (size_t i = 0; i < count; i++)
+        write_case(suite, &cases[i], text);
+    ps_text_append(text, "  </testsuite>\n</testsuites>\n");
+}
