@@ -37,6 +37,7 @@ typedef struct PsBodyRecord {
     PsBodyDef def; /* owns its shapes; its pose and velocities are those at the last change */
     PsMassProperties mass;
     uint32_t generation; /* grows each time the slot is freed */
+    uint32_t joint_count;
     double rest_time;    /* s spent slower than the sleep thresholds */
     PsVec3 acceleration; /* of the centre of mass, mean over the last frame */
 } PsBodyRecord;
@@ -87,6 +88,10 @@ void ps_body_refresh_inertia(PsBody *body);
 
 /* Where a drift of `step` seconds at `velocity` would take the body. */
 PsPose ps_body_drifted_pose(const PsBody *body, const PsVelocity *velocity, double step);
+
+/* The two halves of a substep's push from gravity, force models and damping. */
+void ps_body_first_kick(PsBody *body, PsVec3 gravity, double step);
+void ps_body_second_kick(PsBody *body, PsVec3 gravity, double step);
 
 /* Moves freely for `step` seconds, keeping the world angular momentum. */
 void ps_body_drift(PsBody *body, double step);

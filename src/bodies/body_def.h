@@ -88,4 +88,12 @@ typedef struct PsMassProperties {
 /* What the definition states, completed from its shapes. Sensors weigh nothing. */
 PsMassProperties ps_body_def_mass(const PsBodyDef *def);
 
+/* Refuses a body that cannot be simulated. */
+PsStatus ps_body_def_check(const PsBodyDef *def, PsError *error);
+
+static inline bool ps_has_path(const PsBodyDef *def)
+{
+    return ps_live_is_set(def->path.position.at[0]) || ps_live_is_set(def->path.angle);
+}
+
 #endif

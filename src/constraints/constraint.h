@@ -13,6 +13,9 @@
 #include "bodies/body.h"
 #include "constraints/correction.h"
 
+/* Gap, in m or rad, within which a contact point or a limit counts as touching. */
+#define PS_TOUCHING_GAP 1e-6
+
 enum { PS_MOST_CONSTRAINT_BODIES = 4, PS_MOST_COORDINATES = 6, PS_MOST_ROWS = 30 };
 
 typedef enum PsPhase {
@@ -60,6 +63,7 @@ typedef struct PsRow {
     PsRowRole role;
     uint32_t coordinate;
     PsSetpoint setpoint;
+    uint32_t program;          /* that gives the setpoint, or 0 */
     double stiffness, damping; /* infinite stiffness: rigid */
     double max_force;
     double slip; /* motors: speed lost per unit of force */
@@ -115,6 +119,30 @@ PsConstraint *ps_constraint_create(const PsConstraintShape *shape);
 /* A rigid row with no bound on its force, whose setpoint stays at `setpoint`. */
 PsRow ps_row(PsRowRole role, uint32_t coordinate, double setpoint);
 
+static inline bool ps_row_is_rigid(const PsRow *row)
+{
+    return row->stiffness == (double)INFINITY;
+}
+
+/* Whether the correction settings apply to it. */
+static inline bool ps_row_has_gap(const PsRow *row)
+{
+    return row->role <= PS_ROW_UPPER_LIMIT && ps_row_is_rigid(row);
+}
+
+/* How far `value` is from `setpoint`; for a limit, 0 on the permitted side. */
+static inline double ps_row_error(const PsRow *row, double value, double setpoint)
+{
+    double error = value - setpoint;
+    if (row->role == PS_ROW_LOWER_LIMIT)
+        return ps_min(0, error);
+    return row->role == PS_ROW_UPPER_LIMIT ? ps_max(0, error) : error;
+}
+
+/* Evaluates the live setpoints for the substep that starts at `scope.time`. */
+PsStatus ps_constraint_follow_setpoints(PsConstraint *constraint, const PsLiveSource *source,
+                                        PsLiveScope scope, PsError *error);
+
 /* Measures values and Jacobians at the bodies' present poses. */
 void ps_constraint_linearize(PsConstraint *constraint, const PsBody *bodies);
 
@@ -138,9 +166,18 @@ static inline const PsJacobian *ps_constraint_jacobian(const PsConstraint *const
     return &constraint->jacobians[coordinate * constraint->body_count];
 }
 
+static inline double ps_jacobian_dot(const PsJacobian *jacobian, const PsVelocity *velocity)
+{
+    return ps_dot(jacobian->linear, velocity->linear) +
+           ps_dot(jacobian->angular, velocity->angular);
+}
+
 /* J v at the bodies' present velocities. */
 double ps_constraint_speed(const PsConstraint *constraint, uint32_t coordinate,
                            const PsBody *bodies);
+
+/* Sets each angle's `expected` to where the present velocities will take it. */
+void ps_constraint_expect_turns(PsConstraint *constraint, const PsBody *bodies, double step);
 
 /* Aim the rows for the position and the velocity phase of a substep of `step` seconds. */
 void ps_constraint_aim_position(PsConstraint *constraint, const PsBody *bodies, double step);

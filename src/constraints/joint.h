@@ -23,6 +23,25 @@ typedef struct PsJoint {
     bool excludes; /* it holds an exclusion of its two bodies from collision */
 } PsJoint;
 
+/* What the solver settings make of one joint. */
+typedef struct PsJointOptions {
+    PsSolverType solver;
+    PsCorrection correction;
+    double max_stiffness, max_damping, min_motor_slip;
+} PsJointOptions;
+
+/* Fixes `placement` from `def` and the present poses of `bodies`, which must be filled in. */
+PsStatus ps_joint_place(PsJoint *joint, const PsBodies *bodies, const PsWarningSink *warnings,
+                        PsError *error);
+
+/* Makes the constraint anew from `def` and `placement`, keeping the old one's turns and impulses.
+ * `joints` is the array that `geared` indexes. The caller then sets live setpoints and restarts. */
+PsStatus ps_joint_build(PsJoint *joint, const PsBodies *bodies, const PsJoint *joints,
+                        const PsJointOptions *options);
+
+/* The coordinate of a hinge's or slider's one axis. */
+uint32_t ps_joint_main_coordinate(const PsJoint *joint);
+
 typedef struct PsAxisReport {
     const char *name; /* null for a joint's only axis */
     double position, speed, motor_force;

@@ -60,6 +60,16 @@ typedef struct PsJointDef {
 
 PsJointDef ps_default_joint_def(PsJointType type);
 
+/* Refuses a definition that contradicts itself. */
+PsStatus ps_joint_def_check(const PsJointDef *def, PsError *error);
+
+static inline bool ps_spring_is_set(PsSpringDef spring)
+{
+    return ps_is_set(spring.stiffness) || ps_is_set(spring.damping);
+}
+
+bool ps_axis_has_keys(const PsAxisDef *axis);
+
 /* As scene files spell it. */
 const char *ps_joint_type_name(PsJointType type);
 

@@ -38,6 +38,11 @@ static inline double ps_quat_dot(PsQuat a, PsQuat b)
     return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
 }
 
+static inline bool ps_quat_equal(PsQuat a, PsQuat b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z && a.w == b.w;
+}
+
 /* Turns by b, then by a. */
 static inline PsQuat ps_quat_multiply(PsQuat a, PsQuat b)
 {

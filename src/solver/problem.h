@@ -10,9 +10,6 @@
 /* Speed, in m/s, below which a contact counts as stuck and has its static friction. */
 #define PS_STICKING_SPEED 0.01
 
-/* Gap, in m, within which a contact point or a limit counts as touching. */
-#define PS_TOUCHING_GAP 1e-6
-
 typedef struct PsWork {
     PsConstraintList constraints;
     PsContactList contacts;

@@ -1,0 +1,147 @@
+/* The store of bodies. */
+#include <string.h>
+
+#include "bodies/body.h"
+
+/* Principal moments in rising order, with axes to match. */
+static void set_moments(PsBody *body, const PsMat3 *inertia)
+{
+    PsQuat unsorted;
+    PsVec3 moments = ps_mat3_principal(inertia, &unsorted);
+    int least = 0;
+    for (int k = 1; k < 3; k++)
+        if (moments.at[k] < moments.at[least])
+            least = k;
+    int middle = (least + 1) % 3, greatest = (least + 2) % 3;
+    if (moments.at[middle] > moments.at[greatest]) {
+        middle = greatest;
+        greatest = (least + 1) % 3;
+    }
+    PsMat3 axes = ps_mat3_from_quat(unsorted);
+    PsVec3 first = ps_mat3_column(&axes, least), second = ps_mat3_column(&axes, middle);
+    body->moments = ps_vec3(moments.at[least], moments.at[middle], moments.at[greatest]);
+    body->principal_axes = ps_quat_from_axes(first, second, ps_cross(first, second));
+}
+
+static PsBody make_state(const PsBodyDef *def, const PsMassProperties *mass)
+{
+    PsBody body = {
+        .pose = {ps_to_world(def->pose, mass->center), def->pose.orientation},
+        .velocity = {def->velocity, def->angular_velocity},
+        .principal_axes = ps_quat_identity(),
+        .gravity_scale = def->gravity_scale,
+        .linear_decay = 1,
+        .angular_decay = 1,
+        .type = def->type,
+        .alive = true,
+    };
+    if (def->type != PS_DYNAMIC)
+        return body;
+    body.mass = mass->mass;
+    body.lock = (uint8_t)def->lock;
+    for (int k = 0; k < 3; k++) {
+        if (def->lock & 1U << k)
+            body.velocity.linear.at[k] = 0;
+        else
+            body.inverse_mass.at[k] = 1 / mass->mass;
+        if (def->lock & 8U << k)
+            body.velocity.angular.at[k] = 0;
+    }
+    set_moments(&body, &mass->inertia);
+    ps_body_refresh_inertia(&body);
+    return body;
+}
+
+/* Gives the record its own copy of the definition, which may point into the old one. */
+static PsStatus store_def(PsBodyRecord *record, const PsBodyDef *def)
+{
+    PsShapeDef *shapes = NULL;
+    if (def->shape_count > 0) {
+        shapes = calloc(def->shape_count, sizeof *shapes);
+        if (!shapes)
+            return PS_NO_MEMORY;
+        memcpy(shapes, def->shapes, def->shape_count * sizeof *shapes);
+    }
+    free((void *)record->def.shapes);
+    record->def = *def;
+    record->def.shapes = shapes;
+    record->mass = ps_body_def_mass(&record->def);
+    return PS_OK;
+}
+
+PsStatus ps_bodies_add(PsBodies *bodies, const PsBodyDef *def, uint32_t *index)
+{
+    if (bodies->free_slots.count == 0) {
+        size_t count = bodies->states.count;
+        PS_TRY(ps_array_reserve(&bodies->free_slots, count + 1)); /* so that removal cannot fail */
+        PS_TRY(ps_array_resize(&bodies->records, count + 1));
+        PS_TRY(ps_array_resize(&bodies->states, count + 1));
+        bodies->free_slots.items[bodies->free_slots.count++] = (uint32_t)count;
+    }
+    uint32_t slot = bodies->free_slots.items[bodies->free_slots.count - 1];
+    PsBodyRecord *record = &bodies->records.items[slot];
+    PS_TRY(store_def(record, def));
+    bodies->free_slots.count--;
+    bodies->states.items[slot] = make_state(&record->def, &record->mass);
+    *index = slot;
+    return PS_OK;
+}
+
+PsStatus ps_bodies_change(PsBodies *bodies, uint32_t index, const PsBodyDef *def)
+{
+    PsBodyRecord *record = &bodies->records.items[index];
+    PsBody *body = &bodies->states.items[index];
+    PsPose frame = ps_bodies_frame(bodies, index);
+    PsVec3 center = record->mass.center;
+    PS_TRY(store_def(record, def));
+    PsBody changed = make_state(&record->def, &record->mass);
+    bool same_place = ps_distance(frame.position, def->pose.position) == 0 &&
+                      ps_distance(center, record->mass.center) == 0 &&
+                      ps_quat_equal(frame.orientation, def->pose.orientation);
+    if (same_place)
+        changed.pose = body->pose; /* going to the frame and back would round it */
+    changed.displaced = body->displaced || !same_place;
+    changed.asleep = body->asleep && changed.type == PS_DYNAMIC;
+    changed.inertia_floor = body->inertia_floor;
+    ps_body_refresh_inertia(&changed);
+    *body = changed;
+    return PS_OK;
+}
+
+void ps_bodies_remove(PsBodies *bodies, uint32_t index)
+{
+    PsBodyRecord *record = &bodies->records.items[index];
+    free((void *)record->def.shapes);
+    *record = (PsBodyRecord){.generation = record->generation + 1};
+    bodies->states.items[index] = (PsBody){.type = PS_STATIC, .pose = ps_pose_identity()};
+    bodies->free_slots.items[bodies->free_slots.count++] = index;
+}
+
+PsStatus ps_bodies_list_moving(PsBodies *bodies)
+{
+    PS_TRY(ps_array_reserve(&bodies->moving, bodies->states.count));
+    bodies->moving.count = 0;
+    for (uint32_t i = 0; i < bodies->states.count; i++) {
+        const PsBody *body = &bodies->states.items[i];
+        if (body->type != PS_STATIC && !body->asleep)
+            bodies->moving.items[bodies->moving.count++] = i;
+    }
+    return PS_OK;
+}
+
+void ps_bodies_free(PsBodies *bodies)
+{
+    for (size_t i = 0; i < bodies->records.count; i++)
+        free((void *)bodies->records.items[i].def.shapes);
+    ps_array_free(&bodies->states);
+    ps_array_free(&bodies->records);
+    ps_array_free(&bodies->free_slots);
+    ps_array_free(&bodies->moving);
+}
+
+PsPose ps_bodies_frame(const PsBodies *bodies, uint32_t index)
+{
+    PsPose pose = bodies->states.items[index].pose;
+    pose.position = ps_to_world(pose, ps_negate(bodies->records.items[index].mass.center));
+    return pose;
+}

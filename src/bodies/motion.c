@@ -1,0 +1,203 @@
+/* Kicks and drifts of one body. */
+#include "bodies/body.h"
+
+/* Moments closer than this share of the middle one count as equal. */
+static const double EQUAL_MOMENTS = 1e-12;
+
+static PsVec3 effective_moments(const PsBody *body)
+{
+    double floor = body->inertia_floor;
+    return ps_greater(body->moments, ps_vec3(floor, floor, floor));
+}
+
+static bool is_isotropic(PsVec3 moments)
+{
+    return moments.z - moments.x <= EQUAL_MOMENTS * moments.y;
+}
+
+/* The tensor with these values along the principal axes, in world axes. */
+static PsMat3 world_tensor(const PsBody *body, PsQuat orientation, PsVec3 values)
+{
+    PsMat3 axes = ps_mat3_from_quat(ps_quat_multiply(orientation, body->principal_axes));
+    PsVec3 x = ps_multiply(axes.rows[0], values), y = ps_multiply(axes.rows[1], values);
+    double xy = ps_dot(x, axes.rows[1]), xz = ps_dot(x, axes.rows[2]), yz = ps_dot(y, axes.rows[2]);
+    double zz = ps_dot(ps_multiply(axes.rows[2], values), axes.rows[2]);
+    return ps_mat3(ps_vec3(ps_dot(x, axes.rows[0]), xy, xz),
+                   ps_vec3(xy, ps_dot(y, axes.rows[1]), yz), ps_vec3(xz, yz, zz));
+}
+
+/* The inverse of what is left of the inertia when the locked axes are struck out. */
+static PsMat3 locked_inverse_inertia(const PsBody *body, PsQuat orientation)
+{
+    PsMat3 inertia = world_tensor(body, orientation, effective_moments(body));
+    for (int k = 0; k < 3; k++)
+        if (body->lock & 8U << k)
+            for (int j = 0; j < 3; j++)
+                inertia.rows[k].at[j] = inertia.rows[j].at[k] = j == k;
+    PsMat3 inverse = ps_mat3_inverse(&inertia);
+    for (int k = 0; k < 3; k++)
+        if (body->lock & 8U << k)
+            inverse.rows[k].at[k] = 0;
+    return inverse;
+}
+
+void ps_body_refresh_inertia(PsBody *body)
+{
+    if (body->moments.x == 0)
+        return;
+    PsVec3 moments = effective_moments(body);
+    if (body->lock & PS_LOCK_ANGULAR) {
+        body->inverse_inertia = locked_inverse_inertia(body, body->pose.orientation);
+    } else if (is_isotropic(moments)) {
+        double inverse = 1 / moments.y;
+        body->inverse_inertia = ps_mat3_diagonal(ps_vec3(inverse, inverse, inverse));
+    } else {
+        PsVec3 inverses = ps_vec3(1 / moments.x, 1 / moments.y, 1 / moments.z);
+        body->inverse_inertia = world_tensor(body, body->pose.orientation, inverses);
+    }
+}
+
+static inline PsVelocity half_kick(const PsBody *body, PsVec3 gravity, double step)
+{
+    PsVec3 force = ps_add_scaled(body->force, gravity, body->mass * body->gravity_scale);
+    return ps_body_response(body, ps_scale(force, step / 2), ps_scale(body->torque, step / 2));
+}
+
+void ps_body_first_kick(PsBody *body, PsVec3 gravity, double step)
+{
+    body->start.linear = ps_scale(body->velocity.linear, body->linear_decay);
+    body->start.angular = ps_scale(body->velocity.angular, body->angular_decay);
+    body->velocity = body->start;
+    ps_velocity_add(&body->velocity, half_kick(body, gravity, step), 1);
+}
+
+/* Damping acts on the velocity that the substep is heading for, extrapolated from its first half.
+ * That is second order for a free body, and leaves the load on a body at rest exact. */
+static PsVec3 damp(PsVec3 middle, PsVec3 start, double decay)
+{
+    return decay == 1 ? middle
+                      : ps_add_scaled(middle, ps_subtract(ps_scale(middle, 2), start), decay - 1);
+}
+
+void ps_body_second_kick(PsBody *body, PsVec3 gravity, double step)
+{
+    PsVelocity *velocity = &body->velocity;
+    velocity->linear = damp(velocity->linear, body->start.linear, body->linear_decay);
+    velocity->angular = damp(velocity->angular, body->start.angular, body->angular_decay);
+    ps_velocity_add(velocity, half_kick(body, gravity, step), 1);
+}
+
+typedef struct Rotation {
+    PsQuat orientation;
+    PsVec3 spin;
+} Rotation;
+
+/* A turn about one principal axis, on top of the precession about the momentum. */
+typedef struct ExtraSpin {
+    PsVec3 axis;  /* body axes */
+    double share; /* its rate over the precession's component along the axis: I_2 / I_k - 1 */
+} ExtraSpin;
+
+static inline void turn_extra(const ExtraSpin *extra, double time, PsQuat *turn, PsVec3 *precession)
+{
+    if (fabs(extra->share) <= EQUAL_MOMENTS)
+        return;
+    double angle = time * extra->share * ps_dot(*precession, extra->axis);
+    PsQuat more = ps_quat_from_rotation(ps_scale(extra->axis, angle));
+    *turn = ps_quat_multiply(*turn, more);
+    *precession = ps_unrotate(more, *precession);
+}
+
+/* The energy splits into L^2 / 2 I_2 and one term for each of the other two axes, and each part's
+ * motion is a plain rotation. Composing them keeps the momentum exactly, is exact when two moments
+ * are equal, and is second order without drift in energy otherwise, however thin the body. */
+static Rotation tumble(const PsBody *body, PsVec3 moments, PsVec3 spin, double step)
+{
+    PsMat3 axes = ps_mat3_from_quat(body->principal_axes);
+    ExtraSpin least = {ps_mat3_column(&axes, 0), moments.y / moments.x - 1};
+    ExtraSpin greatest = {ps_mat3_column(&axes, 2), moments.y / moments.z - 1};
+    const ExtraSpin *major = least.share > -greatest.share ? &least : &greatest;
+    const ExtraSpin *minor = major == &least ? &greatest : &least;
+
+    PsVec3 local = ps_unrotate(body->pose.orientation, spin);
+    PsVec3 precession =
+        ps_add_scaled(local, least.axis, (moments.x / moments.y - 1) * ps_dot(local, least.axis));
+    precession = ps_add_scaled(precession, greatest.axis,
+                               (moments.z / moments.y - 1) * ps_dot(local, greatest.axis));
+
+    PsQuat turn = ps_quat_from_rotation(ps_scale(precession, step));
+    turn_extra(minor, step / 2, &turn, &precession);
+    turn_extra(major, step, &turn, &precession);
+    turn_extra(minor, step / 2, &turn, &precession);
+
+    local = ps_add_scaled(precession, least.axis, least.share * ps_dot(precession, least.axis));
+    local = ps_add_scaled(local, greatest.axis, greatest.share * ps_dot(precession, greatest.axis));
+    PsQuat orientation = ps_quat_normalize(ps_quat_multiply(body->pose.orientation, turn));
+    return (Rotation){orientation, ps_rotate(orientation, local)};
+}
+
+/* With locked axes only the free components of the momentum last: the midpoint rule on those. */
+static Rotation turn_locked(const PsBody *body, PsVec3 moments, PsVec3 spin, double step)
+{
+    PsQuat start = body->pose.orientation;
+    PsMat3 inertia = world_tensor(body, start, moments);
+    PsVec3 momentum = ps_mat3_apply(&inertia, spin);
+    PsMat3 inverse = locked_inverse_inertia(body, ps_quat_turn(start, ps_scale(spin, step / 2)));
+    PsQuat end = ps_quat_turn(start, ps_scale(ps_mat3_apply(&inverse, momentum), step));
+    inverse = locked_inverse_inertia(body, end);
+    return (Rotation){end, ps_mat3_apply(&inverse, momentum)};
+}
+
+static inline Rotation rotate_freely(const PsBody *body, PsVec3 spin, double step)
+{
+    if (ps_is_zero(spin))
+        return (Rotation){body->pose.orientation, spin};
+    PsVec3 moments = effective_moments(body);
+    if (is_isotropic(moments))
+        return (Rotation){ps_quat_turn(body->pose.orientation, ps_scale(spin, step)), spin};
+    if (body->lock & PS_LOCK_ANGULAR)
+        return turn_locked(body, moments, spin, step);
+    return tumble(body, moments, spin, step);
+}
+
+PsPose ps_body_drifted_pose(const PsBody *body, const PsVelocity *velocity, double step)
+{
+    return (PsPose){ps_add_scaled(body->pose.position, velocity->linear, step),
+                    rotate_freely(body, velocity->angular, step).orientation};
+}
+
+void ps_body_drift(PsBody *body, double step)
+{
+    body->pose.position = ps_add_scaled(body->pose.position, body->velocity.linear, step);
+    body->travel = ps_add_scaled(body->travel, body->velocity.linear, step);
+    if (ps_is_zero(body->velocity.angular))
+        return;
+    body->turn = ps_add_scaled(body->turn, body->velocity.angular, step);
+    Rotation rotation = rotate_freely(body, body->velocity.angular, step);
+    body->pose.orientation = rotation.orientation;
+    body->velocity.angular = rotation.spin;
+    if (!is_isotropic(body->moments))
+        ps_body_refresh_inertia(body);
+}
+
+void ps_body_displace(PsBody *body, PsVec3 displacement, PsVec3 rotation)
+{
+    body->pose.position = ps_add(body->pose.position, displacement);
+    body->travel = ps_add(body->travel, displacement);
+    body->displaced = true;
+    if (ps_is_zero(rotation))
+        return;
+    body->turn = ps_add(body->turn, rotation);
+    body->pose.orientation = ps_quat_turn(body->pose.orientation, rotation);
+    if (!is_isotropic(body->moments))
+        ps_body_refresh_inertia(body);
+}
+
+double ps_body_kinetic_energy(const PsBody *body)
+{
+    PsQuat axes = ps_quat_multiply(body->pose.orientation, body->principal_axes);
+    PsVec3 spin = ps_unrotate(axes, body->velocity.angular);
+    return (body->mass * ps_length_squared(body->velocity.linear) +
+            ps_dot(spin, ps_multiply(body->moments, spin))) /
+           2;
+}

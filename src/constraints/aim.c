@@ -1,0 +1,299 @@
+/* The laws of rows: locks, limits, springs, friction and motors, once for any coordinate. */
+#include "constraints/constraint.h"
+
+/* (omega h / 2)^2 beyond which a spring rings too fast for the substep to follow. Such a mode is
+ * damped out, since kept it would only flip sign every substep, or grow if the sweeps lag. */
+static const double FASTEST_KEPT_MODE[] = {[PS_SOLVER_ITERATIVE] = 1, [PS_SOLVER_DIRECT] = 16};
+
+/* A row whose force is already known gets this little say in the velocity, as c h / m. */
+static const double LEAST_DAMPING = 1e-9;
+
+/* A bounded position motor plans to stop with this share of its force. */
+static const double BRAKING_SHARE = 0.5;
+
+typedef struct Aim {
+    PsConstraint *constraint;
+    const PsBody *bodies;
+    double step;
+} Aim;
+
+static void set_idle(PsRow *row)
+{
+    row->target = row->compliance = row->lower = row->upper = 0;
+}
+
+static void set_equation(PsRow *row, double target, double compliance, double step)
+{
+    double most = row->max_force * step / 2;
+    row->target = target;
+    row->compliance = compliance;
+    row->lower = row->role == PS_ROW_LOWER_LIMIT ? 0 : -most;
+    row->upper = row->role == PS_ROW_UPPER_LIMIT ? 0 : most;
+}
+
+static bool is_limit(const PsRow *row)
+{
+    return row->role == PS_ROW_LOWER_LIMIT || row->role == PS_ROW_UPPER_LIMIT;
+}
+
+/* Positive on the permitted side. */
+static double clearance(const PsRow *row, double value, double setpoint)
+{
+    return row->role == PS_ROW_LOWER_LIMIT ? value - setpoint : setpoint - value;
+}
+
+/* J_i M^-1 J_j^T */
+static double coupling(const Aim *aim, uint32_t first, uint32_t second)
+{
+    const PsConstraint *constraint = aim->constraint;
+    const PsJacobian *left = ps_constraint_jacobian(constraint, first);
+    const PsJacobian *right = ps_constraint_jacobian(constraint, second);
+    double sum = 0;
+    for (int k = 0; k < constraint->body_count; k++) {
+        PsVelocity response = ps_body_response(&aim->bodies[constraint->bodies[k]], right[k].linear,
+                                               right[k].angular);
+        sum += ps_jacobian_dot(&left[k], &response);
+    }
+    return sum;
+}
+
+/* The speed that a unit impulse gives the row while the constraint's own locks hold: for a hinge,
+ * one over the inertia about the hinge rather than about the centre of mass. */
+static double mobility(const Aim *aim, const PsRow *row)
+{
+    const PsRow *rows = aim->constraint->rows;
+    int locks = row->role == PS_ROW_LOCK ? 0 : aim->constraint->lock_count;
+    double matrix[PS_MOST_COORDINATES + 1][PS_MOST_COORDINATES + 1],
+        unreduced[PS_MOST_COORDINATES + 1];
+    for (int i = 0; i <= locks; i++) {
+        uint32_t coordinate = i < locks ? rows[i].coordinate : row->coordinate;
+        for (int j = 0; j < i; j++)
+            matrix[i][j] = coupling(aim, coordinate, rows[j].coordinate);
+        matrix[i][i] = unreduced[i] = coupling(aim, coordinate, coordinate);
+    }
+    for (int k = 0; k < locks; k++) {
+        if (matrix[k][k] <= 1e-12 * unreduced[k])
+            continue;
+        for (int i = k + 1; i <= locks; i++)
+            for (int j = k + 1; j <= i; j++)
+                matrix[i][j] -= matrix[i][k] * matrix[j][k] / matrix[k][k];
+    }
+    return ps_max(matrix[locks][locks], 1e-12 * unreduced[locks]);
+}
+
+typedef struct Spring {
+    double mobility, damping;
+    double dissipation; /* 0: the midpoint rule, which keeps energy; toward 1: backward Euler */
+} Spring;
+
+static Spring weigh_spring(const Aim *aim, const PsRow *row)
+{
+    Spring spring = {mobility(aim, row), row->damping, 0};
+    if (isinf(spring.damping)) /* a rigid row under a cap on its stiffness alone */
+        spring.damping = spring.mobility > 0 ? 2 * sqrt(row->stiffness / spring.mobility) : 0;
+    double mode = row->stiffness * spring.mobility * aim->step * aim->step / 4;
+    double fastest = FASTEST_KEPT_MODE[aim->constraint->solver];
+    if (mode > fastest)
+        spring.dissipation = 1 - fastest / mode;
+    return spring;
+}
+
+static bool limit_is_near(const Aim *aim, const PsRow *row)
+{
+    double end = row->start_value +
+                 aim->step * ps_constraint_speed(aim->constraint, row->coordinate, aim->bodies);
+    return clearance(row, row->start_value, row->setpoint.start) <= PS_TOUCHING_GAP ||
+           clearance(row, end, row->setpoint.end) < 0;
+}
+
+/* F = -k (stretch at a point within the substep) - c (mean speed), for the whole substep. */
+static void aim_spring_position(const Aim *aim, PsRow *row)
+{
+    Spring spring = weigh_spring(aim, row);
+    double late = (1 + spring.dissipation) / 2;
+    double resistance = row->stiffness * late * aim->step + spring.damping;
+    if (resistance == 0 || (is_limit(row) && !limit_is_near(aim, row))) {
+        set_idle(row);
+        return;
+    }
+    double rest = row->setpoint.start + late * (row->setpoint.end - row->setpoint.start);
+    set_equation(row, row->stiffness * (rest - row->start_value) / resistance,
+                 2 / (aim->step * resistance), aim->step);
+}
+
+/* The second half repeats the first half's force. A damper too strong for the substep leans on the
+ * final speed instead of the mean one, or that speed would flip sign forever. */
+static void aim_spring_velocity(const Aim *aim, PsRow *row, double value)
+{
+    Spring spring = weigh_spring(aim, row);
+    if (spring.mobility == 0 || (is_limit(row) && row->impulse == 0)) {
+        set_idle(row);
+        return;
+    }
+    double step = aim->step, strength = spring.damping * spring.mobility * step;
+    double viscous =
+        spring.damping * strength / (1 + strength) + LEAST_DAMPING / (spring.mobility * step);
+    double numerical = spring.dissipation * row->stiffness * step / 2;
+    double force = 2 * row->impulse / step + viscous * (value - row->start_value) / step +
+                   numerical * row->setpoint.end_rate;
+    set_equation(row, force / (viscous + numerical), 2 / (step * (viscous + numerical)), step);
+}
+
+/* The speed toward a target this far away from which a bounded motor can still stop on it. */
+static double stoppable_speed(const Aim *aim, const PsRow *row, double distance, double delay)
+{
+    double braking = BRAKING_SHARE * row->max_force * mobility(aim, row);
+    return copysign(ps_max(0, sqrt(2 * braking * fabs(distance)) - braking * delay), distance);
+}
+
+static double motor_mean_speed(const Aim *aim, const PsRow *row)
+{
+    const PsSetpoint *setpoint = &row->setpoint;
+    if (row->role != PS_ROW_POSITION_MOTOR)
+        return (setpoint->start + setpoint->end) / 2;
+    double lag = setpoint->start - row->start_value, closing = lag / aim->step;
+    if (isfinite(row->max_force)) {
+        double most = fabs(stoppable_speed(aim, row, lag, 0));
+        closing = ps_clamp(closing, -most, most);
+    }
+    return (setpoint->end - setpoint->start) / aim->step + closing;
+}
+
+static double motor_end_speed(const Aim *aim, const PsRow *row, double value)
+{
+    if (row->role != PS_ROW_POSITION_MOTOR)
+        return row->setpoint.end;
+    if (isinf(row->max_force))
+        return row->setpoint.end_rate;
+    return row->setpoint.end_rate + stoppable_speed(aim, row, row->setpoint.end - value, aim->step);
+}
+
+/* For each row, the share of its gap that lies beyond the slop and within the cap. The locks of
+ * one kind are taken as one vector, so that the slop is the same in every direction. */
+static bool find_correctable(const PsConstraint *constraint, double shares[])
+{
+    double squares[2] = {0, 0};
+    for (int i = 0; i < constraint->lock_count; i++) {
+        const PsRow *row = &constraint->rows[i];
+        squares[constraint->coordinates[row->coordinate].kind] += row->gap * row->gap;
+    }
+    bool any = false;
+    for (int i = 0; i < constraint->row_count; i++) {
+        const PsRow *row = &constraint->rows[i];
+        PsMotionKind kind = constraint->coordinates[row->coordinate].kind;
+        double square = i < constraint->lock_count ? squares[kind] : row->gap * row->gap;
+        double slop = constraint->correction.slop[kind];
+        shares[i] =
+            square > slop * slop
+                ? ps_correctable_error(&constraint->correction, kind, sqrt(square)) / sqrt(square)
+                : 0;
+        any |= shares[i] > 0;
+    }
+    return any;
+}
+
+static double baumgarte_rate(const PsConstraint *constraint, const PsRow *row)
+{
+    return constraint->correction.rate[constraint->coordinates[row->coordinate].kind];
+}
+
+void ps_constraint_accept_error(PsConstraint *constraint)
+{
+    for (PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count; row++)
+        if (ps_row_has_gap(row))
+            row->gap = ps_row_error(row, constraint->coordinates[row->coordinate].value,
+                                    row->setpoint.end);
+}
+
+/* Sweeps leave errors, which become the gap. The direct solver leaves none worth keeping, so its
+ * gaps only shrink; a limit's closes when the joint moves off the limit by itself. */
+static void update_gaps(PsConstraint *constraint, double step)
+{
+    bool iterative = constraint->solver == PS_SOLVER_ITERATIVE;
+    for (int i = iterative ? 0 : constraint->lock_count; i < constraint->row_count; i++) {
+        PsRow *row = &constraint->rows[i];
+        if (!ps_row_has_gap(row))
+            continue;
+        double error =
+            ps_row_error(row, constraint->coordinates[row->coordinate].value, row->setpoint.start);
+        if (iterative || fabs(error) < fabs(row->gap))
+            row->gap = error;
+    }
+    double shares[PS_MOST_ROWS];
+    if (constraint->correction.method != PS_BAUMGARTE || !find_correctable(constraint, shares))
+        return;
+    for (int i = 0; i < constraint->row_count; i++) {
+        PsRow *row = &constraint->rows[i];
+        if (shares[i] > 0)
+            row->gap -=
+                row->gap * shares[i] * (1 - ps_exp(-baumgarte_rate(constraint, row) * step));
+    }
+}
+
+void ps_constraint_aim_position(PsConstraint *constraint, const PsBody *bodies, double step)
+{
+    Aim aim = {constraint, bodies, step};
+    double per_step = 1 / step;
+    update_gaps(constraint, step);
+    ps_constraint_expect_turns(constraint, bodies, step);
+    for (PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count; row++) {
+        row->start_value = constraint->coordinates[row->coordinate].value;
+        if (is_limit(row) && isinf(row->setpoint.end))
+            set_idle(row);
+        else if (ps_row_has_gap(row))
+            set_equation(row, (row->setpoint.end + row->gap - row->start_value) * per_step, 0,
+                         step);
+        else if (ps_row_is_rigid(row))
+            set_equation(row, motor_mean_speed(&aim, row), 2 * row->slip * per_step, step);
+        else
+            aim_spring_position(&aim, row);
+    }
+}
+
+void ps_constraint_aim_velocity(PsConstraint *constraint, const PsBody *bodies, double step)
+{
+    Aim aim = {constraint, bodies, step};
+    double shares[PS_MOST_ROWS];
+    bool correcting =
+        constraint->correction.method == PS_BAUMGARTE && find_correctable(constraint, shares);
+    for (int i = 0; i < constraint->row_count; i++) {
+        PsRow *row = &constraint->rows[i];
+        double value = constraint->coordinates[row->coordinate].value;
+        double closing = correcting ? -row->gap * shares[i] * baumgarte_rate(constraint, row) : 0;
+        if (!ps_row_is_rigid(row))
+            aim_spring_velocity(&aim, row, value);
+        else if (!ps_row_has_gap(row))
+            set_equation(row, motor_end_speed(&aim, row, value), 2 * row->slip / step, step);
+        else if (is_limit(row) && row->impulse == 0 &&
+                 clearance(row, value, row->setpoint.end) > PS_TOUCHING_GAP)
+            set_idle(row);
+        else
+            set_equation(row, row->setpoint.end_rate + closing, 0, step);
+    }
+}
+
+bool ps_constraint_plan_stabilization(PsConstraint *constraint)
+{
+    if (constraint->solver == PS_SOLVER_ITERATIVE)
+        ps_constraint_accept_error(constraint);
+    double shares[PS_MOST_ROWS];
+    if (constraint->correction.method != PS_POST_STABILIZATION ||
+        !find_correctable(constraint, shares))
+        return false;
+    for (int i = 0; i < constraint->row_count; i++)
+        constraint->rows[i].gap -= constraint->rows[i].gap * shares[i];
+    return true;
+}
+
+void ps_constraint_aim_stabilization(PsConstraint *constraint)
+{
+    for (PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count; row++) {
+        double value = constraint->coordinates[row->coordinate].value;
+        if (ps_row_has_gap(row) && isfinite(row->setpoint.end))
+            set_equation(row, row->setpoint.end + row->gap - value, 0, 1);
+        else if (row->role > PS_ROW_FRICTION && ps_row_is_rigid(row) && isinf(row->max_force))
+            set_equation(row, 0, 0, 1); /* a motor that nothing can hold back stays on its course */
+        else
+            set_idle(row);
+    }
+}

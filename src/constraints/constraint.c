@@ -1,0 +1,202 @@
+/* Making, measuring and accounting for a constraint. */
+#include "constraints/constraint.h"
+
+#include <string.h>
+
+PsConstraint *ps_constraint_create(const PsConstraintShape *shape)
+{
+    size_t coordinates = (size_t)shape->coordinate_count, rows = (size_t)shape->row_count;
+    size_t jacobians = coordinates * (size_t)shape->body_count;
+    PsConstraint *constraint =
+        calloc(1, sizeof *constraint + coordinates * sizeof(PsCoordinate) +
+                      jacobians * sizeof(PsJacobian) + rows * sizeof(PsRow) + shape->geometry_size);
+    if (!constraint)
+        return NULL;
+    constraint->coordinates = (PsCoordinate *)(constraint + 1);
+    constraint->jacobians = (PsJacobian *)(constraint->coordinates + coordinates);
+    constraint->rows = (PsRow *)(constraint->jacobians + jacobians);
+    constraint->geometry = constraint->rows + rows;
+    if (shape->geometry_size > 0)
+        memcpy(constraint->geometry, shape->geometry, shape->geometry_size);
+    memcpy(constraint->bodies, shape->bodies, (size_t)shape->body_count * sizeof(uint32_t));
+    constraint->measure = shape->measure;
+    constraint->body_count = (uint8_t)shape->body_count;
+    constraint->coordinate_count = (uint8_t)shape->coordinate_count;
+    constraint->row_count = (uint8_t)shape->row_count;
+    constraint->loaded_slot = shape->body_count > 1;
+    return constraint;
+}
+
+PsRow ps_row(PsRowRole role, uint32_t coordinate, double setpoint)
+{
+    return (PsRow){.role = role,
+                   .coordinate = coordinate,
+                   .setpoint = {setpoint, setpoint, 0},
+                   .stiffness = INFINITY,
+                   .max_force = INFINITY};
+}
+
+/* The slope at the end from the slopes of the two halves: second order where they agree, and the
+ * gentler one where they do not, so that a jump in the target leaves no speed behind. */
+static double end_slope(double first, double second)
+{
+    if (fabs(second - first) <= ps_min(fabs(first), fabs(second)))
+        return second + (second - first) / 2;
+    return fabs(first) < fabs(second) ? first : second;
+}
+
+PsStatus ps_constraint_follow_setpoints(PsConstraint *constraint, const PsLiveSource *source,
+                                        PsLiveScope scope, PsError *error)
+{
+    double start_time = scope.time, half = scope.step / 2;
+    for (PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count; row++) {
+        if (!row->program)
+            continue;
+        double values[3];
+        for (int k = 0; k < 3; k++) {
+            scope.time = start_time + k * half;
+            PS_TRY(ps_live_evaluate(source, (PsLive){0, row->program}, &scope, &values[k], error));
+        }
+        double rate = end_slope((values[1] - values[0]) / half, (values[2] - values[1]) / half);
+        row->setpoint = (PsSetpoint){values[0], values[2], isfinite(rate) ? rate : 0};
+    }
+    return PS_OK;
+}
+
+void ps_constraint_linearize(PsConstraint *constraint, const PsBody *bodies)
+{
+    const PsPose *poses[PS_MOST_CONSTRAINT_BODIES];
+    double values[PS_MOST_COORDINATES];
+    for (int k = 0; k < constraint->body_count; k++)
+        poses[k] = &bodies[constraint->bodies[k]].pose;
+    constraint->measure(constraint, poses, values, constraint->jacobians);
+    for (int k = 0; k < constraint->coordinate_count; k++)
+        constraint->coordinates[k].value = constraint->coordinates[k].expected = values[k];
+}
+
+void ps_constraint_restart(PsConstraint *constraint, const PsBody *bodies)
+{
+    constraint->lock_count = 0;
+    for (int i = 0; i < constraint->row_count; i++)
+        constraint->lock_count += constraint->rows[i].role == PS_ROW_LOCK;
+    ps_constraint_linearize(constraint, bodies);
+    ps_constraint_accept_error(constraint);
+}
+
+double ps_constraint_speed(const PsConstraint *constraint, uint32_t coordinate,
+                           const PsBody *bodies)
+{
+    const PsJacobian *jacobian = ps_constraint_jacobian(constraint, coordinate);
+    double speed = 0;
+    for (int k = 0; k < constraint->body_count; k++)
+        speed += ps_jacobian_dot(&jacobian[k], &bodies[constraint->bodies[k]].velocity);
+    return speed;
+}
+
+void ps_constraint_expect_turns(PsConstraint *constraint, const PsBody *bodies, double step)
+{
+    for (uint32_t k = 0; k < constraint->coordinate_count; k++) {
+        PsCoordinate *coordinate = &constraint->coordinates[k];
+        if (coordinate->periodic)
+            coordinate->expected =
+                coordinate->value + step * ps_constraint_speed(constraint, k, bodies);
+    }
+}
+
+void ps_constraint_record(PsConstraint *constraint, const PsBody *bodies, PsPhase phase,
+                          double step)
+{
+    PsVelocity impulse = {0};
+    for (PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count; row++) {
+        const PsJacobian *jacobian = ps_constraint_jacobian(constraint, row->coordinate);
+        ps_velocity_add(&impulse, jacobian[constraint->loaded_slot], row->impulse);
+        row->total_impulse += row->impulse;
+    }
+    const PsBody *loaded = &bodies[constraint->bodies[constraint->loaded_slot]];
+    PsVec3 arm = ps_rotate(loaded->pose.orientation, constraint->anchor);
+    impulse.angular = ps_subtract(impulse.angular, ps_cross(arm, impulse.linear));
+
+    PsLoad *load = &constraint->load;
+    if (phase == PS_PHASE_POSITION) {
+        load->substep = impulse;
+        ps_constraint_expect_turns(constraint, bodies, step);
+        return;
+    }
+    ps_velocity_add(&load->substep, impulse, 1);
+    ps_velocity_add(&load->frame, load->substep, 1);
+    load->peak_force = ps_max(load->peak_force, ps_length(load->substep.linear) / step);
+}
+
+void ps_constraint_begin_frame(PsConstraint *constraint)
+{
+    constraint->load = (PsLoad){0};
+    for (int i = 0; i < constraint->row_count; i++)
+        constraint->rows[i].total_impulse = 0;
+}
+
+double ps_constraint_error(const PsConstraint *constraint, PsMotionKind kind)
+{
+    double square = 0;
+    for (const PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count;
+         row++) {
+        const PsCoordinate *coordinate = &constraint->coordinates[row->coordinate];
+        if (coordinate->kind == kind && (row->role == PS_ROW_LOCK || ps_row_has_gap(row))) {
+            double error = ps_row_error(row, coordinate->value, row->setpoint.end);
+            square += error * error;
+        }
+    }
+    return sqrt(square);
+}
+
+double ps_constraint_energy(const PsConstraint *constraint)
+{
+    double energy = 0;
+    for (const PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count;
+         row++) {
+        if (ps_row_is_rigid(row) || row->role > PS_ROW_SPRING)
+            continue;
+        double stretch =
+            ps_row_error(row, constraint->coordinates[row->coordinate].value, row->setpoint.end);
+        energy += row->stiffness * stretch * stretch / 2;
+    }
+    return energy;
+}
+
+static void archive_row(PsRow *row, PsArchive *archive)
+{
+    ps_archive_begin(archive, "row");
+    ps_archive_doubles(archive, "impulse", &row->impulse, 1);
+    ps_archive_doubles(archive, "total_impulse", &row->total_impulse, 1);
+    ps_archive_doubles(archive, "gap", &row->gap, 1);
+    ps_archive_doubles(archive, "setpoint", &row->setpoint.end, 1);
+    ps_archive_end(archive);
+}
+
+static void archive_coordinate(PsConstraint *constraint, int index, PsArchive *archive)
+{
+    PsCoordinate *coordinate = &constraint->coordinates[index];
+    ps_archive_begin(archive, "coordinate");
+    ps_archive_doubles(archive, "value", &coordinate->value, 1);
+    coordinate->expected = coordinate->value;
+    for (int k = 0; k < constraint->body_count; k++) {
+        PsJacobian *jacobian = &constraint->jacobians[index * constraint->body_count + k];
+        ps_archive_begin(archive, "gradient");
+        ps_archive_doubles(archive, "linear", jacobian->linear.at, 3);
+        ps_archive_doubles(archive, "angular", jacobian->angular.at, 3);
+        ps_archive_end(archive);
+    }
+    ps_archive_end(archive);
+}
+
+void ps_constraint_archive(PsConstraint *constraint, PsArchive *archive)
+{
+    for (int i = 0; i < constraint->row_count; i++)
+        archive_row(&constraint->rows[i], archive);
+    for (int i = 0; i < constraint->coordinate_count; i++)
+        archive_coordinate(constraint, i, archive);
+    ps_archive_doubles(archive, "impulse", constraint->load.frame.linear.at, 3);
+    ps_archive_doubles(archive, "angular_impulse", constraint->load.frame.angular.at, 3);
+    ps_archive_doubles(archive, "peak_force", &constraint->load.peak_force, 1);
+    ps_archive_doubles(archive, "tension_history", constraint->tension_history,
+                       PS_COUNT_OF(constraint->tension_history));
+}

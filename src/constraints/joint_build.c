@@ -1,0 +1,220 @@
+/* From a joint's layout and axis keys to a constraint with rows. */
+#include <string.h>
+
+#include "constraints/joints/layout.h"
+
+typedef struct RowList {
+    PsRow rows[PS_MOST_ROWS];
+    int count;
+} RowList;
+
+void ps_describe_joint(const PsJoint *joint, PsJointLayout *layout, PsJointGeometry *geometry)
+{
+    static PsDescribeJoint *const describers[PS_JOINT_TYPE_COUNT] = {
+        [PS_BALL_JOINT] = ps_describe_ball,
+        [PS_HINGE_JOINT] = ps_describe_six_axis,
+        [PS_SLIDER_JOINT] = ps_describe_six_axis,
+        [PS_FIXED_JOINT] = ps_describe_six_axis,
+        [PS_DISTANCE_JOINT] = ps_describe_distance,
+        [PS_SPRING_JOINT] = ps_describe_distance,
+        [PS_UNIVERSAL_JOINT] = ps_describe_universal,
+        [PS_CYLINDRICAL_JOINT] = ps_describe_six_axis,
+        [PS_CONFIGURABLE_JOINT] = ps_describe_six_axis,
+        [PS_WHEEL_JOINT] = ps_describe_wheel,
+        [PS_GEAR_JOINT] = ps_describe_gear,
+        [PS_PULLEY_JOINT] = ps_describe_pulley,
+    };
+    *geometry = (PsJointGeometry){.initial_position = joint->def.initial_position};
+    describers[joint->def.type](joint, layout, geometry);
+}
+
+uint32_t ps_joint_main_coordinate(const PsJoint *joint)
+{
+    return joint->def.type == PS_HINGE_JOINT ? 3 : 0;
+}
+
+static PsRow *add_row(RowList *list, PsRowRole role, uint32_t coordinate, PsLive setpoint)
+{
+    PsRow *row = &list->rows[list->count++];
+    *row = ps_row(role, coordinate, setpoint.program ? 0 : setpoint.value);
+    row->program = setpoint.program;
+    return row;
+}
+
+static void soften(PsRow *row, PsSpringDef spring)
+{
+    if (!ps_spring_is_set(spring))
+        return;
+    row->stiffness = ps_is_set(spring.stiffness) ? spring.stiffness : 0;
+    row->damping = ps_is_set(spring.damping) ? spring.damping : 0;
+}
+
+static void add_motor(RowList *list, uint32_t coordinate, const PsMotorDef *motor)
+{
+    if (ps_live_is_set(motor->position)) {
+        PsRow *row = add_row(list, PS_ROW_POSITION_MOTOR, coordinate, motor->position);
+        row->max_force = motor->max_force;
+        soften(row, motor->servo);
+    } else if (ps_live_is_set(motor->speed) && motor->servo.damping != 0) {
+        PsRow *row = add_row(list, PS_ROW_SPEED_MOTOR, coordinate, motor->speed);
+        row->max_force = motor->max_force;
+        row->slip = ps_is_set(motor->servo.damping) ? 1 / motor->servo.damping : 0;
+    }
+}
+
+/* Limits come last, so that a sweep ends on them. */
+static void add_axis_rows(RowList *list, uint32_t coordinate, const PsCoordinateLayout *layout)
+{
+    const PsAxisDef *keys = layout->keys;
+    if (ps_spring_is_set(keys->spring))
+        soften(add_row(list, PS_ROW_SPRING, coordinate,
+                       ps_live_is_set(keys->rest) ? keys->rest : layout->rest),
+               keys->spring);
+    add_motor(list, coordinate, &keys->motor);
+    if (keys->friction > 0)
+        add_row(list, PS_ROW_FRICTION, coordinate, ps_constant(0))->max_force = keys->friction;
+    if (keys->limits[0].program || keys->limits[0].value > layout->least)
+        soften(add_row(list, PS_ROW_LOWER_LIMIT, coordinate, keys->limits[0]), keys->limit_spring);
+    if (keys->limits[1].program || isfinite(keys->limits[1].value))
+        soften(add_row(list, PS_ROW_UPPER_LIMIT, coordinate, keys->limits[1]), keys->limit_spring);
+}
+
+static void apply_caps(PsRow *row, const PsJointOptions *options)
+{
+    if (row->role >= PS_ROW_SPEED_MOTOR)
+        row->slip = ps_max(row->slip, options->min_motor_slip);
+    if (row->role == PS_ROW_FRICTION || row->role == PS_ROW_SPEED_MOTOR)
+        return;
+    row->damping = ps_min(ps_row_is_rigid(row) ? INFINITY : row->damping, options->max_damping);
+    row->stiffness = ps_min(row->stiffness, options->max_stiffness);
+}
+
+static void list_rows(const PsJointLayout *layout, const PsJointOptions *options, RowList *list)
+{
+    uint32_t count = (uint32_t)layout->coordinate_count;
+    list->count = 0;
+    for (uint32_t k = 0; k < count; k++)
+        if (layout->coordinates[k].use == PS_USE_LOCKED)
+            add_row(list, PS_ROW_LOCK, k, layout->coordinates[k].rest);
+    for (uint32_t k = 0; k < count; k++) {
+        const PsCoordinateLayout *coordinate = &layout->coordinates[k];
+        if (coordinate->use == PS_USE_AT_MOST)
+            add_row(list, PS_ROW_UPPER_LIMIT, k, coordinate->rest);
+        else if (coordinate->use == PS_USE_FREE && coordinate->keys)
+            add_axis_rows(list, k, coordinate);
+    }
+    for (int i = 0; i < list->count; i++)
+        apply_caps(&list->rows[i], options);
+}
+
+static PsConstraint *create_between_bodies(const PsJoint *joint, const PsBodies *bodies,
+                                           PsJointGeometry *geometry, PsConstraintShape shape)
+{
+    for (int side = 0; side < 2; side++) {
+        PsPose frame = joint->placement.frames[side];
+        frame.position =
+            ps_subtract(frame.position, bodies->records.items[joint->bodies[side]].mass.center);
+        geometry->frames[side] = frame;
+    }
+    shape.geometry = geometry;
+    shape.geometry_size = sizeof *geometry;
+    shape.bodies = joint->bodies;
+    shape.body_count = 2;
+    PsConstraint *constraint = ps_constraint_create(&shape);
+    if (constraint)
+        constraint->anchor = geometry->frames[1].position;
+    return constraint;
+}
+
+static int slot_of(uint32_t body, uint32_t slots[], int *count)
+{
+    for (int k = 0; k < *count; k++)
+        if (slots[k] == body)
+            return k;
+    slots[*count] = body;
+    return (*count)++;
+}
+
+static PsConstraint *create_between_joints(const PsJoint *joint, const PsJoint *joints,
+                                           PsJointLayout *layout, PsConstraintShape shape)
+{
+    PsGearGeometry gear = {.ratio = joint->def.ratio, .offset = joint->placement.rest};
+    uint32_t slots[PS_MOST_CONSTRAINT_BODIES];
+    double positions[2];
+    for (int k = 0; k < 2; k++) {
+        const PsJoint *geared = &joints[joint->geared[k]];
+        struct PsGearPart *part = &gear.parts[k];
+        part->geometry = *(const PsJointGeometry *)geared->constraint->geometry;
+        part->coordinate = ps_joint_main_coordinate(geared);
+        for (int side = 0; side < 2; side++)
+            part->slots[side] = slot_of(geared->bodies[side], slots, &shape.body_count);
+        const PsCoordinate *position = &geared->constraint->coordinates[part->coordinate];
+        positions[k] = position->value;
+        layout->coordinates[1 + k].periodic = position->periodic;
+        layout->coordinates[0].kind = position->kind; /* the mismatch is in the second's unit */
+    }
+    shape.geometry = &gear;
+    shape.geometry_size = sizeof gear;
+    shape.bodies = slots;
+    PsConstraint *constraint = ps_constraint_create(&shape);
+    if (!constraint)
+        return NULL;
+    constraint->loaded_slot = (uint8_t)gear.parts[1].slots[1];
+    constraint->anchor = gear.parts[1].geometry.frames[1].position;
+    for (int k = 0; k < 2; k++)
+        constraint->coordinates[1 + k].expected = positions[k];
+    return constraint;
+}
+
+static void carry_over(PsConstraint *made, const PsConstraint *old)
+{
+    for (int k = 0; k < made->coordinate_count && k < old->coordinate_count; k++)
+        made->coordinates[k].expected = old->coordinates[k].value;
+    for (PsRow *row = made->rows; row < made->rows + made->row_count; row++) {
+        for (const PsRow *was = old->rows; was < old->rows + old->row_count; was++) {
+            if (was->role == row->role && was->coordinate == row->coordinate) {
+                row->impulse = was->impulse;
+                row->total_impulse = was->total_impulse;
+            }
+        }
+    }
+    made->load = old->load;
+    memcpy(made->tension_history, old->tension_history, sizeof made->tension_history);
+}
+
+PsStatus ps_joint_build(PsJoint *joint, const PsBodies *bodies, const PsJoint *joints,
+                        const PsJointOptions *options)
+{
+    PsJointLayout layout;
+    PsJointGeometry geometry;
+    RowList list;
+    ps_describe_joint(joint, &layout, &geometry);
+    list_rows(&layout, options, &list);
+
+    bool is_gear = joint->def.type == PS_GEAR_JOINT;
+    PsConstraintShape shape = {.measure = layout.measure,
+                               .coordinate_count = layout.coordinate_count,
+                               .row_count = list.count};
+    PsConstraint *made = is_gear ? create_between_joints(joint, joints, &layout, shape)
+                                 : create_between_bodies(joint, bodies, &geometry, shape);
+    if (!made)
+        return PS_NO_MEMORY;
+    made->solver = options->solver;
+    made->correction = options->correction;
+    for (int k = 0; k < layout.coordinate_count; k++) {
+        made->coordinates[k].kind = layout.coordinates[k].kind;
+        made->coordinates[k].periodic = layout.coordinates[k].periodic;
+        if (!is_gear)
+            made->coordinates[k].expected = joint->def.initial_position;
+    }
+    joint->has_live_values = false;
+    for (int i = 0; i < list.count; i++) {
+        made->rows[i] = list.rows[i];
+        joint->has_live_values |= list.rows[i].program != 0;
+    }
+    if (joint->constraint)
+        carry_over(made, joint->constraint);
+    free(joint->constraint);
+    joint->constraint = made;
+    return PS_OK;
+}

@@ -1,0 +1,68 @@
+/* The universal joint and the wheel: a cross with one axis on each body, at a fixed angle. Each
+ * frame's x is its own axis, and its y leans toward the other's at creation. */
+#include "constraints/joints/relative.h"
+
+enum { TRAVEL, CROSSING = 3, FIRST_ANGLE, SECOND_ANGLE };
+
+/* The angle of `pointer` from the frame's y toward its z, and the gradient by the pointer's turn.
+ */
+static double azimuth(PsVec3 pointer, const PsVec3 frame[3], PsVec3 *gradient)
+{
+    double cosine = ps_dot(pointer, frame[1]), sine = ps_dot(pointer, frame[2]);
+    PsVec3 ahead = ps_add_scaled(ps_scale(frame[2], cosine), frame[1], -sine);
+    *gradient =
+        ps_scale(ps_cross(pointer, ahead), 1 / ps_max(cosine * cosine + sine * sine, 1e-12));
+    return ps_atan2(sine, cosine);
+}
+
+static void measure(const PsConstraint *constraint, const PsPose *const poses[], double values[],
+                    PsJacobian jacobians[])
+{
+    const PsJointGeometry *geometry = constraint->geometry;
+    PsAnchors anchors = ps_find_anchors(geometry, poses);
+    PsFrameAxes axes = ps_find_axes(geometry, poses);
+    if (geometry->pinned)
+        ps_measure_pin(&anchors, values, jacobians);
+    else
+        ps_measure_offsets(&anchors, &axes, values, jacobians);
+    PsVec3 first, second;
+    values[CROSSING] = ps_dot(axes.a[0], axes.b[0]);
+    values[FIRST_ANGLE] = ps_unwrap(azimuth(axes.b[0], axes.a, &first),
+                                    constraint->coordinates[FIRST_ANGLE].expected);
+    values[SECOND_ANGLE] = ps_unwrap(-azimuth(axes.a[0], axes.b, &second),
+                                     constraint->coordinates[SECOND_ANGLE].expected);
+    if (!jacobians)
+        return;
+    ps_set_angular_gradient(ps_gradients_of(jacobians, CROSSING), ps_cross(axes.b[0], axes.a[0]));
+    ps_set_angular_gradient(ps_gradients_of(jacobians, FIRST_ANGLE), first);
+    ps_set_angular_gradient(ps_gradients_of(jacobians, SECOND_ANGLE), second);
+}
+
+void ps_describe_universal(const PsJoint *joint, PsJointLayout *layout, PsJointGeometry *geometry)
+{
+    geometry->pinned = true;
+    layout->measure = measure;
+    layout->coordinate_count = SECOND_ANGLE + 1;
+    for (int k = 0; k <= CROSSING; k++)
+        layout->coordinates[k] = ps_locked_coordinate(k == CROSSING ? PS_ANGULAR : PS_LINEAR);
+    layout->coordinates[CROSSING].rest = ps_constant(joint->placement.rest);
+    layout->coordinates[FIRST_ANGLE] = ps_free_coordinate(PS_ANGULAR, "a", NULL);
+    layout->coordinates[SECOND_ANGLE] = ps_free_coordinate(PS_ANGULAR, "b", NULL);
+}
+
+void ps_describe_wheel(const PsJoint *joint, PsJointLayout *layout, PsJointGeometry *geometry)
+{
+    const PsAxisDef *axes = joint->def.axes;
+    PsCoordinateLayout *coordinates = layout->coordinates;
+    ps_describe_universal(joint, layout, geometry);
+    geometry->pinned = false;
+    coordinates[TRAVEL] = ps_free_coordinate(PS_LINEAR, "suspension", &axes[PS_WHEEL_SUSPENSION]);
+    coordinates[FIRST_ANGLE] = ps_free_coordinate(PS_ANGULAR, "steer", &axes[PS_WHEEL_STEER]);
+    coordinates[SECOND_ANGLE] = ps_free_coordinate(PS_ANGULAR, "spin", &axes[PS_WHEEL_SPIN]);
+    if (!ps_axis_is_free(&axes[PS_WHEEL_SUSPENSION]))
+        coordinates[TRAVEL].use = PS_USE_LOCKED;
+    if (!ps_axis_is_free(&axes[PS_WHEEL_STEER]))
+        coordinates[FIRST_ANGLE].use = PS_USE_LOCKED;
+    if (axes[PS_WHEEL_SPIN].mode == PS_AXIS_LOCKED)
+        coordinates[SECOND_ANGLE].use = PS_USE_LOCKED;
+}

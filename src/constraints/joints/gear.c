@@ -1,0 +1,40 @@
+/* A ratio between the positions of two joints. It acts on all their bodies, so a gearbox on a free
+ * housing conserves momentum. Coordinate 0 is the mismatch; 1 and 2 follow the two positions. */
+#include <string.h>
+
+#include "constraints/joints/layout.h"
+
+static void measure(const PsConstraint *constraint, const PsPose *const poses[], double values[],
+                    PsJacobian jacobians[])
+{
+    const PsGearGeometry *gear = constraint->geometry;
+    const double weights[2] = {-gear->ratio, 1};
+    size_t bodies = constraint->body_count;
+    if (jacobians)
+        memset(jacobians, 0, 3 * bodies * sizeof *jacobians);
+    values[0] = -gear->offset;
+    for (size_t k = 0; k < 2; k++) {
+        const struct PsGearPart *part = &gear->parts[k];
+        const PsPose *ends[2] = {poses[part->slots[0]], poses[part->slots[1]]};
+        double all[PS_MOST_AXES];
+        PsJacobian gradients[2 * PS_MOST_AXES];
+        ps_measure_six_axes(&part->geometry, ends, constraint->coordinates[1 + k].expected, all,
+                            jacobians ? gradients : NULL);
+        values[1 + k] = all[part->coordinate];
+        values[0] += weights[k] * values[1 + k];
+        for (int side = 0; jacobians && side < 2; side++) {
+            PsJacobian gradient = gradients[2 * part->coordinate + side];
+            jacobians[(1 + k) * bodies + part->slots[side]] = gradient;
+            ps_velocity_add(&jacobians[part->slots[side]], gradient, weights[k]);
+        }
+    }
+}
+
+void ps_describe_gear(const PsJoint *joint, PsJointLayout *layout, PsJointGeometry *geometry)
+{
+    (void)joint, (void)geometry;
+    layout->measure = measure;
+    layout->coordinate_count = 3;
+    layout->coordinates[0] = ps_locked_coordinate(PS_ANGULAR);
+    layout->coordinates[1] = layout->coordinates[2] = (PsCoordinateLayout){.use = PS_USE_FREE};
+}

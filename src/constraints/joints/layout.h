@@ -1,0 +1,90 @@
+/* What each joint type states about itself: its coordinates, and how to measure them. */
+#ifndef PS_CONSTRAINTS_JOINTS_LAYOUT_H
+#define PS_CONSTRAINTS_JOINTS_LAYOUT_H
+
+#include "constraints/joint.h"
+
+typedef enum PsCoordinateUse {
+    PS_USE_LOCKED,
+    PS_USE_FREE,    /* with whatever rows its axis keys ask for */
+    PS_USE_AT_MOST, /* never above its rest value */
+} PsCoordinateUse;
+
+typedef struct PsCoordinateLayout {
+    PsMotionKind kind;
+    PsCoordinateUse use;
+    bool periodic;
+    bool reported;
+    const char *name;      /* as reported; null for a joint's only axis */
+    const PsAxisDef *keys; /* may be null */
+    PsLive rest;           /* where a lock holds it, and a spring with no `rest` of its own */
+    double least;          /* a lower limit at or below this can never act */
+} PsCoordinateLayout;
+
+typedef struct PsJointLayout {
+    PsMeasure *measure;
+    int coordinate_count;
+    PsCoordinateLayout coordinates[PS_MOST_COORDINATES];
+} PsJointLayout;
+
+typedef enum PsAngleForm {
+    PS_ANGLES_LOCKED,      /* all three stay small */
+    PS_ANGLES_ONE_FREE,    /* `free_axis` counts whole turns and the others stay small */
+    PS_ANGLES_TWIST_SWING, /* a twist about x, then a swing */
+} PsAngleForm;
+
+/* What the measures of two-body joints read. */
+typedef struct PsJointGeometry {
+    PsPose frames[2]; /* from each centre of mass */
+    double initial_position;
+    PsAngleForm angles;
+    int free_axis;
+    bool pinned; /* all three offsets are locked, so they can be taken along the world's axes */
+    PsVec3 ground_anchors[2];
+    double ratio;
+} PsJointGeometry;
+
+typedef struct PsGearGeometry {
+    struct PsGearPart {
+        PsJointGeometry geometry;
+        int slots[2]; /* of the part's bodies among the gear's */
+        uint32_t coordinate;
+    } parts[2];
+    double ratio, offset;
+} PsGearGeometry;
+
+/* Each fills in the layout, and the parts of the geometry that only its type knows. */
+typedef void PsDescribeJoint(const PsJoint *joint, PsJointLayout *layout,
+                             PsJointGeometry *geometry);
+PsDescribeJoint ps_describe_ball, ps_describe_six_axis, ps_describe_distance, ps_describe_universal,
+    ps_describe_wheel, ps_describe_gear, ps_describe_pulley;
+
+void ps_describe_joint(const PsJoint *joint, PsJointLayout *layout, PsJointGeometry *geometry);
+
+/* x, y, z, rx, ry, rz; the free angle stays within pi of `expected`. */
+void ps_measure_six_axes(const PsJointGeometry *geometry, const PsPose *const poses[2],
+                         double expected, double values[6], PsJacobian jacobians[12]);
+
+static inline PsCoordinateLayout ps_locked_coordinate(PsMotionKind kind)
+{
+    return (PsCoordinateLayout){.kind = kind, .use = PS_USE_LOCKED, .least = -INFINITY};
+}
+
+static inline PsCoordinateLayout ps_free_coordinate(PsMotionKind kind, const char *name,
+                                                    const PsAxisDef *keys)
+{
+    return (PsCoordinateLayout){.kind = kind,
+                                .use = PS_USE_FREE,
+                                .periodic = kind == PS_ANGULAR,
+                                .reported = true,
+                                .name = name,
+                                .keys = keys,
+                                .least = -INFINITY};
+}
+
+static inline bool ps_axis_is_free(const PsAxisDef *axis)
+{
+    return axis->mode == PS_AXIS_FREE || ps_axis_has_keys(axis);
+}
+
+#endif

@@ -1,0 +1,52 @@
+#include "constraints/joints/relative.h"
+
+/* The twist has no meaning at a swing of 180 degrees; this keeps its gradient finite there. */
+static const double LEAST_ALIGNMENT = 1e-6;
+
+PsFrameAxes ps_find_axes(const PsJointGeometry *geometry, const PsPose *const poses[2])
+{
+    PsFrameAxes axes;
+    for (int side = 0; side < 2; side++)
+        axes.orientations[side] =
+            ps_quat_multiply(poses[side]->orientation, geometry->frames[side].orientation);
+    PsMat3 first = ps_mat3_from_quat(axes.orientations[0]),
+           second = ps_mat3_from_quat(axes.orientations[1]);
+    for (int k = 0; k < 3; k++) {
+        axes.a[k] = ps_mat3_column(&first, k);
+        axes.b[k] = ps_mat3_column(&second, k);
+    }
+    return axes;
+}
+
+void ps_measure_offsets(const PsAnchors *anchors, const PsFrameAxes *axes, double values[3],
+                        PsJacobian jacobians[6])
+{
+    /* The axes turn with the first body, which therefore acts at the second anchor. */
+    PsVec3 first_arm = ps_add(anchors->arms[0], anchors->offset);
+    for (int k = 0; k < 3; k++) {
+        values[k] = ps_dot(anchors->offset, axes->a[k]);
+        if (jacobians)
+            ps_set_linear_gradient(ps_gradients_of(jacobians, k), axes->a[k], first_arm,
+                                   anchors->arms[1]);
+    }
+}
+
+double ps_measure_twist(const PsFrameAxes *axes, int axis, PsJacobian pair[2])
+{
+    PsVec3 first = axes->a[axis], second = axes->b[axis];
+    if (pair)
+        ps_set_angular_gradient(pair,
+                                ps_scale(ps_add(first, second),
+                                         1 / ps_max(1 + ps_dot(first, second), LEAST_ALIGNMENT)));
+    PsQuat relative =
+        ps_quat_multiply(ps_quat_inverse(axes->orientations[0]), axes->orientations[1]);
+    return 2 * ps_atan2(relative.at[axis], relative.w);
+}
+
+double ps_measure_cone(const PsFrameAxes *axes, PsJacobian pair[2])
+{
+    PsVec3 normal = ps_cross(axes->a[0], axes->b[0]);
+    if (pair)
+        ps_set_angular_gradient(pair, ps_direction_or(normal, axes->a[1]));
+    return ps_atan2(ps_length(normal), ps_dot(axes->a[0], axes->b[0]));
+}

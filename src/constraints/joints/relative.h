@@ -1,0 +1,80 @@
+/* Measures of one joint frame relative to another, with their gradients. A pair of gradients is
+ * by the first body, then by the second; a null pointer asks for none. */
+#ifndef PS_CONSTRAINTS_JOINTS_RELATIVE_H
+#define PS_CONSTRAINTS_JOINTS_RELATIVE_H
+
+#include "constraints/joints/layout.h"
+
+typedef struct PsAnchors {
+    PsVec3 arms[2]; /* from each centre of mass */
+    PsVec3 offset;  /* from the first anchor to the second */
+} PsAnchors;
+
+/* The two frames' orientations and axes in the world. */
+typedef struct PsFrameAxes {
+    PsQuat orientations[2];
+    PsVec3 a[3], b[3];
+} PsFrameAxes;
+
+static inline PsAnchors ps_find_anchors(const PsJointGeometry *geometry,
+                                        const PsPose *const poses[2])
+{
+    PsVec3 first = ps_rotate(poses[0]->orientation, geometry->frames[0].position);
+    PsVec3 second = ps_rotate(poses[1]->orientation, geometry->frames[1].position);
+    PsVec3 between = ps_subtract(poses[1]->position, poses[0]->position);
+    return (PsAnchors){{first, second}, ps_add(between, ps_subtract(second, first))};
+}
+
+/* For a coordinate that grows as the second anchor moves along `direction` from the first. */
+static inline void ps_set_linear_gradient(PsJacobian pair[2], PsVec3 direction, PsVec3 first_arm,
+                                          PsVec3 second_arm)
+{
+    pair[0] = (PsJacobian){ps_negate(direction), ps_cross(direction, first_arm)};
+    pair[1] = (PsJacobian){direction, ps_cross(second_arm, direction)};
+}
+
+/* For a coordinate that grows as the second body turns about `axis` relative to the first. */
+static inline void ps_set_angular_gradient(PsJacobian pair[2], PsVec3 axis)
+{
+    pair[0] = (PsJacobian){.angular = ps_negate(axis)};
+    pair[1] = (PsJacobian){.angular = axis};
+}
+
+/* The offset along the world's axes. */
+static inline void ps_measure_pin(const PsAnchors *anchors, double values[3],
+                                  PsJacobian jacobians[6])
+{
+    for (int k = 0; k < 3; k++)
+        values[k] = anchors->offset.at[k];
+    if (!jacobians)
+        return;
+    ps_set_linear_gradient(&jacobians[0], ps_vec3(1, 0, 0), anchors->arms[0], anchors->arms[1]);
+    ps_set_linear_gradient(&jacobians[2], ps_vec3(0, 1, 0), anchors->arms[0], anchors->arms[1]);
+    ps_set_linear_gradient(&jacobians[4], ps_vec3(0, 0, 1), anchors->arms[0], anchors->arms[1]);
+}
+
+static inline PsJacobian *ps_gradients_of(PsJacobian *jacobians, int coordinate)
+{
+    return jacobians ? jacobians + 2 * coordinate : NULL;
+}
+
+/* The angle plus the whole turns that bring it nearest to `expected`. */
+static inline double ps_unwrap(double angle, double expected)
+{
+    double difference = expected - angle;
+    return fabs(difference) < PS_PI ? angle : angle + 2 * PS_PI * round(difference / (2 * PS_PI));
+}
+
+PsFrameAxes ps_find_axes(const PsJointGeometry *geometry, const PsPose *const poses[2]);
+
+/* The offset along the first frame's axes. */
+void ps_measure_offsets(const PsAnchors *anchors, const PsFrameAxes *axes, double values[3],
+                        PsJacobian jacobians[6]);
+
+/* The twist about one axis that is left when the shortest swing is taken out; not unwrapped. */
+double ps_measure_twist(const PsFrameAxes *axes, int axis, PsJacobian pair[2]);
+
+/* The angle between the two x axes. */
+double ps_measure_cone(const PsFrameAxes *axes, PsJacobian pair[2]);
+
+#endif

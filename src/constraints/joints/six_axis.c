@@ -1,0 +1,131 @@
+/* The configurable joint, and the fixed, hinge, slider and cylindrical joints as cases of it. */
+#include "constraints/joints/relative.h"
+
+enum { X, RX = 3 };
+
+/* Twice the vector part of the relative quaternion, which is the rotation while it is small. */
+static void measure_small_angles(const PsFrameAxes *axes, double values[3], PsJacobian jacobians[6])
+{
+    PsQuat relative =
+        ps_quat_multiply(ps_quat_inverse(axes->orientations[0]), axes->orientations[1]);
+    PsVec3 vector = ps_scale(ps_quat_vector(relative), relative.w < 0 ? -1 : 1);
+    for (int k = 0; k < 3; k++) {
+        int i = (k + 1) % 3, j = (k + 2) % 3;
+        values[k] = 2 * vector.at[k];
+        if (!jacobians)
+            continue;
+        PsVec3 gradient =
+            ps_add_scaled(ps_scale(axes->a[k], fabs(relative.w)), axes->a[i], vector.at[j]);
+        ps_set_angular_gradient(ps_gradients_of(jacobians, k),
+                                ps_add_scaled(gradient, axes->a[j], -vector.at[i]));
+    }
+}
+
+/* The sines of the tilt of the second frame's `axis` about the first frame's other two axes. */
+static void measure_tilt(const PsFrameAxes *axes, int axis, double values[3],
+                         PsJacobian jacobians[6])
+{
+    int i = (axis + 1) % 3, j = (axis + 2) % 3;
+    PsVec3 tilted = axes->b[axis];
+    values[i] = -ps_dot(tilted, axes->a[j]);
+    values[j] = ps_dot(tilted, axes->a[i]);
+    if (!jacobians)
+        return;
+    ps_set_angular_gradient(ps_gradients_of(jacobians, i), ps_cross(axes->a[j], tilted));
+    ps_set_angular_gradient(ps_gradients_of(jacobians, j), ps_cross(tilted, axes->a[i]));
+}
+
+/* Stretches the tilt of x by angle / sin(angle), which makes it the swing's rotation vector. */
+static void tilt_to_swing(const PsFrameAxes *axes, double values[3], PsJacobian jacobians[6])
+{
+    PsJacobian cone[2];
+    double angle = ps_measure_cone(axes, cone);
+    double sine = sqrt(values[1] * values[1] + values[2] * values[2]),
+           cosine = ps_dot(axes->a[0], axes->b[0]);
+    bool tiny = sine < 1e-6;
+    double stretch = tiny ? 1 : angle / sine;
+    double stretch_slope = tiny ? sine / 3 : (sine - angle * cosine) / (sine * sine);
+    for (int k = 1; k < 3; k++) {
+        if (jacobians) {
+            PsVec3 tilt = ps_scale(jacobians[2 * k + 1].angular, stretch);
+            ps_set_angular_gradient(
+                ps_gradients_of(jacobians, k),
+                ps_add_scaled(tilt, cone[1].angular, stretch_slope * values[k]));
+        }
+        values[k] *= stretch;
+    }
+}
+
+void ps_measure_six_axes(const PsJointGeometry *geometry, const PsPose *const poses[2],
+                         double expected, double values[6], PsJacobian jacobians[12])
+{
+    PsAnchors anchors = ps_find_anchors(geometry, poses);
+    PsFrameAxes axes = ps_find_axes(geometry, poses);
+    PsJacobian *angular = ps_gradients_of(jacobians, RX);
+    if (geometry->pinned) {
+        ps_measure_pin(&anchors, values, jacobians);
+    } else {
+        ps_measure_offsets(&anchors, &axes, values, jacobians);
+        values[X] += geometry->initial_position;
+    }
+    if (geometry->angles == PS_ANGLES_LOCKED) {
+        measure_small_angles(&axes, values + RX, angular);
+        return;
+    }
+    int axis = geometry->free_axis;
+    double twist = ps_measure_twist(&axes, axis, ps_gradients_of(angular, axis));
+    values[RX + axis] = ps_unwrap(twist + geometry->initial_position, expected);
+    measure_tilt(&axes, axis, values + RX, angular);
+    if (geometry->angles == PS_ANGLES_TWIST_SWING)
+        tilt_to_swing(&axes, values + RX, angular);
+}
+
+static void measure(const PsConstraint *constraint, const PsPose *const poses[], double values[],
+                    PsJacobian jacobians[])
+{
+    const PsJointGeometry *geometry = constraint->geometry;
+    ps_measure_six_axes(geometry, poses, constraint->coordinates[RX + geometry->free_axis].expected,
+                        values, jacobians);
+}
+
+static void free_axes(const PsJointDef *def, PsCoordinateLayout coordinates[6])
+{
+    static const char *const names[] = {"x", "y", "z", "rx", "ry", "rz"};
+    if (def->type == PS_HINGE_JOINT)
+        coordinates[RX] = ps_free_coordinate(PS_ANGULAR, NULL, &def->axes[0]);
+    if (def->type == PS_SLIDER_JOINT)
+        coordinates[X] = ps_free_coordinate(PS_LINEAR, NULL, &def->axes[0]);
+    for (int k = 0; k < PS_MOST_AXES; k++) {
+        bool is_free = def->type == PS_CYLINDRICAL_JOINT
+                           ? k == X || k == RX
+                           : def->type == PS_CONFIGURABLE_JOINT && ps_axis_is_free(&def->axes[k]);
+        if (is_free)
+            coordinates[k] = ps_free_coordinate(coordinates[k].kind, names[k], &def->axes[k]);
+    }
+}
+
+void ps_describe_six_axis(const PsJoint *joint, PsJointLayout *layout, PsJointGeometry *geometry)
+{
+    PsCoordinateLayout *coordinates = layout->coordinates;
+    layout->measure = measure;
+    layout->coordinate_count = PS_MOST_AXES;
+    for (int k = 0; k < PS_MOST_AXES; k++)
+        coordinates[k] = ps_locked_coordinate(k < RX ? PS_LINEAR : PS_ANGULAR);
+    free_axes(&joint->def, coordinates);
+
+    int free_angles = 0;
+    geometry->pinned = true;
+    for (int k = 0; k < 3; k++) {
+        geometry->pinned &= coordinates[k].use == PS_USE_LOCKED;
+        if (coordinates[RX + k].use != PS_USE_LOCKED) {
+            geometry->free_axis = k;
+            free_angles++;
+        }
+    }
+    geometry->angles = free_angles == 0 ? PS_ANGLES_LOCKED : PS_ANGLES_ONE_FREE;
+    if (free_angles > 1) {
+        geometry->angles = PS_ANGLES_TWIST_SWING;
+        geometry->free_axis = 0;
+        coordinates[RX + 1].periodic = coordinates[RX + 2].periodic = false;
+    }
+}

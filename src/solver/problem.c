@@ -1,0 +1,122 @@
+#include "solver/problem.h"
+
+static bool any_simulated(const PsProblem *problem, const uint32_t bodies[], int count)
+{
+    for (int k = 0; k < count; k++)
+        if (ps_body_is_simulated(&problem->bodies->states.items[bodies[k]]))
+            return true;
+    return false;
+}
+
+static void hold_directly(PsProblem *problem, const uint32_t bodies[], int count)
+{
+    for (int k = 0; k < count; k++)
+        problem->held_directly.items[bodies[k]] =
+            problem->bodies->states.items[bodies[k]].type == PS_DYNAMIC;
+}
+
+static PsWork *iterative_group(PsProblem *problem, const uint32_t bodies[], int count)
+{
+    for (int k = 0; k < count; k++)
+        if (problem->held_directly.items[bodies[k]])
+            return &problem->bridging;
+    return &problem->iterative;
+}
+
+static PsStatus list_constraints(PsProblem *problem, const PsConstraintList *candidates)
+{
+    problem->constraints.count = problem->direct.constraints.count = 0;
+    for (size_t i = 0; i < candidates->count; i++) {
+        PsConstraint *constraint = candidates->items[i];
+        if (!any_simulated(problem, constraint->bodies, constraint->body_count))
+            continue;
+        PS_TRY(ps_array_push(&problem->constraints, constraint));
+        if (constraint->solver == PS_SOLVER_DIRECT && constraint->row_count > 0)
+            PS_TRY(ps_array_push(&problem->direct.constraints, constraint));
+    }
+    return PS_OK;
+}
+
+/* Leaves all iterative contacts in `iterative`, bridging ones included. */
+static PsStatus split_contacts(PsProblem *problem, const PsContactList *contacts)
+{
+    problem->direct.contacts.count = problem->iterative.contacts.count = 0;
+    for (size_t i = 0; i < contacts->count; i++) {
+        PsContact *contact = contacts->items[i];
+        if (!any_simulated(problem, contact->bodies, 2))
+            continue;
+        bool is_direct = contact->solver == PS_SOLVER_DIRECT;
+        PsWork *group = is_direct ? &problem->direct : &problem->iterative;
+        PS_TRY(ps_array_push(&group->contacts, contact));
+        if (is_direct)
+            hold_directly(problem, contact->bodies, 2);
+    }
+    return PS_OK;
+}
+
+static PsStatus find_bridging_contacts(PsProblem *problem)
+{
+    problem->bridging.contacts.count = 0;
+    if (problem->direct.constraints.count + problem->direct.contacts.count == 0)
+        return PS_OK;
+    size_t count = problem->iterative.contacts.count;
+    problem->iterative.contacts.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        PsContact *contact = problem->iterative.contacts.items[i];
+        PsWork *group = iterative_group(problem, contact->bodies, 2);
+        PS_TRY(ps_array_push(&group->contacts, contact));
+    }
+    return PS_OK;
+}
+
+/* Direct contacts come and go, and move constraints between the two iterative groups as they do.
+ * The lists are rewritten in place, so that a difference shows. */
+static PsStatus split_iterative_constraints(PsProblem *problem, bool *changed)
+{
+    PsConstraintList *bridging = &problem->bridging.constraints;
+    size_t old_count = bridging->count;
+    bridging->count = problem->iterative.constraints.count = 0;
+    for (size_t i = 0; i < problem->constraints.count; i++) {
+        PsConstraint *constraint = problem->constraints.items[i];
+        if (constraint->solver == PS_SOLVER_DIRECT || constraint->row_count == 0)
+            continue;
+        PsWork *group = iterative_group(problem, constraint->bodies, constraint->body_count);
+        if (group == &problem->bridging && !*changed)
+            *changed =
+                bridging->count >= old_count || bridging->items[bridging->count] != constraint;
+        PS_TRY(ps_array_push(&group->constraints, constraint));
+    }
+    *changed |= bridging->count != old_count;
+    return PS_OK;
+}
+
+PsStatus ps_problem_sort(PsProblem *problem, const PsConstraintList *candidates, bool changed,
+                         const PsContactList *contacts)
+{
+    size_t body_count = problem->bodies->states.count;
+    PS_TRY(ps_array_resize(&problem->trial_poses, body_count));
+    PS_TRY(ps_array_reset(&problem->held_directly, body_count));
+    if (changed)
+        PS_TRY(list_constraints(problem, candidates));
+    for (size_t i = 0; i < problem->direct.constraints.count; i++) {
+        const PsConstraint *constraint = problem->direct.constraints.items[i];
+        hold_directly(problem, constraint->bodies, constraint->body_count);
+    }
+    PS_TRY(split_contacts(problem, contacts));
+    PS_TRY(find_bridging_contacts(problem));
+    PS_TRY(split_iterative_constraints(problem, &changed));
+    problem->constraints_version += changed;
+    return PS_OK;
+}
+
+void ps_problem_free(PsProblem *problem)
+{
+    PsWork *groups[] = {&problem->iterative, &problem->direct, &problem->bridging};
+    for (size_t i = 0; i < PS_COUNT_OF(groups); i++) {
+        ps_array_free(&groups[i]->constraints);
+        ps_array_free(&groups[i]->contacts);
+    }
+    ps_array_free(&problem->constraints);
+    ps_array_free(&problem->trial_poses);
+    ps_array_free(&problem->held_directly);
+}
