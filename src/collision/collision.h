@@ -5,6 +5,7 @@
 #include "base/archive.h"
 #include "base/pool.h"
 #include "collision/contact.h"
+#include "collision/narrow/narrow.h"
 
 typedef struct PsCollision PsCollision;
 
@@ -38,6 +39,55 @@ PsStatus ps_collision_update(PsCollision *collision, PsBodies *bodies, const PsC
  * The pointers hold until the next update or change. */
 const PsContactList *ps_collision_contacts(const PsCollision *collision);
 
+/* False when no contact can have any. */
+bool ps_collision_has_restitution(const PsCollision *collision);
+
+/* Call it once the bodies are restored. Exclusions are not kept: whoever holds one makes it again.
+ */
 void ps_collision_archive(PsCollision *collision, const PsBodies *bodies, PsArchive *archive);
+
+/* Queries. They see the bodies at their present poses. */
+
+typedef struct PsWorldRayHit {
+    uint32_t body;
+    double distance;
+    PsVec3 point, normal;
+} PsWorldRayHit;
+
+/* The first solid surface along the ray. The ray is part of `caster`, which may be PS_NONE: it
+ * passes through that body, and through all that the body's filter lets it pass through. */
+bool ps_collision_cast_ray(const PsCollision *collision, const PsBodies *bodies, const PsRay *ray,
+                           uint32_t caster, PsWorldRayHit *hit);
+
+/* Whether two bodies touch or overlap now, or did at some time in the last frame. Sensors count. */
+bool ps_collision_touching(const PsCollision *collision, const PsBodies *bodies, uint32_t a,
+                           uint32_t b);
+
+/* Names the bodies that lie deep inside each other. It changes no later result. */
+PsStatus ps_collision_warn_of_overlaps(PsCollision *collision, const PsBodies *bodies,
+                                       const PsWarningSink *warnings);
+
+/* How far, in units of its leeway, `travel` is from the course that the body's contacts were found
+ * for. Up to 1 the body cannot have crossed anything that it has no contact with. */
+double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3 travel);
+
+/* When the body would next run into something, between `from` and `to` seconds from now, if every
+ * body kept its velocity; infinite if it would not. What it only slides along does not count. */
+double ps_collision_time_of_obstacle(const PsCollision *collision, const PsBodies *bodies,
+                                     uint32_t body, double from, double to);
+
+/* Two named bodies that touch. */
+typedef struct PsTouch {
+    uint32_t bodies[2];
+    const char *names[2];
+    bool sensor; /* the first body's shape is a sensor */
+} PsTouch;
+
+typedef PsStatus (*PsTouchListener)(void *context, const PsTouch *touch, bool began);
+
+/* At the end of a frame: tells of each touch that has begun or ended since the last call. Those
+ * without a sensor are followed only `with_solids`. */
+PsStatus ps_collision_report_touches(PsCollision *collision, const PsBodies *bodies,
+                                     bool with_solids, PsTouchListener listener, void *context);
 
 #endif

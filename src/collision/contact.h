@@ -18,6 +18,7 @@ typedef struct PsContactPoint {
     uint32_t feature;        /* tells this point from the others between passes */
 } PsContactPoint;
 
+/* Only `point_count` points have memory behind them, so never copy one whole. */
 typedef struct PsContact {
     uint32_t bodies[2];
     uint32_t point_count;
@@ -39,6 +40,15 @@ static inline double ps_contact_separation(const PsContact *contact, const PsCon
     PsVec3 moved_a = ps_add(a->travel, ps_cross(a->turn, point->arms[0]));
     PsVec3 moved_b = ps_add(b->travel, ps_cross(b->turn, point->arms[1]));
     return point->separation + ps_dot(contact->normal, ps_subtract(moved_b, moved_a));
+}
+
+/* Whether it has pushed in this frame. */
+static inline bool ps_contact_has_acted(const PsContact *contact)
+{
+    for (uint32_t k = 0; k < contact->point_count; k++)
+        if (!ps_is_zero(contact->points[k].total_impulse))
+            return true;
+    return false;
 }
 
 #endif

@@ -14,6 +14,11 @@ PsStatus ps_impacts_prepare(PsWorld *world);
  * by -dv tau, so that the plain drift ends where the true path does. */
 PsStatus ps_impacts_resolve(PsWorld *world);
 
+/* Just before the drift. A body that was thrown off its course may be about to cross something
+ * that it has no contact with. It ends the substep at that obstacle, with its velocity unchanged,
+ * and the next substep has the impact. */
+PsStatus ps_impacts_hold_back(PsWorld *world);
+
 /* Before each substep but the first: true when a body has been thrown off the course that the
  * contacts were found for, so that they must be found again. */
 bool ps_impacts_need_new_contacts(const PsWorld *world, double time_left);

@@ -4,6 +4,9 @@
 
 #include "dynamics/world.h"
 
+/* Once a world is built: puts each where its path starts, with the path's velocity. */
+PsStatus ps_paths_start(PsWorld *world, PsError *error);
+
 /* Gives each the velocity that takes it to its place `duration` seconds after `world->time`. */
 PsStatus ps_paths_aim(PsWorld *world, double duration, PsError *error);
 

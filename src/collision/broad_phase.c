@@ -1,0 +1,203 @@
+/* Keeps the sorted list of pairs whose padded boxes overlap. Only a collider whose padded box has
+ * changed searches the trees. */
+#include "collision/state.h"
+
+/* The tree is built again when its leaves have moved this often, on average. */
+enum { MOVES_PER_BUILD = 4 };
+
+bool ps_colliders_may_meet(const PsCollision *collision, const PsBodies *bodies, const PsProxy *a,
+                           const PsProxy *b)
+{
+    uint32_t both = a->flags & b->flags, either = a->flags | b->flags;
+    if (a->body == b->body || both & (PS_PROXY_STATIC | PS_PROXY_SENSOR) ||
+        !(either & (PS_PROXY_DYNAMIC | PS_PROXY_SENSOR)) || (a->group && a->group == b->group))
+        return false;
+    if (!(both & PS_PROXY_PLAIN) &&
+        !ps_filters_allow(&bodies->records.items[a->body].def, &bodies->records.items[b->body].def))
+        return false;
+    return !ps_exclusions_hold(&collision->exclusions, a->body, b->body);
+}
+
+static PsStatus build_tree(PsCollision *collision, PsTree *tree, uint32_t static_flag)
+{
+    tree->leaves.count = 0;
+    for (uint32_t i = 0; i < collision->proxies.count; i++) {
+        const PsProxy *proxy = &collision->proxies.items[i];
+        if ((proxy->flags & PS_PROXY_STATIC) == static_flag)
+            PS_TRY(ps_array_push(&tree->leaves, (PsLeaf){proxy->padded, i, proxy->group}));
+    }
+    return ps_tree_build(tree, collision->proxies.count);
+}
+
+PsStatus ps_broad_phase_build_trees(PsCollision *collision)
+{
+    PS_TRY(build_tree(collision, &collision->static_tree, PS_PROXY_STATIC));
+    PS_TRY(build_tree(collision, &collision->moving_tree, 0));
+    collision->trees_stale = false;
+    return PS_OK;
+}
+
+static PsStatus update_trees(PsCollision *collision)
+{
+    if (collision->trees_stale)
+        return ps_broad_phase_build_trees(collision);
+    PsTree *moving = &collision->moving_tree;
+    bool rebuild =
+        moving->moves + collision->searching.count > MOVES_PER_BUILD * moving->leaves.count + 64;
+    for (size_t i = 0; i < collision->searching.count; i++) {
+        uint32_t index = collision->searching.items[i];
+        const PsProxy *proxy = &collision->proxies.items[index];
+        if (proxy->flags & PS_PROXY_STATIC)
+            ps_tree_move(&collision->static_tree, index, &proxy->padded);
+        else if (!rebuild)
+            ps_tree_move(moving, index, &proxy->padded);
+    }
+    return rebuild ? build_tree(collision, moving, 0) : PS_OK;
+}
+
+typedef struct Search {
+    PsCollision *collision;
+    const PsBodies *bodies;
+    PsWorker *worker;
+    uint32_t searcher;
+} Search;
+
+static void note_pair(void *context, uint32_t found)
+{
+    const Search *search = context;
+    const PsProxy *proxies = search->collision->proxies.items;
+    /* Of two that both search, the earlier notes the pair. */
+    if (found <= search->searcher && proxies[found].flags & PS_PROXY_SEARCH)
+        return;
+    if (ps_colliders_may_meet(search->collision, search->bodies, &proxies[search->searcher],
+                              &proxies[found]) &&
+        ps_array_push(&search->worker->found, ps_pair_key(search->searcher, found)) != PS_OK)
+        search->worker->status = PS_NO_MEMORY;
+}
+
+static void search_range(void *context, size_t begin, size_t end, int worker)
+{
+    Search search = *(const Search *)context;
+    const PsCollision *collision = search.collision;
+    search.worker = &collision->workers.items[worker];
+    for (size_t i = begin; i < end; i++) {
+        search.searcher = collision->searching.items[i];
+        const PsProxy *proxy = &collision->proxies.items[search.searcher];
+        ps_tree_search(&collision->moving_tree, &proxy->padded, proxy->group, note_pair, &search);
+        if (!(proxy->flags & PS_PROXY_STATIC))
+            ps_tree_search(&collision->static_tree, &proxy->padded, proxy->group, note_pair,
+                           &search);
+    }
+}
+
+/* A radix sort, which passes over the bytes in which no two keys differ. */
+PsStatus ps_sort_keys(PsKeyArray *keys, PsKeyArray *spare)
+{
+    uint64_t differing = 0;
+    bool rising = true;
+    for (size_t i = 1; i < keys->count; i++) {
+        differing |= keys->items[i] ^ keys->items[0];
+        rising &= keys->items[i - 1] <= keys->items[i];
+    }
+    if (rising)
+        return PS_OK;
+    PS_TRY(ps_array_reserve(spare, keys->count));
+    spare->count = keys->count;
+    for (int shift = 0; shift < 64; shift += 8) {
+        if (!(differing >> shift & 255))
+            continue;
+        size_t starts[257] = {0};
+        for (size_t i = 0; i < keys->count; i++)
+            starts[(keys->items[i] >> shift & 255) + 1]++;
+        for (int digit = 1; digit < 256; digit++)
+            starts[digit] += starts[digit - 1];
+        for (size_t i = 0; i < keys->count; i++)
+            spare->items[starts[keys->items[i] >> shift & 255]++] = keys->items[i];
+        PsKeyArray sorted = *spare;
+        *spare = *keys;
+        *keys = sorted;
+    }
+    return PS_OK;
+}
+
+static PsStatus gather_keys(PsCollision *collision)
+{
+    collision->keys.count = 0;
+    for (size_t w = 0; w < collision->workers.count; w++) {
+        const PsWorker *worker = &collision->workers.items[w];
+        PS_TRY(worker->status);
+        PS_TRY(ps_array_reserve(&collision->keys, collision->keys.count + worker->found.count));
+        for (size_t i = 0; i < worker->found.count; i++)
+            collision->keys.items[collision->keys.count++] = worker->found.items[i];
+    }
+    return ps_sort_keys(&collision->keys, &collision->spare_keys);
+}
+
+static PsPair new_pair(uint64_t key)
+{
+    return (PsPair){.colliders = {(uint32_t)(key >> 32), (uint32_t)key}};
+}
+
+/* An old pair stays if it was found again, or if neither of its colliders searched. */
+static PsStatus merge_pairs(PsCollision *collision)
+{
+    PsPairArray old = collision->pairs;
+    PS_TRY(ps_array_reserve(&collision->spare_pairs, old.count + collision->keys.count));
+    const PsProxy *proxies = collision->proxies.items;
+    const uint64_t *keys = collision->keys.items;
+    PsPair *merged = collision->spare_pairs.items;
+    size_t next = 0, count = 0, key_count = collision->keys.count;
+    for (size_t i = 0; i < old.count; i++) {
+        PsPair *pair = &old.items[i];
+        uint64_t key = ps_key_of_pair(pair);
+        while (next < key_count && keys[next] < key)
+            merged[count++] = new_pair(keys[next++]);
+        bool found = next < key_count && keys[next] == key;
+        next += found;
+        uint32_t flags = proxies[pair->colliders[0]].flags | proxies[pair->colliders[1]].flags;
+        if (found | !(flags & PS_PROXY_SEARCH))
+            merged[count++] = *pair;
+        else
+            ps_patches_release(collision, pair);
+    }
+    while (next < key_count)
+        merged[count++] = new_pair(keys[next++]);
+    collision->pairs = collision->spare_pairs;
+    collision->pairs.count = count;
+    collision->spare_pairs = old;
+    return PS_OK;
+}
+
+PsStatus ps_broad_phase_update(PsCollision *collision, const PsBodies *bodies, PsPool *pool)
+{
+    PsIndexArray *searching = &collision->searching;
+    PS_TRY(ps_array_reserve(searching, collision->proxies.count));
+    searching->count = 0;
+    for (uint32_t i = 0; i < collision->proxies.count; i++)
+        if (collision->proxies.items[i].flags & PS_PROXY_SEARCH)
+            searching->items[searching->count++] = i;
+    PS_TRY(update_trees(collision));
+    if (searching->count == 0)
+        return PS_OK;
+
+    Search search = {.collision = collision, .bodies = bodies};
+    ps_pool_for(pool, searching->count, 64, search_range, &search);
+    PS_TRY(gather_keys(collision));
+    PS_TRY(merge_pairs(collision));
+    for (size_t i = 0; i < searching->count; i++)
+        collision->proxies.items[searching->items[i]].flags &= ~PS_PROXY_SEARCH;
+    return PS_OK;
+}
+
+size_t ps_broad_phase_find(const PsCollision *collision, uint64_t key)
+{
+    size_t low = 0, high = collision->pairs.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (ps_key_of_pair(&collision->pairs.items[middle]) < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -1,0 +1,260 @@
+/* The shapes of all bodies, laid out in one array and placed in the world for each pass. */
+#include "collision/state.h"
+
+/* m: stands in for the radius of a plane, so that a turn of zero moves it by zero. */
+#define LARGEST_RADIUS 1e6
+
+/* A padded box adds this share of the inner radius, and this many passes of travel. */
+#define PADDING 0.2
+#define PASSES_AHEAD 2.0
+
+static uint32_t described_flags(const PsBodyDef *def, const PsShapeDef *shape)
+{
+    bool is_static = def->type == PS_STATIC;
+    return (is_static ? PS_PROXY_STATIC : 0) | (def->type == PS_DYNAMIC ? PS_PROXY_DYNAMIC : 0) |
+           (shape->sensor ? PS_PROXY_SENSOR : 0) |
+           (ps_filter_is_plain(&def->filter) ? PS_PROXY_PLAIN : 0) |
+           (is_static && shape->geometry.type == PS_PLANE ? PS_PROXY_FIXED_PLANE : 0) |
+           (ps_is_zero(def->surface_velocity) ? 0 : PS_PROXY_CONVEYOR);
+}
+
+void ps_colliders_describe(PsCollision *collision, const PsBodies *bodies, uint32_t body)
+{
+    const PsBodyRecord *record = &bodies->records.items[body];
+    PsTrackedBody *tracked = &collision->tracked.items[body];
+    tracked->leeway = INFINITY;
+    for (uint32_t k = 0; k < tracked->count; k++) {
+        const PsShapeDef *shape = &record->def.shapes[k];
+        PsCollider *collider = &collision->colliders.items[tracked->first + k];
+        collider->shape = shape;
+        collider->local = shape->pose;
+        collider->local.position = ps_subtract(shape->pose.position, record->mass.center);
+        collider->pose = ps_pose_compose(bodies->states.items[body].pose, collider->local);
+        collider->turned = ps_quat_identity();
+        collider->radius = ps_min(ps_geometry_radius(&shape->geometry), LARGEST_RADIUS);
+        collider->inner_radius = ps_min(ps_geometry_inner_radius(&shape->geometry), LARGEST_RADIUS);
+        if (!shape->sensor)
+            tracked->leeway = ps_min(tracked->leeway, collider->inner_radius / 2);
+
+        PsProxy *proxy = &collision->proxies.items[tracked->first + k];
+        uint32_t flags = described_flags(&record->def, shape);
+        if ((flags ^ proxy->flags) & PS_PROXY_STATIC || proxy->group != record->def.filter.group)
+            collision->trees_stale = true;
+        proxy->flags = flags | PS_PROXY_CHANGED | PS_PROXY_SEARCH;
+        proxy->body = body;
+        proxy->group = record->def.filter.group;
+        proxy->solver = shape->solver == PS_SOLVER_INHERIT ? record->def.solver : shape->solver;
+        collision->has_sensors |= shape->sensor;
+        collision->has_restitution |= shape->material.restitution > 0;
+        collision->changed = true;
+    }
+}
+
+static uint32_t wanted_colliders(const PsBodies *bodies, size_t body)
+{
+    const PsBodyDef *def = &bodies->records.items[body].def;
+    return bodies->states.items[body].alive && def->filter.enabled ? (uint32_t)def->shape_count : 0;
+}
+
+/* Every collider that stays keeps its rank, so the pairs stay sorted. */
+static void renumber_pairs(PsCollision *collision, const uint32_t *new_index)
+{
+    for (size_t i = 0; i < collision->pairs.count; i++)
+        for (int side = 0; side < 2; side++) {
+            uint32_t *index = &collision->pairs.items[i].colliders[side];
+            *index = new_index[*index];
+        }
+}
+
+static void move_collider(PsCollision *collision, size_t from, size_t to)
+{
+    if (from == to)
+        return;
+    collision->proxies.items[to] = collision->proxies.items[from];
+    collision->colliders.items[to] = collision->colliders.items[from];
+}
+
+/* Colliders that move down go first to last, and those that move up last to first. */
+static void move_colliders(PsCollision *collision, const uint32_t *new_index, size_t old_count)
+{
+    for (size_t i = 0; i < old_count; i++)
+        if (new_index[i] != PS_NONE && new_index[i] < i)
+            move_collider(collision, i, new_index[i]);
+    for (size_t i = old_count; i-- > 0;)
+        if (new_index[i] != PS_NONE && new_index[i] > i)
+            move_collider(collision, i, new_index[i]);
+}
+
+/* Bodies that have no colliders yet get theirs, at the places left for them. */
+static void add_colliders(PsCollision *collision, const PsBodies *bodies)
+{
+    for (uint32_t body = 0; body < bodies->states.count; body++) {
+        PsTrackedBody *tracked = &collision->tracked.items[body];
+        if (tracked->count > 0)
+            continue;
+        tracked->count = wanted_colliders(bodies, body);
+        for (uint32_t k = 0; k < tracked->count; k++) {
+            collision->proxies.items[tracked->first + k] = (PsProxy){0};
+            collision->colliders.items[tracked->first + k] = (PsCollider){0};
+        }
+        ps_colliders_describe(collision, bodies, body);
+    }
+}
+
+PsStatus ps_colliders_lay_out(PsCollision *collision, const PsBodies *bodies)
+{
+    if (!collision->layout_stale)
+        return PS_OK;
+    size_t old_count = collision->colliders.count, count = 0;
+    for (size_t body = 0; body < bodies->states.count; body++)
+        count += wanted_colliders(bodies, body);
+    PS_TRY(ps_array_resize(&collision->tracked, bodies->states.count));
+    PS_TRY(ps_array_reserve(&collision->proxies, count));
+    PS_TRY(ps_array_reserve(&collision->colliders, count));
+    PS_TRY(ps_array_resize(&collision->searching, old_count));
+
+    uint32_t *new_index = collision->searching.items, next = 0;
+    for (size_t i = 0; i < old_count; i++)
+        new_index[i] = PS_NONE;
+    for (size_t body = 0; body < bodies->states.count; body++) {
+        PsTrackedBody *tracked = &collision->tracked.items[body];
+        for (uint32_t k = 0; k < tracked->count; k++)
+            new_index[tracked->first + k] = next + k;
+        tracked->first = next;
+        next += wanted_colliders(bodies, body);
+    }
+    move_colliders(collision, new_index, old_count);
+    renumber_pairs(collision, new_index);
+    collision->proxies.count = collision->colliders.count = count;
+    add_colliders(collision, bodies);
+    collision->layout_stale = false;
+    collision->trees_stale = true;
+    return PS_OK;
+}
+
+/* The most that a turn about the shape's origin moves its surface. Turning a round shape about
+ * its own axis moves nothing. */
+static double surface_motion(const PsCollider *collider, PsVec3 turn)
+{
+    const PsGeometry *geometry = &collider->shape->geometry;
+    if (geometry->type == PS_SPHERE)
+        return 0;
+    if (geometry->type != PS_CAPSULE && geometry->type != PS_CYLINDER)
+        return ps_length(turn) * collider->radius;
+    PsVec3 axis = ps_rotate(collider->pose.orientation, ps_vec3(0, 1, 0));
+    double lever = geometry->type == PS_CAPSULE ? geometry->length / 2 : collider->radius;
+    return ps_length(ps_cross(turn, axis)) * lever;
+}
+
+static PsBounds widen(PsBounds bounds, double margin, PsVec3 travel)
+{
+    PsVec3 zero = ps_vec3(0, 0, 0), all = ps_vec3(margin, margin, margin);
+    return (PsBounds){ps_add(ps_subtract(bounds.low, all), ps_lesser(travel, zero)),
+                      ps_add(ps_add(bounds.high, all), ps_greater(travel, zero))};
+}
+
+/* Whether the padded box holds the reach, and exceeds it nowhere by more than `slack`. */
+static bool padding_serves(const PsProxy *proxy, float slack)
+{
+    bool serves = true;
+    for (int k = 0; k < 3; k++) {
+        float below = proxy->reach.low[k] - proxy->padded.low[k];
+        float above = proxy->padded.high[k] - proxy->reach.high[k];
+        serves &= (below >= 0) & (above >= 0) & (below <= slack) & (above <= slack);
+    }
+    return serves;
+}
+
+static void set_boxes(PsProxy *proxy, const PsCollider *collider, const PsBody *body,
+                      const PsCollisionPass *pass)
+{
+    PsVec3 travel = ps_scale(body->velocity.linear, pass->duration);
+    PsBounds bounds = ps_geometry_bounds(&collider->shape->geometry, collider->pose);
+    bounds = widen(bounds, pass->tolerance / 2 + collider->spin, travel);
+    if (ps_body_is_simulated(body)) {
+        double fall = body->gravity_scale * pass->duration * pass->duration / 2;
+        bounds = widen(bounds, 0, ps_scale(pass->gravity, fall));
+    }
+    PsBox reach = ps_box_around(bounds);
+    /* Within a frame a reach only grows, so that no pair is lost with its impulses. */
+    proxy->reach = pass->starts_frame ? reach : ps_box_union(reach, &proxy->reach);
+
+    double padding = proxy->flags & PS_PROXY_STATIC ? 0 : PADDING * collider->inner_radius;
+    double slack = 3 * (padding + (PASSES_AHEAD + 1) * collider->travel + collider->spin);
+    if (padding_serves(proxy, (float)ps_min(slack, LARGEST_RADIUS)))
+        return;
+    bounds = widen(bounds, padding, ps_scale(travel, PASSES_AHEAD));
+    proxy->padded = ps_box_union(ps_box_around(bounds), &proxy->reach);
+    proxy->flags |= PS_PROXY_SEARCH;
+}
+
+static void place(PsCollider *collider, const PsBody *body, double duration)
+{
+    PsPose before = collider->pose;
+    collider->pose = ps_pose_compose(body->pose, collider->local);
+    collider->turned =
+        ps_quat_multiply(collider->pose.orientation, ps_quat_inverse(before.orientation));
+    collider->moved = ps_distance(before.position, collider->pose.position) +
+                      surface_motion(collider, ps_scale(ps_quat_vector(collider->turned), 2));
+
+    PsVec3 turn = ps_scale(body->velocity.angular, duration);
+    double spin = surface_motion(collider, turn), offset = 0;
+    if (!ps_is_zero(collider->local.position)) {
+        offset = ps_length(collider->local.position);
+        spin += ps_length(turn) * offset;
+    }
+    collider->spin = ps_min(spin, 2 * (offset + collider->radius));
+    collider->travel = ps_length(body->velocity.linear) * duration;
+}
+
+typedef struct Placing {
+    PsCollision *collision;
+    const PsBody *bodies;
+    const PsCollisionPass *pass;
+} Placing;
+
+static void place_range(void *context, size_t begin, size_t end, int worker)
+{
+    (void)worker;
+    const Placing *placing = context;
+    for (size_t i = begin; i < end; i++) {
+        PsProxy *proxy = &placing->collision->proxies.items[i];
+        PsCollider *collider = &placing->collision->colliders.items[i];
+        if (proxy->flags & PS_PROXY_ACTIVE) {
+            place(collider, &placing->bodies[proxy->body], placing->pass->duration);
+            set_boxes(proxy, collider, &placing->bodies[proxy->body], placing->pass);
+        }
+    }
+}
+
+/* A body that has just fallen asleep is active once more, to take in its last motion. */
+static void settle_flags(PsCollision *collision, PsBodies *bodies)
+{
+    for (size_t i = 0; i < collision->proxies.count; i++) {
+        PsProxy *proxy = &collision->proxies.items[i];
+        if (proxy->flags & (PS_PROXY_MOVING | PS_PROXY_CHANGED)) {
+            PsBody *body = &bodies->states.items[proxy->body];
+            body->travel = body->turn = ps_vec3(0, 0, 0);
+            proxy->flags = (proxy->flags & ~PS_PROXY_MOVING) | PS_PROXY_ACTIVE;
+        } else if (proxy->flags & PS_PROXY_ACTIVE) {
+            collision->colliders.items[i].turned = ps_quat_identity();
+            collision->colliders.items[i].moved = 0;
+            proxy->flags &= ~PS_PROXY_ACTIVE;
+        }
+    }
+}
+
+void ps_colliders_place(PsCollision *collision, PsBodies *bodies, const PsCollisionPass *pass)
+{
+    settle_flags(collision, bodies);
+    for (size_t i = 0; i < bodies->moving.count; i++) {
+        PsBody *body = &bodies->states.items[bodies->moving.items[i]];
+        PsTrackedBody *tracked = &collision->tracked.items[bodies->moving.items[i]];
+        body->travel = body->turn = ps_vec3(0, 0, 0);
+        tracked->planned = ps_scale(body->velocity.linear, pass->duration);
+        for (uint32_t k = 0; k < tracked->count; k++)
+            collision->proxies.items[tracked->first + k].flags |= PS_PROXY_MOVING | PS_PROXY_ACTIVE;
+    }
+    Placing placing = {collision, bodies->states.items, pass};
+    ps_pool_for(pass->pool, collision->proxies.count, 256, place_range, &placing);
+}

@@ -1,0 +1,149 @@
+#include "collision/state.h"
+
+PsStatus ps_collision_create(PsCollision **collision)
+{
+    *collision = calloc(1, sizeof **collision);
+    if (!*collision)
+        return PS_NO_MEMORY;
+    (*collision)->layout_stale = true;
+    return PS_OK;
+}
+
+void ps_collision_destroy(PsCollision *collision)
+{
+    if (!collision)
+        return;
+    for (size_t i = 0; i < collision->workers.count; i++) {
+        ps_array_free(&collision->workers.items[i].found);
+        ps_array_free(&collision->workers.items[i].manifolds);
+        ps_array_free(&collision->workers.items[i].staged);
+    }
+    ps_array_free(&collision->workers);
+    ps_array_free(&collision->tracked);
+    ps_array_free(&collision->proxies);
+    ps_array_free(&collision->colliders);
+    ps_array_free(&collision->exclusions.slots);
+    ps_tree_free(&collision->static_tree);
+    ps_tree_free(&collision->moving_tree);
+    ps_array_free(&collision->searching);
+    ps_array_free(&collision->keys);
+    ps_array_free(&collision->spare_keys);
+    ps_array_free(&collision->pairs);
+    ps_array_free(&collision->spare_pairs);
+    ps_arena_free(&collision->patch_memory);
+    ps_array_free(&collision->contacts);
+    ps_array_free(&collision->touches);
+    ps_array_free(&collision->spare_touches);
+    ps_array_free(&collision->ended_touches);
+    free(collision);
+}
+
+static uint32_t collider_count(const PsCollision *collision, uint32_t body)
+{
+    return body < collision->tracked.count ? collision->tracked.items[body].count : 0;
+}
+
+PsStatus ps_collision_add_body(PsCollision *collision, const PsBodies *bodies, uint32_t body)
+{
+    if (bodies->records.items[body].def.shape_count > 0 || body >= collision->tracked.count)
+        collision->layout_stale = true;
+    return PS_OK;
+}
+
+static void drop_colliders(PsCollision *collision, uint32_t body)
+{
+    uint32_t count = collider_count(collision, body);
+    if (count == 0)
+        return;
+    uint32_t first = collision->tracked.items[body].first;
+    size_t kept = 0;
+    for (size_t i = 0; i < collision->pairs.count; i++) {
+        PsPair *pair = &collision->pairs.items[i];
+        if (pair->colliders[0] - first < count || pair->colliders[1] - first < count)
+            ps_patches_release(collision, pair);
+        else
+            collision->pairs.items[kept++] = *pair;
+    }
+    collision->pairs.count = kept;
+    (void)ps_patches_list_contacts(collision); /* a list that shrinks cannot fail */
+    collision->tracked.items[body].count = 0;
+    collision->layout_stale = true;
+}
+
+void ps_collision_remove_body(PsCollision *collision, const PsBodies *bodies, uint32_t body)
+{
+    (void)bodies;
+    drop_colliders(collision, body);
+    ps_touches_forget_body(collision, body);
+}
+
+PsStatus ps_collision_change_body(PsCollision *collision, const PsBodies *bodies, uint32_t body)
+{
+    const PsBodyDef *def = &bodies->records.items[body].def;
+    size_t wanted = def->filter.enabled ? def->shape_count : 0;
+    if (wanted != collider_count(collision, body)) {
+        drop_colliders(collision, body);
+        collision->layout_stale = true;
+    } else if (wanted > 0) {
+        ps_colliders_describe(collision, bodies, body);
+    }
+    return PS_OK;
+}
+
+static void find_pairs_again(PsCollision *collision, uint32_t body)
+{
+    for (uint32_t k = 0; k < collider_count(collision, body); k++)
+        collision->proxies.items[collision->tracked.items[body].first + k].flags |= PS_PROXY_SEARCH;
+}
+
+PsStatus ps_collision_exclude(PsCollision *collision, uint32_t a, uint32_t b)
+{
+    find_pairs_again(collision, a);
+    return ps_exclusions_add(&collision->exclusions, a, b);
+}
+
+void ps_collision_lift_exclusion(PsCollision *collision, uint32_t a, uint32_t b)
+{
+    find_pairs_again(collision, a);
+    ps_exclusions_lift(&collision->exclusions, a, b);
+}
+
+static PsStatus prepare_workers(PsCollision *collision, const PsPool *pool)
+{
+    if (collision->workers.count < (size_t)ps_pool_size(pool))
+        PS_TRY(ps_array_resize(&collision->workers, ps_pool_size(pool)));
+    for (size_t i = 0; i < collision->workers.count; i++) {
+        PsWorker *worker = &collision->workers.items[i];
+        worker->found.count = worker->staged.count = 0;
+        worker->status = PS_OK;
+    }
+    return PS_OK;
+}
+
+PsStatus ps_collision_update(PsCollision *collision, PsBodies *bodies, const PsCollisionPass *pass)
+{
+    PS_TRY(prepare_workers(collision, pass->pool));
+    PS_TRY(ps_colliders_lay_out(collision, bodies));
+    if (!pass->starts_frame)
+        ps_touches_note_crossings(collision, bodies);
+    collision->tolerance = pass->tolerance;
+    ps_colliders_place(collision, bodies, pass);
+    PS_TRY(ps_broad_phase_update(collision, bodies, pass->pool));
+    ps_pairs_update(collision, bodies, pass);
+    PS_TRY(ps_patches_commit(collision));
+    PS_TRY(ps_seams_smooth(collision, bodies));
+    for (size_t i = 0; collision->changed && i < collision->proxies.count; i++)
+        collision->proxies.items[i].flags &= ~PS_PROXY_CHANGED;
+    collision->changed = false;
+    return ps_patches_list_contacts(collision);
+}
+
+const PsContactList *ps_collision_contacts(const PsCollision *collision)
+{
+    return &collision->contacts;
+}
+
+bool ps_collision_has_restitution(const PsCollision *collision)
+{
+    return collision->has_restitution;
+}

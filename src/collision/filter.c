@@ -1,0 +1,118 @@
+#include "collision/filter.h"
+
+#include "base/hash.h"
+#include "base/names.h"
+
+/* The key 0 marks an empty slot. A pair keeps its slot at a count of 0 until the table grows. */
+typedef struct PsExclusion {
+    uint64_t key;
+    size_t count;
+} Exclusion;
+
+static Exclusion *find_slot(const PsExclusions *exclusions, uint64_t key)
+{
+    size_t mask = exclusions->slots.count - 1, index = ps_hash_mix(key) & mask;
+    while (exclusions->slots.items[index].key != key && exclusions->slots.items[index].key != 0)
+        index = (index + 1) & mask;
+    return &exclusions->slots.items[index];
+}
+
+static PsStatus rehash(PsExclusions *exclusions)
+{
+    PsExclusions fresh = {0};
+    for (size_t i = 0; i < exclusions->slots.count; i++)
+        fresh.used += exclusions->slots.items[i].count > 0;
+    size_t size = 16;
+    while (size < 3 * fresh.used)
+        size *= 2;
+    PS_TRY(ps_array_resize(&fresh.slots, size));
+    for (size_t i = 0; i < exclusions->slots.count; i++)
+        if (exclusions->slots.items[i].count > 0)
+            *find_slot(&fresh, exclusions->slots.items[i].key) = exclusions->slots.items[i];
+    ps_array_free(&exclusions->slots);
+    *exclusions = fresh;
+    return PS_OK;
+}
+
+PsStatus ps_exclusions_add(PsExclusions *exclusions, uint32_t a, uint32_t b)
+{
+    if (a == b)
+        return PS_OK;
+    if (2 * exclusions->used >= exclusions->slots.count)
+        PS_TRY(rehash(exclusions));
+    Exclusion *slot = find_slot(exclusions, ps_pair_key(a, b));
+    exclusions->used += slot->key == 0;
+    *slot = (Exclusion){ps_pair_key(a, b), slot->count + 1};
+    return PS_OK;
+}
+
+bool ps_exclusions_hold(const PsExclusions *exclusions, uint32_t a, uint32_t b)
+{
+    return exclusions->used > 0 && find_slot(exclusions, ps_pair_key(a, b))->count > 0;
+}
+
+void ps_exclusions_lift(PsExclusions *exclusions, uint32_t a, uint32_t b)
+{
+    if (ps_exclusions_hold(exclusions, a, b))
+        find_slot(exclusions, ps_pair_key(a, b))->count--;
+}
+
+bool ps_filter_is_plain(const PsFilter *filter)
+{
+    return filter->enabled && (filter->layers & filter->with & 1) && filter->ignore_count == 0;
+}
+
+static bool accepts(const PsFilter *filter, const PsBodyDef *other)
+{
+    if (!filter->enabled || !(filter->with & other->filter.layers))
+        return false;
+    for (size_t i = 0; other->name && i < filter->ignore_count; i++)
+        if (ps_name_matches(filter->ignore[i], other->name))
+            return false;
+    return true;
+}
+
+bool ps_filters_allow(const PsBodyDef *a, const PsBodyDef *b)
+{
+    if (a->filter.group != 0 && a->filter.group == b->filter.group)
+        return false;
+    return accepts(&a->filter, b) && accepts(&b->filter, a);
+}
+
+static PsCombineRule winning_rule(PsCombineRule a, PsCombineRule b, PsCombineRule unstated)
+{
+    PsCombineRule rule = a > b ? a : b;
+    return rule == PS_COMBINE_UNSTATED ? unstated : rule;
+}
+
+static double combine(PsCombineRule rule, double a, double b)
+{
+    if (a == b)
+        return a;
+    switch (rule) {
+    case PS_COMBINE_MIN:
+        return ps_min(a, b);
+    case PS_COMBINE_MAX:
+        return ps_max(a, b);
+    case PS_COMBINE_MEAN:
+        return (a + b) / 2;
+    default:
+        return a == 0 || b == 0 ? 0 : sqrt(a * b);
+    }
+}
+
+static double static_friction(const PsMaterial *material)
+{
+    return ps_is_set(material->static_friction) ? material->static_friction : material->friction;
+}
+
+void ps_combine_materials(const PsMaterial *a, const PsMaterial *b, PsContact *contact)
+{
+    PsCombineRule rule =
+        winning_rule(a->friction_combine, b->friction_combine, PS_COMBINE_GEOMETRIC_MEAN);
+    contact->friction = combine(rule, a->friction, b->friction);
+    contact->static_friction = combine(rule, static_friction(a), static_friction(b));
+    contact->rolling_friction = ps_max(a->rolling_friction, b->rolling_friction);
+    rule = winning_rule(a->restitution_combine, b->restitution_combine, PS_COMBINE_MAX);
+    contact->restitution = combine(rule, a->restitution, b->restitution);
+}

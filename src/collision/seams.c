@@ -1,0 +1,151 @@
+/* Seams between shapes that lie flush, such as the slabs of a floor.
+ *
+ * A body that slides on one slab meets the side or the edge of the next before it reaches its top.
+ * That contact is false: the next slab lies wholly behind the plane on which the body slides. */
+#include "collision/state.h"
+
+/* m: the highest step that counts as flush. */
+#define FLUSH 1e-4
+
+/* rad: how far a contact's normal may lean from the face that it lies on. */
+#define LEAN 2e-3
+
+/* Up to this cosine between the two normals, the false contact is dropped. A closer one may be
+ * bearing weight, so it stays, with the true normal. */
+#define ALIKE 0.9995
+
+typedef struct Support {
+    PsPair *pair;
+    PsContact *contact;
+    const PsCollider *fixed, *moving;
+    int side;      /* of the fixed shape */
+    PsVec3 center; /* of mass of the fixed body */
+    PsVec3 normal; /* out of the fixed shape */
+} Support;
+
+static Support support_of(const PsCollision *collision, const PsBodies *bodies, PsPair *pair,
+                          PsPatch *patch)
+{
+    int side = collision->proxies.items[pair->colliders[0]].flags & PS_PROXY_DYNAMIC ? 1 : 0;
+    PsContact *contact = &patch->contact;
+    return (Support){pair,
+                     contact,
+                     &collision->colliders.items[pair->colliders[side]],
+                     &collision->colliders.items[pair->colliders[1 - side]],
+                     side,
+                     bodies->states.items[contact->bodies[side]].pose.position,
+                     side == 0 ? contact->normal : ps_negate(contact->normal)};
+}
+
+static PsVec3 fixed_point(const Support *support, uint32_t k)
+{
+    return ps_add(support->center, support->contact->points[k].arms[support->side]);
+}
+
+/* The height of a point over the plane of a contact, taken from the contact's nearest point. */
+static double height_over(const Support *plane, PsVec3 point)
+{
+    PsVec3 nearest = ps_subtract(point, fixed_point(plane, 0));
+    for (uint32_t k = 1; k < plane->contact->point_count; k++) {
+        PsVec3 offset = ps_subtract(point, fixed_point(plane, k));
+        if (ps_length_squared(offset) < ps_length_squared(nearest))
+            nearest = offset;
+    }
+    return ps_dot(nearest, plane->normal);
+}
+
+/* The steepest slope, along `up`, from the contact to a corner of its fixed shape. Zero or less
+ * when the contact is at the shape's top, and infinite for shapes that have no seams. */
+static double rise(const Support *support, PsVec3 up)
+{
+    const PsGeometry *geometry = &support->fixed->shape->geometry;
+    PsVec3 local_up = ps_unrotate(support->fixed->pose.orientation, up);
+    if (geometry->type == PS_PLANE)
+        return ps_length(ps_subtract(geometry->normal, local_up));
+    /* The top of the shape is that of its bounds in a frame whose x is `up`. */
+    if (geometry->type != PS_BOX && geometry->type != PS_CONVEX && geometry->type != PS_CYLINDER)
+        return INFINITY;
+    PsPose pose = {ps_vec3(0, 0, 0), ps_quat_between(local_up, ps_vec3(1, 0, 0))};
+    double top = ps_geometry_bounds(geometry, pose).high.x, highest = -INFINITY;
+    for (uint32_t k = 0; k < support->contact->point_count; k++) {
+        PsVec3 offset = ps_subtract(fixed_point(support, k), support->fixed->pose.position);
+        highest = ps_max(highest, ps_dot(offset, up));
+    }
+    return (top - highest) / (2 * support->fixed->radius);
+}
+
+static bool hides(const Support *cover, const Support *hidden)
+{
+    if (ps_dot(cover->normal, hidden->normal) > 1 - 1e-13)
+        return false;
+    for (uint32_t k = 0; k < hidden->contact->point_count; k++)
+        if (height_over(cover, fixed_point(hidden, k)) > FLUSH)
+            return false;
+    double hidden_rise = rise(hidden, cover->normal);
+    return hidden_rise < LEAN && hidden_rise < rise(cover, hidden->normal);
+}
+
+static void take_normal(Support *hidden, PsVec3 normal, const PsBodies *bodies)
+{
+    PsContact *contact = hidden->contact;
+    const PsGeometry *geometry = &hidden->moving->shape->geometry;
+    bool round = geometry->type == PS_SPHERE || geometry->type == PS_CAPSULE;
+    int moving = 1 - hidden->side;
+    PsVec3 center = bodies->states.items[contact->bodies[moving]].pose.position;
+    PsVec3 shift = ps_scale(ps_subtract(hidden->normal, normal), round ? geometry->radius : 0);
+    for (uint32_t k = 0; k < contact->point_count; k++) {
+        PsContactPoint *point = &contact->points[k];
+        point->arms[moving] = ps_add(point->arms[moving], shift);
+        PsVec3 gap = ps_subtract(ps_add(center, point->arms[moving]), fixed_point(hidden, k));
+        point->separation = ps_dot(gap, normal);
+    }
+    contact->normal = hidden->side == 0 ? normal : ps_negate(normal);
+}
+
+/* `keys` hold one moving collider above, and each of its pairs with a fixed shape below. */
+static void smooth_pair(PsCollision *collision, const PsBodies *bodies, PsPair *pair,
+                        const uint64_t *keys, size_t count)
+{
+    Support hidden = support_of(collision, bodies, pair, pair->patches);
+    for (size_t i = 0; i < count; i++) {
+        PsPair *other = &collision->pairs.items[(uint32_t)keys[i]];
+        if (other == pair || other->flags & PS_PAIR_PARTED)
+            continue;
+        for (PsPatch *patch = other->patches; patch; patch = patch->next) {
+            Support cover = support_of(collision, bodies, other, patch);
+            if (!hides(&cover, &hidden))
+                continue;
+            pair->patches->age = PS_NONE;
+            pair->clearance = 0;
+            if (ps_dot(cover.normal, hidden.normal) > ALIKE || ps_contact_has_acted(hidden.contact))
+                take_normal(&hidden, cover.normal, bodies);
+            else
+                pair->flags |= PS_PAIR_PARTED;
+            return;
+        }
+    }
+}
+
+PsStatus ps_seams_smooth(PsCollision *collision, const PsBodies *bodies)
+{
+    PsKeyArray *keys = &collision->keys;
+    keys->count = 0;
+    for (size_t i = 0; i < collision->pairs.count; i++) {
+        const PsPair *pair = &collision->pairs.items[i];
+        if ((pair->flags & (PS_PAIR_ON_FIXED | PS_PAIR_PARTED)) != PS_PAIR_ON_FIXED)
+            continue;
+        bool first_moves = collision->proxies.items[pair->colliders[0]].flags & PS_PROXY_DYNAMIC;
+        PS_TRY(ps_array_push(keys, (uint64_t)pair->colliders[first_moves ? 0 : 1] << 32 | i));
+    }
+    PS_TRY(ps_sort_keys(keys, &collision->spare_keys));
+    for (size_t begin = 0, end = 0; begin < keys->count; begin = end) {
+        while (end < keys->count && keys->items[end] >> 32 == keys->items[begin] >> 32)
+            end++;
+        for (size_t i = begin; i < end && end - begin > 1; i++) {
+            PsPair *pair = &collision->pairs.items[(uint32_t)keys->items[i]];
+            if ((pair->flags & (PS_PAIR_REMADE | PS_PAIR_SEVERAL)) == PS_PAIR_REMADE)
+                smooth_pair(collision, bodies, pair, &keys->items[begin], end - begin);
+        }
+    }
+    return PS_OK;
+}

@@ -1,0 +1,185 @@
+/* What the files of this folder share. Nothing outside it includes this.
+ *
+ * Results depend only on what a checkpoint keeps. Colliders lie in the order of their bodies and
+ * shapes, pairs in the order of their colliders, and a pair remembers something only while the
+ * reaches of its colliders overlap. The padded boxes and the trees just find such pairs quickly. */
+#ifndef PS_COLLISION_STATE_H
+#define PS_COLLISION_STATE_H
+
+#include "base/arena.h"
+#include "collision/collision.h"
+#include "collision/filter.h"
+#include "collision/tree.h"
+
+enum {
+    PS_PROXY_STATIC = 1 << 0,
+    PS_PROXY_DYNAMIC = 1 << 1,
+    PS_PROXY_SENSOR = 1 << 2,
+    PS_PROXY_PLAIN = 1 << 3,       /* see ps_filter_is_plain */
+    PS_PROXY_FIXED_PLANE = 1 << 4, /* a plane of a static body */
+    PS_PROXY_CONVEYOR = 1 << 5,
+    PS_PROXY_MOVING = 1 << 6,  /* kinematic or awake at the last pass */
+    PS_PROXY_ACTIVE = 1 << 7,  /* its pairs need a look in this pass */
+    PS_PROXY_CHANGED = 1 << 8, /* by the user, so nothing known of its pairs still holds */
+    PS_PROXY_SEARCH = 1 << 9,  /* its pairs must be found again */
+};
+
+/* The part of a collider that searches read: one cache line. */
+typedef struct PsProxy {
+    PsBox reach;  /* all it may sweep in this pass, and half the tolerance */
+    PsBox padded; /* holds the reach for several passes */
+    uint32_t body, group, flags;
+    PsSolverType solver;
+} PsProxy;
+
+/* One shape of one body. */
+typedef struct PsCollider {
+    const PsShapeDef *shape;
+    PsPose pose;         /* in the world, at the last pass */
+    double moved;        /* m: the most that its surface moved between the last two passes */
+    double travel, spin; /* m in this pass: of its centre of mass, and of its surface by turning */
+    double radius, inner_radius;
+    PsQuat turned; /* between the last two passes */
+    PsPose local;  /* from the centre of mass, body axes */
+} PsCollider;
+
+typedef struct PsTrackedBody {
+    uint32_t first, count; /* its colliders */
+    PsVec3 planned;        /* the travel that the contacts were found for */
+    double leeway;         /* m by which it may stray from that without crossing anything */
+} PsTrackedBody;
+
+/* One manifold of a pair. It is allocated with room for `capacity` points only. */
+typedef struct PsPatch {
+    struct PsPatch *next;
+    uint32_t capacity, part;
+    uint32_t age;      /* passes since the narrow phase made it; PS_NONE: not to be reused */
+    float relative[7]; /* the pose, then, of the smaller shape within the larger */
+    PsContact contact;
+} PsPatch;
+
+enum {
+    PS_PAIR_NEAR = 1 << 0,     /* the reaches overlap */
+    PS_PAIR_PARTED = 1 << 1,   /* its patches are to be freed */
+    PS_PAIR_SEVERAL = 1 << 2,  /* it has more than one patch */
+    PS_PAIR_ON_FIXED = 1 << 3, /* it has patches, and one side is not dynamic */
+    PS_PAIR_CROSSED = 1 << 4,  /* a sensor that was passed through in this frame */
+    PS_PAIR_REMADE = 1 << 5,   /* its patches come from this pass's narrow phase */
+};
+
+typedef struct PsPair {
+    uint32_t colliders[2]; /* rising */
+    PsPatch *patches;
+    float clearance; /* m that the shapes are apart at least */
+    PsNarrowCache cache;
+    uint32_t flags;
+} PsPair;
+
+typedef PS_ARRAY(PsPair) PsPairArray;
+typedef PS_ARRAY(uint64_t) PsKeyArray;
+
+/* A patch that does not fit in place. Threads cannot allocate patches, so it waits here. */
+typedef struct PsStagedPatch {
+    size_t pair;
+    PsPatch patch;
+} PsStagedPatch;
+
+typedef struct PsWorker {
+    PsKeyArray found;
+    PsManifoldArray manifolds;
+    PS_ARRAY(PsStagedPatch) staged;
+    PsStatus status;
+    char apart[64]; /* keeps threads off each other's cache lines */
+} PsWorker;
+
+typedef PS_ARRAY(PsTouch) PsTouchArray;
+
+struct PsCollision {
+    PS_ARRAY(PsTrackedBody) tracked; /* by body */
+    PS_ARRAY(PsProxy) proxies;
+    PS_ARRAY(PsCollider) colliders;
+    PsExclusions exclusions;
+    bool layout_stale; /* bodies have come or gone since the colliders were laid out */
+    bool trees_stale;
+    bool changed;                      /* some collider is not where its reach says */
+    bool has_sensors, has_restitution; /* or has had */
+    double tolerance;                  /* of the last pass */
+
+    PsTree static_tree, moving_tree;
+    PsIndexArray searching;
+    PsKeyArray keys, spare_keys;
+    PsPairArray pairs, spare_pairs;
+
+    PsArena patch_memory;
+    PsPatch *free_patches[PS_MOST_CONTACT_POINTS + 1]; /* by capacity */
+    PsContactList contacts;
+    PS_ARRAY(PsWorker) workers;
+
+    PsTouchArray touches, spare_touches; /* by rising bodies */
+    PsTouchArray ended_touches;          /* of removed bodies, still to be reported */
+};
+
+static inline uint64_t ps_key_of_pair(const PsPair *pair)
+{
+    return (uint64_t)pair->colliders[0] << 32 | pair->colliders[1];
+}
+
+static inline PsPlacedShape ps_collider_placed(const PsCollider *collider)
+{
+    return (PsPlacedShape){&collider->shape->geometry, collider->pose};
+}
+
+/* colliders.c */
+
+/* Takes a body's definition into the colliders that it already has. */
+void ps_colliders_describe(PsCollision *collision, const PsBodies *bodies, uint32_t body);
+
+/* Makes room for bodies that have come, and closes up after those that have gone. */
+PsStatus ps_colliders_lay_out(PsCollision *collision, const PsBodies *bodies);
+
+/* Brings poses, reaches and padded boxes up to date. */
+void ps_colliders_place(PsCollision *collision, PsBodies *bodies, const PsCollisionPass *pass);
+
+/* broad_phase.c */
+
+bool ps_colliders_may_meet(const PsCollision *collision, const PsBodies *bodies, const PsProxy *a,
+                           const PsProxy *b);
+PsStatus ps_broad_phase_build_trees(PsCollision *collision);
+
+/* Makes `pairs` those whose padded boxes overlap. */
+PsStatus ps_broad_phase_update(PsCollision *collision, const PsBodies *bodies, PsPool *pool);
+
+PsStatus ps_sort_keys(PsKeyArray *keys, PsKeyArray *spare);
+
+/* The first pair whose key is not below `key`. */
+size_t ps_broad_phase_find(const PsCollision *collision, uint64_t key);
+
+/* patches.c */
+
+/* Copies the patch to the end of the pair's. */
+PsStatus ps_patches_append(PsCollision *collision, PsPair *pair, const PsPatch *patch);
+void ps_patches_release(PsCollision *collision, PsPair *pair);
+void ps_patch_copy(PsPatch *to, const PsPatch *from);
+
+/* Gives the points of `fresh` the impulses of the points of `old` that they continue. */
+void ps_patch_inherit(PsContact *fresh, const PsContact *old);
+
+/* Moves the staged patches to their pairs. */
+PsStatus ps_patches_commit(PsCollision *collision);
+PsStatus ps_patches_list_contacts(PsCollision *collision);
+
+/* pair_update.c */
+
+void ps_pairs_update(PsCollision *collision, const PsBodies *bodies, const PsCollisionPass *pass);
+
+/* seams.c */
+
+PsStatus ps_seams_smooth(PsCollision *collision, const PsBodies *bodies);
+
+/* touches.c */
+
+/* Marks the sensors that something has passed through since the last pass. */
+void ps_touches_note_crossings(PsCollision *collision, const PsBodies *bodies);
+void ps_touches_forget_body(PsCollision *collision, uint32_t body);
+
+#endif

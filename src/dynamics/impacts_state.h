@@ -1,0 +1,71 @@
+/* What the impacts*.c files share. None of it outlives a frame. */
+#ifndef PS_DYNAMICS_IMPACTS_STATE_H
+#define PS_DYNAMICS_IMPACTS_STATE_H
+
+#include "dynamics/impacts.h"
+#include "dynamics/impacts_blow.h"
+
+/* A link is a contact's index in the world's list, or a constraint's after all the contacts. */
+typedef struct PsImpactLink {
+    double time;      /* of the contact's next impact in this substep; infinite if none */
+    uint32_t impacts; /* in this substep */
+    uint32_t substep; /* the one that those two are for */
+    uint32_t blow;    /* the last that looked at it */
+} PsImpactLink;
+
+typedef struct PsImpactBody {
+    uint32_t first_link; /* in `body_links`; the next body's ends the run */
+    uint32_t blow;       /* the last that took it in */
+    uint32_t substep;    /* the one that `held` and `struck_at` are for */
+    bool held;           /* by a joint or a resting contact, so that its kick is mostly undone */
+    double struck_at;
+    PsVelocity change;
+} PsImpactBody;
+
+typedef struct PsImpactEvent {
+    double time;
+    uint32_t contact;
+} PsImpactEvent;
+
+typedef struct PsImpacts {
+    const PsContactList *contacts;
+    PsIndexArray bouncy;
+    bool needs_contacts;
+
+    /* Made at the first impact after a collision pass. */
+    bool linked;
+    PS_ARRAY(PsImpactLink) links;
+    PS_ARRAY(PsImpactBody) bodies;
+    PsIndexArray body_links;
+    uint32_t substep, blow_number; /* both count from 1 */
+
+    PS_ARRAY(PsImpactEvent) queue; /* a binary heap */
+    PsBlow *blow;
+    uint32_t members[PS_BLOW_MOST_BODIES]; /* of the last blow */
+    int member_count;
+} PsImpacts;
+
+/* How a contact point moves along its normal at some time in the substep. */
+typedef struct PsApproach {
+    double gap, speed, acceleration; /* the last two are positive when closing */
+    PsVec3 velocity;                 /* of the second body's point over the first's */
+} PsApproach;
+
+/* impacts_links.c */
+
+PsStatus ps_impacts_link(PsWorld *world);
+PsImpactBody *ps_impacts_body(const PsWorld *world, uint32_t body);
+bool ps_impacts_contact_is_loaded(const PsWorld *world, const PsContact *contact);
+PsApproach ps_impacts_approach(const PsWorld *world, const PsContact *contact,
+                               const PsContactPoint *point, double time);
+
+/* m/s: slower approaches are left to the solvers. */
+double ps_impacts_threshold(const PsWorld *world);
+
+/* impacts_strike.c */
+
+/* Carries out the blow that starts at a contact, and lists the bodies that took part as `members`.
+ * False if it could change nothing. */
+bool ps_impacts_strike(PsWorld *world, uint32_t contact, double time);
+
+#endif

@@ -1,0 +1,227 @@
+/* Gathers a blow, outwards from the contact that starts it, and hands out its impulses. */
+#include "dynamics/impacts_state.h"
+
+/* m or rad: points and limits this close take part in the same blow. */
+#define SIMULTANEOUS 1e-4
+
+typedef struct Strike {
+    PsWorld *world;
+    PsImpacts *impacts;
+    PsBlow *blow;
+    double time;
+} Strike;
+
+static bool has_room(const Strike *strike, int bodies, int rows)
+{
+    return strike->impacts->member_count + bodies <= PS_BLOW_MOST_BODIES &&
+           strike->blow->row_count + rows <= PS_BLOW_MOST_ROWS;
+}
+
+static void add_row_body(const Strike *strike, PsBlowRow *row, uint32_t body, PsJacobian jacobian)
+{
+    PsImpacts *impacts = strike->impacts;
+    if (!ps_body_is_simulated(&strike->world->bodies.states.items[body]))
+        return;
+    row->bodies[row->body_count] = body;
+    row->jacobians[row->body_count++] = jacobian;
+    PsImpactBody *state = ps_impacts_body(strike->world, body);
+    if (state->blow == impacts->blow_number)
+        return;
+    state->blow = impacts->blow_number;
+    state->change = (PsVelocity){0};
+    impacts->members[impacts->member_count++] = body;
+}
+
+static void add_point_row(const Strike *strike, const PsContact *contact, PsBlowRow row)
+{
+    for (int side = 0; side < 2; side++) {
+        PsVec3 push = side == 0 ? ps_negate(row.direction) : row.direction;
+        add_row_body(strike, &row, contact->bodies[side],
+                     (PsJacobian){push, ps_cross(row.point->arms[side], push)});
+    }
+    strike->blow->rows[strike->blow->row_count++] = row;
+}
+
+static void add_point(const Strike *strike, const PsContact *contact, PsContactPoint *point,
+                      const PsApproach *approach, bool strikes)
+{
+    /* A resting contact only keeps the blow from closing it further. */
+    bool bounces = strikes && approach->speed >= ps_impacts_threshold(strike->world);
+    add_point_row(strike, contact,
+                  (PsBlowRow){.kind = PS_BLOW_STOP,
+                              .speed = strikes ? -approach->speed : ps_max(-approach->speed, 0),
+                              .coefficient = bounces ? contact->restitution : 0,
+                              .point = point,
+                              .direction = contact->normal});
+    PsVec3 sliding = ps_subtract(approach->velocity, contact->surface_velocity);
+    PsVec3 tangent = ps_perpendicular(contact->normal);
+    for (int k = 0; k < 2 && contact->friction > 0; k++) {
+        add_point_row(strike, contact,
+                      (PsBlowRow){.kind = PS_BLOW_FRICTION,
+                                  .speed = ps_dot(sliding, tangent),
+                                  .coefficient = contact->friction,
+                                  .point = point,
+                                  .direction = tangent});
+        tangent = ps_cross(contact->normal, tangent);
+    }
+}
+
+/* A contact that can bounce but carries nothing stays out: the blow reaches it as a new impact,
+ * which is how a bounce travels along a row of balls. */
+static void add_contact(const Strike *strike, PsContact *contact, bool starts_blow)
+{
+    PsApproach approaches[PS_MOST_CONTACT_POINTS];
+    double threshold = ps_impacts_threshold(strike->world), nearest_fast = INFINITY;
+    for (uint32_t k = 0; k < contact->point_count; k++) {
+        approaches[k] =
+            ps_impacts_approach(strike->world, contact, &contact->points[k], strike->time);
+        if (approaches[k].speed >= threshold)
+            nearest_fast = ps_min(nearest_fast, approaches[k].gap);
+    }
+    double reach = SIMULTANEOUS;
+    if (starts_blow && isfinite(nearest_fast))
+        reach += ps_max(nearest_fast, 0);
+    bool strikes = nearest_fast <= reach;
+    if (!strikes && contact->restitution > 0 &&
+        !ps_impacts_contact_is_loaded(strike->world, contact))
+        return;
+    if (!has_room(strike, 2, 3 * (int)contact->point_count))
+        return;
+    for (uint32_t k = 0; k < contact->point_count; k++)
+        if (approaches[k].gap <= reach)
+            add_point(strike, contact, &contact->points[k], &approaches[k], strikes);
+}
+
+/* In an instant only rigid rows can act. Gives false for the others. */
+static bool describe_row(const PsConstraint *constraint, const PsBody *bodies, PsBlowRow *row)
+{
+    const PsRow *law = row->row;
+    if (law->role == PS_ROW_SPRING || law->role == PS_ROW_FRICTION || !isinf(law->stiffness) ||
+        !isinf(law->max_force) || law->slip > 0)
+        return false;
+    if (law->role != PS_ROW_LOWER_LIMIT && law->role != PS_ROW_UPPER_LIMIT)
+        return true;
+    row->kind = PS_BLOW_STOP;
+    row->sign = law->role == PS_ROW_LOWER_LIMIT ? 1 : -1;
+    double speed = 0;
+    const PsJacobian *jacobians = ps_constraint_jacobian(constraint, law->coordinate);
+    for (int k = 0; k < constraint->body_count; k++) {
+        const PsBody *body = &bodies[constraint->bodies[k]];
+        const PsVelocity *velocity = ps_body_is_simulated(body) ? &body->start : &body->velocity;
+        speed += ps_dot(jacobians[k].linear, velocity->linear) +
+                 ps_dot(jacobians[k].angular, velocity->angular);
+    }
+    row->speed = ps_max(row->sign * speed, 0);
+    double value = constraint->coordinates[law->coordinate].value;
+    return row->sign * (value - law->setpoint.start) <= SIMULTANEOUS;
+}
+
+static void add_constraint(const Strike *strike, PsConstraint *constraint)
+{
+    if (!has_room(strike, constraint->body_count, constraint->row_count))
+        return;
+    for (PsRow *law = constraint->rows; law < constraint->rows + constraint->row_count; law++) {
+        PsBlowRow row = {.kind = PS_BLOW_LOCK, .constraint = constraint, .row = law, .sign = 1};
+        if (!describe_row(constraint, strike->world->bodies.states.items, &row))
+            continue;
+        const PsJacobian *jacobians = ps_constraint_jacobian(constraint, law->coordinate);
+        for (int k = 0; k < constraint->body_count; k++)
+            add_row_body(strike, &row, constraint->bodies[k],
+                         (PsJacobian){ps_scale(jacobians[k].linear, row.sign),
+                                      ps_scale(jacobians[k].angular, row.sign)});
+        strike->blow->rows[strike->blow->row_count++] = row;
+    }
+}
+
+static void gather(const Strike *strike, uint32_t first)
+{
+    PsImpacts *impacts = strike->impacts;
+    size_t contact_count = impacts->contacts->count;
+    impacts->links.items[first].blow = ++impacts->blow_number;
+    impacts->member_count = strike->blow->row_count = 0;
+    add_contact(strike, impacts->contacts->items[first], true);
+    for (int m = 0; m < impacts->member_count; m++) {
+        const PsImpactBody *body = &impacts->bodies.items[impacts->members[m]];
+        for (uint32_t i = body->first_link; i < body[1].first_link && has_room(strike, 2, 1); i++) {
+            uint32_t link = impacts->body_links.items[i];
+            if (impacts->links.items[link].blow == impacts->blow_number)
+                continue;
+            impacts->links.items[link].blow = impacts->blow_number;
+            if (link < contact_count)
+                add_contact(strike, impacts->contacts->items[link], false);
+            else
+                add_constraint(strike,
+                               strike->world->problem.constraints.items[link - contact_count]);
+        }
+    }
+}
+
+static void book_in_constraint(const Strike *strike, const PsBlowRow *row)
+{
+    PsConstraint *constraint = row->constraint;
+    double impulse = row->sign * row->impulse;
+    const PsJacobian *jacobian =
+        &ps_constraint_jacobian(constraint, row->row->coordinate)[constraint->loaded_slot];
+    const PsBody *loaded =
+        &strike->world->bodies.states.items[constraint->bodies[constraint->loaded_slot]];
+    PsVec3 arm = ps_rotate(loaded->pose.orientation, constraint->anchor);
+    PsVelocity load = {jacobian->linear,
+                       ps_subtract(jacobian->angular, ps_cross(arm, jacobian->linear))};
+    row->row->total_impulse += impulse;
+    ps_velocity_add(&constraint->load.frame, load, impulse);
+}
+
+static void book(const Strike *strike, const PsBlowRow *row)
+{
+    for (int k = 0; k < row->body_count; k++) {
+        PsVelocity response = ps_body_response(&strike->world->bodies.states.items[row->bodies[k]],
+                                               row->jacobians[k].linear, row->jacobians[k].angular);
+        ps_velocity_add(&strike->impacts->bodies.items[row->bodies[k]].change, response,
+                        row->impulse);
+    }
+    if (row->point)
+        row->point->total_impulse =
+            ps_add_scaled(row->point->total_impulse, row->direction, row->impulse);
+    else
+        book_in_constraint(strike, row);
+}
+
+/* Turning a body back changes its inertia. The spin follows the angular momentum, at the size that
+ * leaves the energy as the blow made it. */
+static void turn_back(PsBody *body, PsVelocity change, double time)
+{
+    PsMat3 inertia = ps_mat3_inverse(&body->inverse_inertia);
+    PsVec3 spin = body->velocity.angular, momentum = ps_mat3_apply(&inertia, spin);
+    ps_body_displace(body, ps_scale(change.linear, -time), ps_scale(change.angular, -time));
+    if (body->lock & PS_LOCK_ANGULAR || body->moments.x == body->moments.z)
+        return;
+    ps_body_refresh_inertia(body);
+    PsVec3 turned = ps_mat3_apply(&body->inverse_inertia, momentum);
+    if (!(ps_dot(turned, momentum) > 0))
+        return;
+    turned = ps_scale(turned, sqrt(ps_dot(spin, momentum) / ps_dot(turned, momentum)));
+    body->velocity.angular = turned;
+    body->start.angular = ps_add(body->start.angular, ps_subtract(turned, spin));
+}
+
+bool ps_impacts_strike(PsWorld *world, uint32_t contact, double time)
+{
+    PsImpacts *impacts = world->impacts;
+    Strike strike = {world, impacts, impacts->blow, time};
+    gather(&strike, contact);
+    ps_blow_solve(impacts->blow, world->bodies.states.items);
+    bool acted = false;
+    for (int i = 0; i < impacts->blow->row_count; i++) {
+        acted |= impacts->blow->rows[i].impulse != 0;
+        book(&strike, &impacts->blow->rows[i]);
+    }
+    for (int m = 0; acted && m < impacts->member_count; m++) {
+        PsBody *body = &world->bodies.states.items[impacts->members[m]];
+        PsImpactBody *state = &impacts->bodies.items[impacts->members[m]];
+        ps_velocity_add(&body->velocity, state->change, 1);
+        ps_velocity_add(&body->start, state->change, 1);
+        turn_back(body, state->change, time);
+        state->struck_at = time;
+    }
+    return acted;
+}
