@@ -61,6 +61,11 @@ uint32_t ps_names_find(const PsNameTable *table, const char *name)
     return entry->name ? entry->value : PS_NONE;
 }
 
+const char *ps_names_stored(const PsNameTable *table, const char *name)
+{
+    return table->count ? probe(table, name, hash_name(name))->name : NULL;
+}
+
 void ps_names_remove(PsNameTable *table, const char *name)
 {
     PsNameEntry *entry = table->count ? probe(table, name, hash_name(name)) : NULL;

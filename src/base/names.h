@@ -15,6 +15,9 @@ PsStatus ps_names_put(PsNameTable *table, const char *name, uint32_t value);
 /* The value, or PS_NONE. */
 uint32_t ps_names_find(const PsNameTable *table, const char *name);
 
+/* The table's own pointer to the name, or null. */
+const char *ps_names_stored(const PsNameTable *table, const char *name);
+
 void ps_names_remove(PsNameTable *table, const char *name);
 void ps_names_free(PsNameTable *table);
 

@@ -58,6 +58,8 @@ PsStatus ps_constraint_follow_setpoints(PsConstraint *constraint, const PsLiveSo
             PS_TRY(ps_live_evaluate(source, (PsLive){0, row->program}, &scope, &values[k], error));
         }
         double rate = end_slope((values[1] - values[0]) / half, (values[2] - values[1]) / half);
+        if (values[0] != row->setpoint.end && ps_row_has_gap(row)) /* it jumped between substeps */
+            row->gap = ps_row_error(row, constraint->coordinates[row->coordinate].value, values[0]);
         row->setpoint = (PsSetpoint){values[0], values[2], isfinite(rate) ? rate : 0};
     }
     return PS_OK;
@@ -80,6 +82,10 @@ void ps_constraint_restart(PsConstraint *constraint, const PsBody *bodies)
     for (int i = 0; i < constraint->row_count; i++)
         constraint->lock_count += constraint->rows[i].role == PS_ROW_LOCK;
     ps_constraint_linearize(constraint, bodies);
+    /* A live setpoint is not known until the next substep; till then it counts as met. */
+    for (PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count; row++)
+        if (!ps_is_set(row->setpoint.end))
+            row->setpoint.end = constraint->coordinates[row->coordinate].value;
     ps_constraint_accept_error(constraint);
 }
 
@@ -113,7 +119,7 @@ void ps_constraint_record(PsConstraint *constraint, const PsBody *bodies, PsPhas
         row->total_impulse += row->impulse;
     }
     const PsBody *loaded = &bodies[constraint->bodies[constraint->loaded_slot]];
-    PsVec3 arm = ps_rotate(loaded->pose.orientation, constraint->anchor);
+    PsVec3 arm = ps_rotate(loaded->pose.orientation, constraint->arms[1]);
     impulse.angular = ps_subtract(impulse.angular, ps_cross(arm, impulse.linear));
 
     PsLoad *load = &constraint->load;
@@ -197,6 +203,9 @@ void ps_constraint_archive(PsConstraint *constraint, PsArchive *archive)
     ps_archive_doubles(archive, "impulse", constraint->load.frame.linear.at, 3);
     ps_archive_doubles(archive, "angular_impulse", constraint->load.frame.angular.at, 3);
     ps_archive_doubles(archive, "peak_force", &constraint->load.peak_force, 1);
-    ps_archive_doubles(archive, "tension_history", constraint->tension_history,
-                       PS_COUNT_OF(constraint->tension_history));
+    PsSteadying *steadying = &constraint->steadying;
+    ps_archive_doubles(archive, "steadying_force", &steadying->force, 1);
+    ps_archive_doubles(archive, "last_steadying_force", &steadying->last_force, 1);
+    ps_archive_doubles(archive, "sideways_mass", &steadying->sideways_mass, 1);
+    ps_archive_doubles(archive, "softness", &steadying->softness, 1);
 }

@@ -79,6 +79,13 @@ typedef struct PsLoad {
     double peak_force; /* N, in any substep of the frame */
 } PsLoad;
 
+/* The direct solver's memory, for steadying taut chains. */
+typedef struct PsSteadying {
+    double force, last_force; /* N, in the last two substeps */
+    double sideways_mass;     /* kg */
+    double softness;
+} PsSteadying;
+
 typedef struct PsConstraint PsConstraint;
 
 /* Gives every coordinate at `poses`, one for each of the constraint's bodies. Unless `jacobians`
@@ -96,10 +103,13 @@ struct PsConstraint {
     PsCoordinate *coordinates;
     PsJacobian *jacobians; /* at the present poses */
     PsRow *rows;
-    PsVec3 anchor; /* from the loaded body's centre of mass, body axes */
+    /* From the centres of mass of the first two bodies to where they are held, in body axes. The
+     * load is reported about the second, which for a gear belongs to the loaded body. */
+    PsVec3 arms[2];
+    bool is_link; /* coordinate 0 is the distance between those two points */
     PsLoad load;
     PsCorrection correction;
-    double tension_history[2]; /* the direct solver's, for steadying taut chains */
+    PsSteadying steadying;
 };
 
 typedef PS_ARRAY(PsConstraint *) PsConstraintList;
@@ -145,6 +155,21 @@ PsStatus ps_constraint_follow_setpoints(PsConstraint *constraint, const PsLiveSo
 
 /* Measures values and Jacobians at the bodies' present poses. */
 void ps_constraint_linearize(PsConstraint *constraint, const PsBody *bodies);
+
+static inline bool ps_constraint_is_displaced(const PsConstraint *constraint, const PsBody *bodies)
+{
+    for (int k = 0; k < constraint->body_count; k++)
+        if (bodies[constraint->bodies[k]].displaced)
+            return true;
+    return false;
+}
+
+/* Linearizes if one of its bodies has been displaced. */
+static inline void ps_constraint_follow_displacement(PsConstraint *constraint, const PsBody *bodies)
+{
+    if (ps_constraint_is_displaced(constraint, bodies))
+        ps_constraint_linearize(constraint, bodies);
+}
 
 /* Linearizes and takes the error found as the gap: after creation, a change or a teleport. */
 void ps_constraint_restart(PsConstraint *constraint, const PsBody *bodies);

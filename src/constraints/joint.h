@@ -18,6 +18,7 @@ typedef struct PsJoint {
     PsJointPlacement placement;
     PsConstraint *constraint;
     uint32_t generation; /* grows each time the slot is freed */
+    uint32_t gear_count; /* of the gears on this joint */
     bool alive;
     bool has_live_values;
     bool excludes; /* it holds an exclusion of its two bodies from collision */
@@ -35,7 +36,7 @@ PsStatus ps_joint_place(PsJoint *joint, const PsBodies *bodies, const PsWarningS
                         PsError *error);
 
 /* Makes the constraint anew from `def` and `placement`, keeping the old one's turns and impulses.
- * `joints` is the array that `geared` indexes. The caller then sets live setpoints and restarts. */
+ * `joints` is the array that `geared` indexes. The caller then restarts the constraint. */
 PsStatus ps_joint_build(PsJoint *joint, const PsBodies *bodies, const PsJoint *joints,
                         const PsJointOptions *options);
 

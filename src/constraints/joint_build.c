@@ -1,5 +1,4 @@
 /* From a joint's layout and axis keys to a constraint with rows. */
-#include <string.h>
 
 #include "constraints/joints/layout.h"
 
@@ -36,7 +35,7 @@ uint32_t ps_joint_main_coordinate(const PsJoint *joint)
 static PsRow *add_row(RowList *list, PsRowRole role, uint32_t coordinate, PsLive setpoint)
 {
     PsRow *row = &list->rows[list->count++];
-    *row = ps_row(role, coordinate, setpoint.program ? 0 : setpoint.value);
+    *row = ps_row(role, coordinate, setpoint.program ? PS_UNSET : setpoint.value);
     row->program = setpoint.program;
     return row;
 }
@@ -92,7 +91,6 @@ static void apply_caps(PsRow *row, const PsJointOptions *options)
 static void list_rows(const PsJointLayout *layout, const PsJointOptions *options, RowList *list)
 {
     uint32_t count = (uint32_t)layout->coordinate_count;
-    list->count = 0;
     for (uint32_t k = 0; k < count; k++)
         if (layout->coordinates[k].use == PS_USE_LOCKED)
             add_row(list, PS_ROW_LOCK, k, layout->coordinates[k].rest);
@@ -121,8 +119,12 @@ static PsConstraint *create_between_bodies(const PsJoint *joint, const PsBodies 
     shape.bodies = joint->bodies;
     shape.body_count = 2;
     PsConstraint *constraint = ps_constraint_create(&shape);
-    if (constraint)
-        constraint->anchor = geometry->frames[1].position;
+    if (!constraint)
+        return NULL;
+    for (int side = 0; side < 2; side++)
+        constraint->arms[side] = geometry->frames[side].position;
+    constraint->is_link =
+        joint->def.type == PS_DISTANCE_JOINT || joint->def.type == PS_SPRING_JOINT;
     return constraint;
 }
 
@@ -160,7 +162,7 @@ static PsConstraint *create_between_joints(const PsJoint *joint, const PsJoint *
     if (!constraint)
         return NULL;
     constraint->loaded_slot = (uint8_t)gear.parts[1].slots[1];
-    constraint->anchor = gear.parts[1].geometry.frames[1].position;
+    constraint->arms[1] = gear.parts[1].geometry.frames[1].position;
     for (int k = 0; k < 2; k++)
         constraint->coordinates[1 + k].expected = positions[k];
     return constraint;
@@ -179,7 +181,7 @@ static void carry_over(PsConstraint *made, const PsConstraint *old)
         }
     }
     made->load = old->load;
-    memcpy(made->tension_history, old->tension_history, sizeof made->tension_history);
+    made->steadying = old->steadying;
 }
 
 PsStatus ps_joint_build(PsJoint *joint, const PsBodies *bodies, const PsJoint *joints,
@@ -189,7 +191,9 @@ PsStatus ps_joint_build(PsJoint *joint, const PsBodies *bodies, const PsJoint *j
     PsJointGeometry geometry;
     RowList list;
     ps_describe_joint(joint, &layout, &geometry);
-    list_rows(&layout, options, &list);
+    list.count = 0; /* a disabled joint still measures, so that it counts its turns */
+    if (joint->def.enabled)
+        list_rows(&layout, options, &list);
 
     bool is_gear = joint->def.type == PS_GEAR_JOINT;
     PsConstraintShape shape = {.measure = layout.measure,

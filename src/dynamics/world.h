@@ -51,6 +51,7 @@ typedef enum PsEventType {
     PS_EVENT_SENSOR_EXIT,
     PS_EVENT_CONTACT_BEGIN,
     PS_EVENT_CONTACT_END,
+    PS_EVENT_CHANGED,
 } PsEventType;
 
 /* The names are interned, so they outlive their items. */
@@ -93,10 +94,11 @@ typedef struct PsWorld {
     struct PsImpacts *impacts;
     struct PsSleep *sleep;
     PsProblem problem;
-    PsConstraintList constraints; /* of all enabled joints */
+    PsConstraintList constraints; /* sleeping ones included */
     PsIndexArray live_joints, breakable_joints;
-    bool constraints_changed; /* set it after changing which constraints or bodies take part */
-    bool poses_changed;       /* set it after a teleport: every constraint is measured anew */
+    bool constraints_changed;  /* set it after changing which constraints or bodies take part */
+    bool constraints_unlisted; /* set it after making, remaking or freeing a constraint */
+    bool poses_changed; /* set it after a teleport: what holds a displaced body is restarted */
 } PsWorld;
 
 PsWorldSettings ps_default_world_settings(void);
@@ -106,6 +108,9 @@ void ps_world_destroy(PsWorld *world);
 
 /* Any setting but the timestep may change between steps. */
 PsStatus ps_world_change_settings(PsWorld *world, const PsWorldSettings *settings, PsError *error);
+
+/* Once the first items are in: evaluates what is live at time 0, and sets `started`. */
+PsStatus ps_world_start(PsWorld *world, PsError *error);
 
 /* Advances one frame. PS_DIVERGED names the first body whose state is not finite. */
 PsStatus ps_world_step(PsWorld *world, PsError *error);
@@ -125,6 +130,7 @@ PsStatus ps_world_check_name(const PsWorld *world, const char *name, PsError *er
 /* These take interned names and raise `added` and `removed`. */
 PsStatus ps_world_register(PsWorld *world, const char *name, PsItem item);
 PsStatus ps_world_unregister(PsWorld *world, const char *name);
+PsStatus ps_world_unregister_as(PsWorld *world, const char *name, PsEventType event);
 
 PsStatus ps_world_raise(PsWorld *world, PsEventType type, const char *name, const char *other);
 
@@ -152,7 +158,21 @@ PsStatus ps_world_add_joint(PsWorld *world, const PsJointDef *def, uint32_t *joi
 PsStatus ps_world_change_joint(PsWorld *world, uint32_t joint, const PsJointDef *def,
                                PsError *error);
 
+/* The body is about to be removed. */
+PsStatus ps_world_remove_joints_of(PsWorld *world, uint32_t body);
+
 /* Takes the gears on the joint with it. */
 PsStatus ps_world_remove_joint(PsWorld *world, uint32_t joint);
+PsStatus ps_world_break_joint(PsWorld *world, uint32_t joint);
+
+/* Makes a joint's constraint from its definition and placement; a gear's joints come first. */
+PsStatus ps_world_rebuild_joint(PsWorld *world, uint32_t joint);
+PsStatus ps_world_rebuild_joints(PsWorld *world);
+
+/* Brings `constraints`, `live_joints` and `breakable_joints` up to date, in slot order. */
+PsStatus ps_world_list_constraints(PsWorld *world);
+
+/* Sets a body's decay per half substep from its damping. */
+void ps_world_refresh_damping(PsWorld *world, uint32_t body);
 
 #endif

@@ -22,6 +22,7 @@ typedef struct PsProblem {
     PsCorrection contact_correction;
     double step; /* one substep, s */
     PsPool *pool;
+    bool bodies_bounced; /* an impact has displaced some body in this substep */
 
     PsConstraintList constraints; /* those of all three groups */
     PsWork iterative;

@@ -1,0 +1,180 @@
+/* One frame. */
+#include <inttypes.h>
+
+#include "dynamics/forces.h"
+#include "dynamics/impacts.h"
+#include "dynamics/paths.h"
+#include "dynamics/sleep.h"
+#include "dynamics/substep.h"
+#include "dynamics/touch_events.h"
+#include "solver/iterative/iterative.h"
+
+/* m, m/s or rad/s. No scene means this, and energies from beyond it would soon overflow. */
+static const double RUNAWAY = 1e50;
+
+static PsStatus check_finite(const PsWorld *world, PsError *error)
+{
+    for (size_t i = 0; i < world->bodies.moving.count; i++) {
+        uint32_t index = world->bodies.moving.items[i];
+        const PsBody *body = &world->bodies.states.items[index];
+        double size = ps_length_squared(body->pose.position) +
+                      ps_length_squared(body->velocity.linear) +
+                      ps_length_squared(body->velocity.angular) + body->pose.orientation.w;
+        if (size < RUNAWAY * RUNAWAY)
+            continue;
+        const char *name = world->bodies.records.items[index].def.name;
+        return ps_fail(error, PS_DIVERGED,
+                       "the simulation diverged in frame %" PRIu64
+                       ": the motion of '%s' is no longer finite; try more solver.substeps, a "
+                       "`substep` on a stiff force, or the direct solver for heavy loads",
+                       world->frame + 1, name ? name : "a particle");
+    }
+    return PS_OK;
+}
+
+static void restart_teleported(PsWorld *world)
+{
+    PsBody *bodies = world->bodies.states.items;
+    for (size_t i = 0; i < world->constraints.count; i++)
+        if (ps_constraint_is_displaced(world->constraints.items[i], bodies))
+            ps_constraint_restart(world->constraints.items[i], bodies);
+    for (size_t i = 0; i < world->bodies.states.count; i++)
+        bodies[i].displaced = false;
+    world->poses_changed = false;
+}
+
+static PsStatus begin_frame(PsWorld *world, PsError *error)
+{
+    world->problem.pool = world->pool;
+    PS_TRY(ps_world_list_constraints(world));
+    if (world->poses_changed)
+        restart_teleported(world);
+    PS_TRY(ps_forces_begin_frame(world, error));
+    PS_TRY(ps_bodies_list_moving(&world->bodies));
+    for (size_t i = 0; i < world->bodies.moving.count; i++) {
+        uint32_t index = world->bodies.moving.items[i];
+        /* Until the frame ends, this holds the velocity that it began with. */
+        world->bodies.records.items[index].acceleration =
+            world->bodies.states.items[index].velocity.linear;
+    }
+    return PS_OK;
+}
+
+static PsStatus find_contacts(PsWorld *world, double duration, bool starts_frame, PsError *error)
+{
+    const PsSolverSettings *solver = &world->settings.solver;
+    PsCollisionPass pass = {
+        .duration = duration,
+        .tolerance = solver->collision_tolerance,
+        .gravity = world->settings.gravity,
+        .default_solver = ps_granted_solver(solver, PS_SOLVER_INHERIT),
+        .direct_enabled = solver->direct.enabled != PS_DIRECT_OFF,
+        .starts_frame = starts_frame,
+        .pool = world->pool,
+    };
+    PS_TRY(ps_paths_aim(world, duration, error));
+    PS_TRY(ps_collision_update(world->collision, &world->bodies, &pass));
+    world->collision_passes++;
+    return ps_sleep_wake_touched(world);
+}
+
+static PsStatus prepare_solvers(PsWorld *world, bool starts_frame)
+{
+    PsProblem *problem = &world->problem;
+    PS_TRY(ps_problem_sort(problem, &world->constraints, world->constraints_changed,
+                           ps_collision_contacts(world->collision)));
+    world->constraints_changed = false;
+    for (size_t i = 0; starts_frame && i < problem->constraints.count; i++)
+        ps_constraint_begin_frame(problem->constraints.items[i]);
+    PS_TRY(ps_iterative_prepare(world->iterative, problem, starts_frame));
+    PS_TRY(ps_direct_prepare(world->direct, problem, starts_frame));
+    return ps_impacts_prepare(world);
+}
+
+static bool is_overloaded(const PsWorld *world, const PsJoint *joint)
+{
+    if (!joint->alive)
+        return false;
+    const PsVelocity *impulse = &joint->constraint->load.substep;
+    double step = world->problem.step;
+    return ps_length(impulse->linear) > joint->def.break_force * step ||
+           ps_length(impulse->angular) > joint->def.break_torque * step;
+}
+
+static bool any_overloaded(const PsWorld *world)
+{
+    for (size_t i = 0; i < world->breakable_joints.count; i++)
+        if (is_overloaded(world, &world->joints.items[world->breakable_joints.items[i]]))
+            return true;
+    return false;
+}
+
+static PsStatus break_overloaded(PsWorld *world)
+{
+    for (size_t i = 0; i < world->breakable_joints.count; i++) {
+        uint32_t index = world->breakable_joints.items[i];
+        if (is_overloaded(world, &world->joints.items[index]))
+            PS_TRY(ps_world_break_joint(world, index));
+    }
+    return ps_world_list_constraints(world);
+}
+
+/* Between substeps: gives the solvers new work if a joint breaks or a body has left its course. */
+static PsStatus revise_work(PsWorld *world, double time_left, PsError *error)
+{
+    bool off_course = time_left > 0 && ps_impacts_need_new_contacts(world, time_left);
+    if (!off_course && !any_overloaded(world))
+        return PS_OK;
+    ps_iterative_finish(world->iterative);
+    PS_TRY(check_finite(world, error));
+    PS_TRY(break_overloaded(world));
+    if (off_course)
+        PS_TRY(find_contacts(world, time_left, false, error));
+    return prepare_solvers(world, false);
+}
+
+static PsStatus end_frame(PsWorld *world, PsError *error)
+{
+    ps_iterative_finish(world->iterative);
+    PS_TRY(check_finite(world, error));
+    for (size_t i = 0; i < world->bodies.moving.count; i++) {
+        uint32_t index = world->bodies.moving.items[i];
+        PsVec3 *acceleration = &world->bodies.records.items[index].acceleration;
+        *acceleration =
+            ps_scale(ps_subtract(world->bodies.states.items[index].velocity.linear, *acceleration),
+                     1 / world->settings.timestep);
+    }
+    world->frame++;
+    PS_TRY(ps_touch_events_raise(world));
+    return ps_sleep_update(world);
+}
+
+PsStatus ps_world_step(PsWorld *world, PsError *error)
+{
+    double timestep = world->settings.timestep;
+    int substeps = world->settings.solver.substeps;
+    PS_TRY(begin_frame(world, error));
+    PS_TRY(find_contacts(world, timestep, true, error));
+    PS_TRY(prepare_solvers(world, true));
+    for (int done = 1; done <= substeps; done++) {
+        PS_TRY(ps_substep_advance(
+            world, ((double)world->frame + (double)done / substeps) * timestep, error));
+        PS_TRY(revise_work(world, (substeps - done) * world->problem.step, error));
+    }
+    return end_frame(world, error);
+}
+
+PsStatus ps_world_start(PsWorld *world, PsError *error)
+{
+    world->started = true;
+    PS_TRY(ps_world_list_constraints(world));
+    PS_TRY(ps_bodies_list_moving(&world->bodies));
+    PS_TRY(ps_paths_match_velocity(world, error));
+    PS_TRY(ps_substep_follow_setpoints(world, world->problem.step, error));
+    for (size_t i = 0; i < world->live_joints.count; i++) {
+        PsConstraint *constraint = world->joints.items[world->live_joints.items[i]].constraint;
+        for (int k = 0; k < constraint->row_count; k++)
+            constraint->rows[k].setpoint.end = constraint->rows[k].setpoint.start;
+    }
+    return PS_OK;
+}

@@ -1,0 +1,82 @@
+/* Eight contacts, one to a lane. Each point has a row along the normal; friction acts at the
+ * centre of the points, as two sliding rows, a twisting row and, on request, two rolling rows. */
+#ifndef PS_SOLVER_ITERATIVE_CONTACT_BATCH_H
+#define PS_SOLVER_ITERATIVE_CONTACT_BATCH_H
+
+#include "solver/iterative/sweep.h"
+
+/* A point that a lane lacks is this far away, in m. */
+#define PS_ABSENT_SEPARATION 1e9F
+
+/* A push along a direction at a point. Both bodies' terms have the sign that the second has. */
+typedef struct PsLever {
+    PsLanes3 moments[2]; /* arm x direction */
+    PsLanes3 spins[2];   /* inverse inertia x moment */
+} PsLever;
+
+typedef struct PsPointLanes {
+    PsLever lever;
+    PsLanes mass, impulse, total;
+    PsLanes found_separation, separation;
+    PsLanes target; /* the least speed allowed; when stabilizing, the least separation */
+    PsLanes radius; /* from the centre of the points */
+} PsPointLanes;
+
+typedef struct PsRollingLanes {
+    PsLanes3 spins[2][2]; /* by tangent, then by body */
+    PsLanes mass, friction, impulses[2];
+} PsRollingLanes;
+
+typedef struct PsContactBatch {
+    PsLaneBodies bodies[2];
+    PsLanes3 inverse_masses[2];
+    PsLanes3 normal, tangents[2];
+    PsLever sliding[2];
+    PsLanes block_masses[3]; /* the inverse of the two sliding rows' matrix: 00, 01, 11 */
+    PsLanes even_mass;       /* one mass that is safe for every sliding direction */
+    PsLanes surface_speeds[2], sliding_impulses[2], sliding_totals[2];
+    PsLanes friction;
+    PsLanes3 twist_spins[2];
+    PsLanes twist_mass, twist_impulse;
+    PsLanes residual; /* the fastest approach that the last sweep met */
+    int point_count;
+    bool rolls; /* a PsRollingLanes follows the points */
+    bool deep;  /* some point was beyond the slop when last measured */
+    bool stabilizing;
+    PsPointLanes points[];
+} PsContactBatch;
+
+/* A contact's shape is its point count less one, or this if it has rolling friction. */
+enum { PS_ROLLING_SHAPE = PS_MOST_CONTACT_POINTS, PS_CONTACT_SHAPE_COUNT };
+
+static inline int ps_shape_points(uint32_t shape)
+{
+    return shape == PS_ROLLING_SHAPE ? PS_MOST_CONTACT_POINTS : (int)shape + 1;
+}
+
+static inline PsRollingLanes *ps_rolling_lanes(PsContactBatch *batch)
+{
+    return (PsRollingLanes *)(batch->points + batch->point_count);
+}
+
+PS_INLINE PsLanes ps_lever_speed(const PsLever *lever, PsLanes3 direction,
+                                 const PsLaneMotion ends[2])
+{
+    return ps_lanes3_dot(direction, ps_lanes3_subtract(ends[1].linear, ends[0].linear)) +
+           (ps_lanes3_dot(lever->moments[1], ends[1].angular) -
+            ps_lanes3_dot(lever->moments[0], ends[0].angular));
+}
+
+typedef struct PsContactPacking {
+    PsBatchKernel *pack, *unpack;
+} PsContactPacking;
+
+typedef struct PsContactKernels {
+    PsBatchKernel *carry; /* adds the effect of the packed impulses to `carried` */
+    PsBatchKernel *solve, *stabilize;
+} PsContactKernels;
+
+extern const PsContactPacking ps_contact_packing_baseline, ps_contact_packing_avx2;
+extern const PsContactKernels ps_contact_kernels_baseline, ps_contact_kernels_avx2;
+
+#endif

@@ -1,0 +1,250 @@
+/* Contacts into lanes after a collision pass, and their impulses back out before the next. */
+#include "solver/iterative/contact_batch.h"
+
+/* A point this much farther off than the nearest, in m, has no say in where friction acts. */
+static const float FRICTION_REACH = 0.002F;
+
+/* What packing needs and solving does not. */
+typedef struct Geometry {
+    PsLanes3 arms[PS_MOST_CONTACT_POINTS][2];
+    PsLanes3 surface_velocity, friction_impulse, angular_impulse;
+    PsLanes static_friction, rolling_friction;
+    PsLaneMass masses[2];
+} Geometry;
+
+static PsContact *lane_contact(const PsBatchRun *run, uint32_t lane)
+{
+    const PsSweep *sweep = run->context;
+    return sweep->problem->iterative.contacts
+        .items[run->schedule->order.items[run->plan->first + lane]];
+}
+
+PS_INLINE void fill_lane(PsContactBatch *batch, Geometry *geometry, int lane,
+                         const PsContact *contact, const PsSweep *sweep)
+{
+    for (int side = 0; side < 2; side++)
+        ps_lane_bodies_set(&batch->bodies[side], lane, contact->bodies[side], sweep);
+    ps_lanes3_set(&batch->normal, lane, contact->normal);
+    ps_lanes3_set(&geometry->surface_velocity, lane, contact->surface_velocity);
+    ps_lanes3_set(&geometry->friction_impulse, lane, contact->friction_impulse);
+    ps_lanes3_set(&geometry->angular_impulse, lane, contact->angular_impulse);
+    batch->friction[lane] = (float)contact->friction;
+    geometry->static_friction[lane] = (float)contact->static_friction;
+    geometry->rolling_friction[lane] = (float)contact->rolling_friction;
+    for (int k = 0; k < batch->point_count; k++) {
+        bool present = k < (int)contact->point_count;
+        const PsContactPoint *point = &contact->points[present ? k : 0];
+        ps_lanes3_set(&geometry->arms[k][0], lane, point->arms[0]);
+        ps_lanes3_set(&geometry->arms[k][1], lane, point->arms[1]);
+        batch->points[k].found_separation[lane] =
+            present ? (float)point->separation : PS_ABSENT_SEPARATION;
+        batch->points[k].impulse[lane] = present ? (float)point->normal_impulse : 0;
+    }
+}
+
+/* The images of x and y under the shortest turn from z, or from -z, to the normal. */
+PS_INLINE void find_tangents(PsLanes3 normal, PsLanes3 tangents[2])
+{
+    PsLanes sign = ps_lanes_select(ps_lanes_less(normal.z, ps_lanes(0)), ps_lanes(-1), ps_lanes(1));
+    PsLanes factor = -1 / (sign + normal.z), mixed = normal.x * normal.y * factor;
+    tangents[0] =
+        (PsLanes3){1 + sign * normal.x * normal.x * factor, sign * mixed, -sign * normal.x};
+    tangents[1] = (PsLanes3){mixed, sign + normal.y * normal.y * factor, -normal.y};
+}
+
+PS_INLINE void make_lever(PsLever *lever, const Geometry *geometry, const PsLanes3 arms[2],
+                          PsLanes3 direction)
+{
+    for (int side = 0; side < 2; side++) {
+        lever->moments[side] = ps_lanes3_cross(arms[side], direction);
+        lever->spins[side] = ps_lane_spin(&geometry->masses[side], lever->moments[side]);
+    }
+}
+
+/* The speed along the first lever that a unit impulse along the second makes. */
+PS_INLINE PsLanes mobility(const PsContactBatch *batch, const PsLever *first,
+                           PsLanes3 first_direction, const PsLever *second,
+                           PsLanes3 second_direction)
+{
+    PsLanes3 inverse_mass = ps_lanes3_add(batch->inverse_masses[0], batch->inverse_masses[1]);
+    return ps_lanes3_dot(first_direction, ps_lanes3_multiply(inverse_mass, second_direction)) +
+           ps_lanes3_dot(first->moments[0], second->spins[0]) +
+           ps_lanes3_dot(first->moments[1], second->spins[1]);
+}
+
+PS_INLINE void prepare_points(PsContactBatch *batch, const Geometry *geometry, const PsSweep *sweep)
+{
+    PsLanes slop = ps_lanes(sweep->contact_slop);
+    batch->deep = false;
+    for (int k = 0; k < batch->point_count; k++) {
+        PsPointLanes *point = &batch->points[k];
+        make_lever(&point->lever, geometry, geometry->arms[k], batch->normal);
+        point->mass = ps_lanes_inverse(
+            mobility(batch, &point->lever, batch->normal, &point->lever, batch->normal));
+        point->separation = point->found_separation;
+        point->total = ps_lanes(0);
+        batch->deep |= ps_mask_any(ps_lanes_less(point->separation, -slop));
+    }
+}
+
+/* The mean of the points that touch, or are about to. */
+PS_INLINE void find_center(PsContactBatch *batch, const Geometry *geometry, PsLanes3 center[2])
+{
+    PsLanes nearest = batch->points[0].separation, sum = ps_lanes(0);
+    for (int k = 1; k < batch->point_count; k++)
+        nearest = ps_lanes_min(nearest, batch->points[k].separation);
+    nearest = ps_lanes_max(nearest, ps_lanes(0));
+    center[0] = center[1] = (PsLanes3){0};
+    for (int k = 0; k < batch->point_count; k++) {
+        PsLanes weight =
+            ps_lanes_clamp(1 - (batch->points[k].separation - nearest) * (1 / FRICTION_REACH),
+                           ps_lanes(0), ps_lanes(1));
+        sum += weight;
+        for (int side = 0; side < 2; side++)
+            center[side] = ps_lanes3_add_scaled(center[side], geometry->arms[k][side], weight);
+    }
+    for (int side = 0; side < 2; side++)
+        center[side] = ps_lanes3_scale(center[side], 1 / sum);
+    /* The shorter arm has the finer digits: a wide floor's centre may be far away. */
+    PsMask use_first =
+        ps_lanes_less(ps_lanes3_dot(center[0], center[0]), ps_lanes3_dot(center[1], center[1]));
+    for (int k = 0; k < batch->point_count; k++) {
+        PsLanes3 first = ps_lanes3_subtract(geometry->arms[k][0], center[0]),
+                 second = ps_lanes3_subtract(geometry->arms[k][1], center[1]);
+        batch->points[k].radius = ps_lanes_sqrt(
+            ps_lanes_select(use_first, ps_lanes3_dot(first, first), ps_lanes3_dot(second, second)));
+    }
+}
+
+PS_INLINE void prepare_sliding(PsContactBatch *batch, const Geometry *geometry)
+{
+    PsLanes3 center[2];
+    find_center(batch, geometry, center);
+    find_tangents(batch->normal, batch->tangents);
+    const PsLanes3 *tangents = batch->tangents;
+    PsLever *levers = batch->sliding;
+    for (int t = 0; t < 2; t++) {
+        make_lever(&levers[t], geometry, center, tangents[t]);
+        batch->surface_speeds[t] = ps_lanes3_dot(geometry->surface_velocity, tangents[t]);
+        batch->sliding_impulses[t] = ps_lanes3_dot(geometry->friction_impulse, tangents[t]);
+        batch->sliding_totals[t] = ps_lanes(0);
+    }
+    PsLanes first = mobility(batch, &levers[0], tangents[0], &levers[0], tangents[0]);
+    PsLanes mixed = mobility(batch, &levers[0], tangents[0], &levers[1], tangents[1]);
+    PsLanes second = mobility(batch, &levers[1], tangents[1], &levers[1], tangents[1]);
+    /* Scaled by the larger eigenvalue, so that no product of masses leaves the range of a float. */
+    PsLanes per_trace = ps_lanes_inverse(first + second);
+    PsLanes half_gap = (first - second) * per_trace * 0.5F, skew = mixed * per_trace;
+    PsLanes even = per_trace / (0.5F + ps_lanes_sqrt(half_gap * half_gap + skew * skew));
+    first *= even, mixed *= even, second *= even;
+    PsLanes determinant = first * second - mixed * mixed;
+    PsMask regular = ps_lanes_less(ps_lanes(1e-4F), determinant); /* locks can make it singular */
+    PsLanes factor = even / determinant;
+    batch->even_mass = even;
+    batch->block_masses[0] = ps_lanes_select(regular, second * factor, even);
+    batch->block_masses[1] = ps_lanes_select(regular, -mixed * factor, ps_lanes(0));
+    batch->block_masses[2] = ps_lanes_select(regular, first * factor, even);
+}
+
+PS_INLINE void choose_friction(PsContactBatch *batch, const Geometry *geometry,
+                               const PsSweep *sweep)
+{
+    if (!ps_mask_any(
+            ps_lanes_less(ps_lanes(0), ps_lanes_abs(geometry->static_friction - batch->friction))))
+        return;
+    PsLaneMotion ends[2] = {ps_gather_motion(sweep->motions, &batch->bodies[0]),
+                            ps_gather_motion(sweep->motions, &batch->bodies[1])};
+    PsLanes square = ps_lanes(0);
+    for (int t = 0; t < 2; t++) {
+        PsLanes speed =
+            ps_lever_speed(&batch->sliding[t], batch->tangents[t], ends) - batch->surface_speeds[t];
+        square += speed * speed;
+    }
+    PsMask stuck = ps_lanes_less(square, ps_lanes((float)(PS_STICKING_SPEED * PS_STICKING_SPEED)));
+    batch->friction = ps_lanes_select(stuck, geometry->static_friction, batch->friction);
+}
+
+PS_INLINE PsLanes turning_mobility(const Geometry *geometry, PsLanes3 axis, PsLanes3 spins[2])
+{
+    for (int side = 0; side < 2; side++)
+        spins[side] = ps_lane_spin(&geometry->masses[side], axis);
+    return ps_lanes3_dot(axis, ps_lanes3_add(spins[0], spins[1]));
+}
+
+PS_INLINE void prepare_turning(PsContactBatch *batch, const Geometry *geometry)
+{
+    batch->twist_mass =
+        ps_lanes_inverse(turning_mobility(geometry, batch->normal, batch->twist_spins));
+    batch->twist_impulse = ps_lanes3_dot(geometry->angular_impulse, batch->normal);
+    if (!batch->rolls)
+        return;
+    PsRollingLanes *rolling = ps_rolling_lanes(batch);
+    PsLanes mobilities[2];
+    for (int t = 0; t < 2; t++) {
+        mobilities[t] = turning_mobility(geometry, batch->tangents[t], rolling->spins[t]);
+        rolling->impulses[t] = ps_lanes3_dot(geometry->angular_impulse, batch->tangents[t]);
+    }
+    PsLanes mixed = ps_lanes3_dot(batch->tangents[0],
+                                  ps_lanes3_add(rolling->spins[1][0], rolling->spins[1][1]));
+    rolling->mass =
+        ps_lanes_inverse(ps_lanes_max(mobilities[0], mobilities[1]) + ps_lanes_abs(mixed));
+    rolling->friction = geometry->rolling_friction;
+}
+
+static void pack(const PsBatchRun *run)
+{
+    /* It joins the world to itself, so that nothing comes of it. */
+    static const PsContact filler = {.normal = {{0, 1, 0}}};
+    const PsSweep *sweep = run->context;
+    PsContactBatch *batch = run->data;
+    Geometry geometry;
+    batch->point_count = ps_shape_points(run->plan->shape);
+    batch->rolls = run->plan->shape == PS_ROLLING_SHAPE;
+    batch->residual = ps_lanes(0);
+    for (uint32_t lane = 0; lane < PS_LANE_COUNT; lane++)
+        fill_lane(batch, &geometry, (int)lane,
+                  lane < run->plan->count ? lane_contact(run, lane) : &filler, sweep);
+    for (int side = 0; side < 2; side++) {
+        geometry.masses[side] = ps_gather_mass(sweep->masses, &batch->bodies[side]);
+        batch->inverse_masses[side] = geometry.masses[side].inverse_mass;
+    }
+    prepare_points(batch, &geometry, sweep);
+    prepare_sliding(batch, &geometry);
+    choose_friction(batch, &geometry, sweep);
+    prepare_turning(batch, &geometry);
+}
+
+PS_INLINE PsLanes3 along_tangents(const PsContactBatch *batch, const PsLanes amounts[2])
+{
+    return ps_lanes3_add_scaled(ps_lanes3_scale(batch->tangents[0], amounts[0]), batch->tangents[1],
+                                amounts[1]);
+}
+
+/* Each point is reported with friction in proportion to the load that it bore. */
+static void unpack(const PsBatchRun *run)
+{
+    PsContactBatch *batch = run->data;
+    PsLanes load = ps_lanes(0);
+    for (int k = 0; k < batch->point_count; k++)
+        load += batch->points[k].total;
+    PsLanes3 per_load = ps_lanes3_add_scaled(
+        batch->normal, along_tangents(batch, batch->sliding_totals), ps_lanes_inverse(load));
+    PsLanes3 friction = along_tangents(batch, batch->sliding_impulses);
+    PsLanes3 angular = ps_lanes3_scale(batch->normal, batch->twist_impulse);
+    if (batch->rolls)
+        angular = ps_lanes3_add(angular, along_tangents(batch, ps_rolling_lanes(batch)->impulses));
+    for (uint32_t lane = 0; lane < run->plan->count; lane++) {
+        PsContact *contact = lane_contact(run, lane);
+        PsVec3 direction = ps_lanes3_get(&per_load, (int)lane);
+        contact->friction_impulse = ps_lanes3_get(&friction, (int)lane);
+        contact->angular_impulse = ps_lanes3_get(&angular, (int)lane);
+        for (uint32_t k = 0; k < contact->point_count; k++) {
+            PsContactPoint *point = &contact->points[k];
+            point->normal_impulse = batch->points[k].impulse[lane];
+            point->total_impulse =
+                ps_add_scaled(point->total_impulse, direction, batch->points[k].total[lane]);
+        }
+    }
+}
+
+const PsContactPacking PS_KERNEL(ps_contact_packing) = {pack, unpack};

@@ -1,0 +1,258 @@
+#include "solver/iterative/iterative.h"
+
+#include "solver/iterative/contact_batch.h"
+#include "solver/iterative/mirror.h"
+#include "solver/iterative/row_batch.h"
+
+struct PsIterative {
+    PsProblem *problem;
+    PsMirror mirror;
+    PsSchedule contacts, rows;
+    uint64_t rows_version;
+    PsIndexArray constrained_bodies;
+    PS_ARRAY(bool) listed;
+    const PsContactPacking *packing;
+    const PsContactKernels *contact_kernels;
+    const PsRowKernels *row_kernels;
+    bool has_work;
+    bool just_prepared;
+    PsIterativeStats stats;
+};
+
+PsStatus ps_iterative_create(PsIterative **iterative)
+{
+    PsIterative *made = *iterative = calloc(1, sizeof *made);
+    if (!made)
+        return PS_NO_MEMORY;
+    bool wide = ps_simd_use_avx2();
+    made->packing = wide ? &ps_contact_packing_avx2 : &ps_contact_packing_baseline;
+    made->contact_kernels = wide ? &ps_contact_kernels_avx2 : &ps_contact_kernels_baseline;
+    made->row_kernels = wide ? &ps_row_kernels_avx2 : &ps_row_kernels_baseline;
+    made->rows_version = UINT64_MAX;
+    return PS_OK;
+}
+
+void ps_iterative_destroy(PsIterative *iterative)
+{
+    if (!iterative)
+        return;
+    ps_mirror_free(&iterative->mirror);
+    ps_schedule_free(&iterative->contacts);
+    ps_schedule_free(&iterative->rows);
+    ps_array_free(&iterative->constrained_bodies);
+    ps_array_free(&iterative->listed);
+    free(iterative);
+}
+
+static void sweep(PsIterative *iterative, const PsSchedule *schedule, PsBatchKernel *kernel)
+{
+    ps_schedule_sweep(schedule, iterative->problem->pool, kernel, &iterative->mirror.sweep);
+}
+
+static void visit(PsIterative *iterative, const PsSchedule *schedule, PsBatchKernel *kernel)
+{
+    ps_schedule_visit(schedule, iterative->problem->pool, kernel, &iterative->mirror.sweep);
+}
+
+static size_t contact_batch_size(uint32_t shape)
+{
+    return sizeof(PsContactBatch) + (size_t)ps_shape_points(shape) * sizeof(PsPointLanes) +
+           (shape == PS_ROLLING_SHAPE ? sizeof(PsRollingLanes) : 0);
+}
+
+static PsStatus schedule_contacts(PsIterative *iterative)
+{
+    const PsContactList *contacts = &iterative->problem->iterative.contacts;
+    PsSchedule *schedule = &iterative->contacts;
+    PS_TRY(ps_schedule_begin(schedule, contacts->count, iterative->problem->bodies->states.count,
+                             PS_CONTACT_SHAPE_COUNT));
+    for (size_t i = 0; i < contacts->count; i++) {
+        const PsContact *contact = contacts->items[i];
+        uint32_t shape =
+            contact->rolling_friction > 0 ? PS_ROLLING_SHAPE : contact->point_count - 1;
+        ps_schedule_add(schedule, iterative->mirror.sweep.dynamic, contact->bodies, 2, shape);
+    }
+    PS_TRY(ps_schedule_finish(schedule, true, contact_batch_size));
+    iterative->mirror.contact_colors = contacts->count ? schedule->colors_used.items : NULL;
+    visit(iterative, schedule, iterative->packing->pack);
+    sweep(iterative, schedule, iterative->contact_kernels->carry);
+    return PS_OK;
+}
+
+static PsStatus list_constrained_bodies(PsIterative *iterative, const PsConstraint *constraint)
+{
+    for (int k = 0; k < constraint->body_count; k++) {
+        uint32_t body = constraint->bodies[k];
+        if (!iterative->listed.items[body])
+            PS_TRY(ps_array_push(&iterative->constrained_bodies, body));
+        iterative->listed.items[body] = true;
+    }
+    return PS_OK;
+}
+
+static PsStatus schedule_rows(PsIterative *iterative)
+{
+    const PsProblem *problem = iterative->problem;
+    const PsConstraintList *constraints = &problem->iterative.constraints;
+    size_t body_count = problem->bodies->states.count;
+    PS_TRY(ps_schedule_begin(&iterative->rows, constraints->count, body_count, PS_ROW_SHAPE_COUNT));
+    PS_TRY(ps_array_reset(&iterative->listed, body_count));
+    iterative->constrained_bodies.count = 0;
+    for (size_t i = 0; i < constraints->count; i++) {
+        const PsConstraint *constraint = constraints->items[i];
+        ps_schedule_add(&iterative->rows, iterative->mirror.sweep.dynamic, constraint->bodies,
+                        constraint->body_count, ps_row_shape(constraint));
+        PS_TRY(list_constrained_bodies(iterative, constraint));
+    }
+    PS_TRY(ps_schedule_finish(&iterative->rows, false, ps_row_batch_size));
+    visit(iterative, &iterative->rows, iterative->row_kernels->clear);
+    iterative->mirror.follows_masses = constraints->count > 0;
+    iterative->rows_version = problem->constraints_version;
+    return PS_OK;
+}
+
+PsStatus ps_iterative_prepare(PsIterative *iterative, PsProblem *problem, bool starts_frame)
+{
+    if (starts_frame)
+        iterative->stats = (PsIterativeStats){0};
+    iterative->problem = problem;
+    iterative->has_work =
+        problem->iterative.contacts.count + problem->iterative.constraints.count > 0;
+    if (!iterative->has_work)
+        return PS_OK;
+    PS_TRY(ps_mirror_prepare(&iterative->mirror, problem));
+    PsSweep *shared = &iterative->mirror.sweep;
+    shared->per_step = (float)(1 / problem->step);
+    shared->contact_slop = (float)problem->contact_correction.slop[PS_LINEAR];
+    shared->largest_depth = (float)problem->contact_correction.largest[PS_LINEAR];
+    shared->fastest_parting = (float)problem->settings->max_depenetration_speed;
+    if (iterative->rows_version != problem->constraints_version)
+        PS_TRY(schedule_rows(iterative));
+    iterative->just_prepared = true;
+    return schedule_contacts(iterative);
+}
+
+/* An overlap that decays as exp(-rate t) loses 1 - exp(-rate h) of itself over a substep. */
+static double parting_rate(const PsProblem *problem, PsPhase phase)
+{
+    double rate = problem->contact_correction.rate[PS_LINEAR];
+    if (problem->contact_correction.method != PS_BAUMGARTE)
+        return 0;
+    return phase == PS_PHASE_VELOCITY ? rate : (1 - ps_exp(-rate * problem->step)) / problem->step;
+}
+
+static void sweep_velocities(PsIterative *iterative, int iteration)
+{
+    PsSweep *shared = &iterative->mirror.sweep;
+    shared->aiming = iteration == 0;
+    shared->ending = iteration == iterative->problem->settings->velocity_iterations - 1;
+    /* The path's curvature is measured at sweeps 0, 1, 2, 4, 8..: it changes less and less. */
+    if (shared->phase == PS_PHASE_POSITION && (iteration & (iteration - 1)) == 0) {
+        ps_mirror_predict_poses(&iterative->mirror, &iterative->constrained_bodies);
+        visit(iterative, &iterative->rows, iterative->row_kernels->bend);
+    }
+    sweep(iterative, &iterative->rows, iterative->row_kernels->solve);
+    sweep(iterative, &iterative->contacts, iterative->contact_kernels->solve);
+    iterative->stats.iterations++;
+}
+
+void ps_iterative_solve(PsIterative *iterative, PsPhase phase)
+{
+    if (!iterative->has_work)
+        return;
+    const PsProblem *problem = iterative->problem;
+    PsSweep *shared = &iterative->mirror.sweep;
+    shared->phase = phase;
+    shared->poses_moved =
+        phase == PS_PHASE_VELOCITY || iterative->just_prepared || problem->bodies_bounced;
+    shared->parting_rate = (float)parting_rate(problem, phase);
+    iterative->just_prepared = false;
+
+    ps_mirror_load_velocities(&iterative->mirror);
+    visit(iterative, &iterative->rows, iterative->row_kernels->pack);
+    sweep(iterative, &iterative->rows, iterative->row_kernels->warm_start);
+    for (int iteration = 0; iteration < problem->settings->velocity_iterations; iteration++)
+        sweep_velocities(iterative, iteration);
+    ps_mirror_store_velocities(&iterative->mirror);
+    visit(iterative, &iterative->rows, iterative->row_kernels->unpack);
+    if (iterative->contacts.batches.count > 0)
+        sweep(iterative, &iterative->rows, iterative->row_kernels->uncarry);
+}
+
+static const void *batch_data(const PsSchedule *schedule, size_t batch)
+{
+    return (const char *)schedule->storage.memory + schedule->batches.items[batch].offset;
+}
+
+static bool has_deep_contacts(const PsIterative *iterative)
+{
+    if (iterative->problem->contact_correction.method != PS_POST_STABILIZATION)
+        return false;
+    for (size_t i = 0; i < iterative->contacts.batches.count; i++)
+        if (((const PsContactBatch *)batch_data(&iterative->contacts, i))->deep)
+            return true;
+    return false;
+}
+
+static void aim_constraints(PsProblem *problem, bool measure_again)
+{
+    const PsConstraintList *constraints = &problem->iterative.constraints;
+    for (size_t i = 0; i < constraints->count; i++) {
+        if (measure_again)
+            ps_constraint_follow_displacement(constraints->items[i], problem->bodies->states.items);
+        ps_constraint_aim_stabilization(constraints->items[i]);
+    }
+}
+
+void ps_iterative_stabilize(PsIterative *iterative)
+{
+    PsProblem *problem = iterative->problem;
+    if (!iterative->has_work || problem->settings->position_iterations == 0)
+        return;
+    bool deep = has_deep_contacts(iterative), wanted = deep;
+    for (size_t i = 0; i < problem->iterative.constraints.count; i++)
+        wanted |= ps_constraint_plan_stabilization(problem->iterative.constraints.items[i]);
+
+    PsSweep *shared = &iterative->mirror.sweep;
+    shared->phase = PS_PHASE_STABILIZE;
+    shared->poses_moved = true;
+    for (int pass = 0; wanted && pass < problem->settings->position_iterations; pass++) {
+        shared->aiming = pass == 0;
+        ps_mirror_load_poses(&iterative->mirror);
+        aim_constraints(problem, pass > 0);
+        visit(iterative, &iterative->rows, iterative->row_kernels->pack);
+        if (deep)
+            sweep(iterative, &iterative->contacts, iterative->contact_kernels->stabilize);
+        sweep(iterative, &iterative->rows, iterative->row_kernels->solve);
+        wanted = ps_mirror_store_poses(&iterative->mirror);
+        iterative->stats.position_iterations++;
+    }
+}
+
+static double largest_lane(const PsLanes *lanes, double largest)
+{
+    for (int lane = 0; lane < PS_LANE_COUNT; lane++)
+        largest = ps_max((*lanes)[lane], largest);
+    return largest;
+}
+
+void ps_iterative_finish(PsIterative *iterative)
+{
+    if (iterative->has_work)
+        visit(iterative, &iterative->contacts, iterative->packing->unpack);
+}
+
+PsIterativeStats ps_iterative_stats(const PsIterative *iterative)
+{
+    PsIterativeStats stats = iterative->stats;
+    if (!iterative->has_work)
+        return stats;
+    for (size_t i = 0; i < iterative->contacts.batches.count; i++)
+        stats.residual =
+            largest_lane(&((const PsContactBatch *)batch_data(&iterative->contacts, i))->residual,
+                         stats.residual);
+    for (size_t i = 0; i < iterative->rows.batches.count; i++)
+        stats.residual = largest_lane(
+            &((const PsRowBatch *)batch_data(&iterative->rows, i))->residual, stats.residual);
+    return stats;
+}

@@ -1,0 +1,33 @@
+/* The iterative solver: warm-started Gauss-Seidel over coloured batches of SIMD lanes. It keeps
+ * nothing from frame to frame that the contacts and rows do not also hold. */
+#ifndef PS_SOLVER_ITERATIVE_ITERATIVE_H
+#define PS_SOLVER_ITERATIVE_ITERATIVE_H
+
+#include "solver/problem.h"
+
+typedef struct PsIterative PsIterative;
+
+PsStatus ps_iterative_create(PsIterative **iterative);
+void ps_iterative_destroy(PsIterative *iterative);
+
+/* After every ps_problem_sort: colours and packs the iterative work. */
+PsStatus ps_iterative_prepare(PsIterative *iterative, PsProblem *problem, bool starts_frame);
+
+/* Leaves the answer in the bodies' velocities and the rows' impulses. */
+void ps_iterative_solve(PsIterative *iterative, PsPhase phase);
+
+/* After the drift, with the constraints linearized. */
+void ps_iterative_stabilize(PsIterative *iterative);
+
+/* Hands the contacts their impulses: before the next sort or collision pass. */
+void ps_iterative_finish(PsIterative *iterative);
+
+/* Over the last frame. */
+typedef struct PsIterativeStats {
+    uint64_t iterations, position_iterations;
+    double residual; /* the largest error in speed that the last sweep met, m/s */
+} PsIterativeStats;
+
+PsIterativeStats ps_iterative_stats(const PsIterative *iterative);
+
+#endif

@@ -1,0 +1,199 @@
+#include "solver/iterative/mirror.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+enum { BODY_GRAIN = 256 };
+
+typedef struct Pass {
+    PsMirror *mirror;
+    const uint32_t *indices;
+    PsBody *bodies;
+    atomic_bool moved;
+} Pass;
+
+static bool run_pass(PsMirror *mirror, const PsIndexArray *indices, PsRangeTask task)
+{
+    const PsProblem *problem = mirror->sweep.problem;
+    Pass pass = {mirror, indices->items, problem->bodies->states.items, false};
+    ps_pool_for(problem->pool, indices->count, BODY_GRAIN, task, &pass);
+    return atomic_load(&pass.moved);
+}
+
+static bool run_on_moving(PsMirror *mirror, PsRangeTask task)
+{
+    return run_pass(mirror, &mirror->sweep.problem->bodies->moving, task);
+}
+
+static inline PsPackedMotion pack_velocity(const PsBody *body)
+{
+    return (PsPackedMotion){ps_quad(body->velocity.linear), ps_quad(body->velocity.angular)};
+}
+
+static inline PsPackedMass pack_mass(const PsBody *body)
+{
+    const PsVec3 *rows = body->inverse_inertia.rows;
+    return (PsPackedMass){ps_quad(body->inverse_mass),
+                          ps_quad(ps_vec3(rows[0].x, rows[1].y, rows[2].z)),
+                          ps_quad(ps_vec3(rows[0].y, rows[0].z, rows[1].z))};
+}
+
+static inline void copy_pose(const PsMirror *mirror, uint32_t index, const PsBody *body)
+{
+    mirror->sweep.moves[index] = (PsPackedMotion){ps_quad(body->travel), ps_quad(body->turn)};
+    if (mirror->follows_masses)
+        mirror->sweep.masses[index] = pack_mass(body);
+}
+
+/* What the sweeps have added to the body's velocity. */
+static inline PsPackedMotion velocity_change(const PsSweep *sweep, uint32_t index,
+                                             const PsBody *body)
+{
+    PsPackedMotion before = pack_velocity(body), now = sweep->motions[index];
+    return (PsPackedMotion){now.linear - before.linear, now.angular - before.angular};
+}
+
+static inline PsVelocity unpack_motion(PsPackedMotion motion)
+{
+    return (PsVelocity){ps_quad_vector(motion.linear), ps_quad_vector(motion.angular)};
+}
+
+static void copy_bodies(void *context, size_t begin, size_t end, int worker)
+{
+    (void)worker;
+    Pass *pass = context;
+    PsSweep *sweep = &pass->mirror->sweep;
+    for (size_t i = begin; i < end; i++) {
+        uint32_t index = pass->indices[i];
+        const PsBody *body = &pass->bodies[index];
+        pass->mirror->dynamic.items[index] = body->type == PS_DYNAMIC;
+        sweep->masses[index] = pack_mass(body);
+        sweep->motions[index] = pack_velocity(body);
+    }
+}
+
+PsStatus ps_mirror_prepare(PsMirror *mirror, const PsProblem *problem)
+{
+    PsSweep *sweep = &mirror->sweep;
+    size_t body_count = problem->bodies->states.count;
+    size_t length = body_count + PS_SPARE_MOTIONS * ((size_t)ps_pool_size(problem->pool) + 1);
+    size_t size = length * (3 * sizeof(PsPackedMotion) + sizeof(PsPackedMass));
+    PS_TRY(ps_scratch_reserve(&mirror->storage, size));
+    PS_TRY(ps_array_reset(&mirror->dynamic, body_count));
+    memset(mirror->storage.memory, 0, size);
+    sweep->problem = problem;
+    sweep->motions = mirror->storage.memory;
+    sweep->carried = sweep->motions + length;
+    sweep->moves = sweep->carried + length;
+    sweep->masses = (PsPackedMass *)(sweep->moves + length);
+    sweep->dynamic = mirror->dynamic.items;
+    run_on_moving(mirror, copy_bodies);
+    return PS_OK;
+}
+
+static void load_velocities(void *context, size_t begin, size_t end, int worker)
+{
+    (void)worker;
+    Pass *pass = context;
+    const PsMirror *mirror = pass->mirror;
+    const PsSweep *sweep = &mirror->sweep;
+    for (size_t i = begin; i < end; i++) {
+        uint32_t index = pass->indices[i];
+        const PsBody *body = &pass->bodies[index];
+        PsPackedMotion motion = pack_velocity(body);
+        if (mirror->contact_colors && mirror->contact_colors[index]) {
+            motion.linear += sweep->carried[index].linear;
+            motion.angular += sweep->carried[index].angular;
+        }
+        sweep->motions[index] = motion;
+        if (sweep->poses_moved)
+            copy_pose(mirror, index, body);
+    }
+}
+
+void ps_mirror_load_velocities(PsMirror *mirror)
+{
+    run_on_moving(mirror, load_velocities);
+}
+
+static void store_velocities(void *context, size_t begin, size_t end, int worker)
+{
+    (void)worker;
+    Pass *pass = context;
+    const PsSweep *sweep = &pass->mirror->sweep;
+    for (size_t i = begin; i < end; i++) {
+        uint32_t index = pass->indices[i];
+        PsBody *body = &pass->bodies[index];
+        sweep->carried[index] = velocity_change(sweep, index, body);
+        ps_velocity_add(&body->velocity, unpack_motion(sweep->carried[index]), 1);
+    }
+}
+
+void ps_mirror_store_velocities(PsMirror *mirror)
+{
+    run_on_moving(mirror, store_velocities);
+}
+
+static void load_poses(void *context, size_t begin, size_t end, int worker)
+{
+    (void)worker;
+    Pass *pass = context;
+    for (size_t i = begin; i < end; i++) {
+        uint32_t index = pass->indices[i];
+        pass->mirror->sweep.motions[index] = (PsPackedMotion){0};
+        copy_pose(pass->mirror, index, &pass->bodies[index]);
+    }
+}
+
+void ps_mirror_load_poses(PsMirror *mirror)
+{
+    run_on_moving(mirror, load_poses);
+}
+
+static void store_poses(void *context, size_t begin, size_t end, int worker)
+{
+    (void)worker;
+    Pass *pass = context;
+    bool moved = false;
+    for (size_t i = begin; i < end; i++) {
+        uint32_t index = pass->indices[i];
+        PsVelocity shift = unpack_motion(pass->mirror->sweep.motions[index]);
+        if (ps_is_zero(shift.linear) && ps_is_zero(shift.angular))
+            continue;
+        ps_body_displace(&pass->bodies[index], shift.linear, shift.angular);
+        moved = true;
+    }
+    if (moved)
+        atomic_store(&pass->moved, true);
+}
+
+bool ps_mirror_store_poses(PsMirror *mirror)
+{
+    return run_on_moving(mirror, store_poses);
+}
+
+static void predict_poses(void *context, size_t begin, size_t end, int worker)
+{
+    (void)worker;
+    Pass *pass = context;
+    const PsSweep *sweep = &pass->mirror->sweep;
+    for (size_t i = begin; i < end; i++) {
+        uint32_t index = pass->indices[i];
+        const PsBody *body = &pass->bodies[index];
+        PsVelocity velocity = body->velocity;
+        ps_velocity_add(&velocity, unpack_motion(velocity_change(sweep, index, body)), 1);
+        sweep->problem->trial_poses.items[index] =
+            ps_body_drifted_pose(body, &velocity, sweep->problem->step);
+    }
+}
+
+void ps_mirror_predict_poses(PsMirror *mirror, const PsIndexArray *bodies)
+{
+    run_pass(mirror, bodies, predict_poses);
+}
+
+void ps_mirror_free(PsMirror *mirror)
+{
+    ps_scratch_free(&mirror->storage);
+    ps_array_free(&mirror->dynamic);
+}

@@ -1,0 +1,232 @@
+/* Gauss-Seidel sweeps over the rows of constraints. */
+#include <string.h>
+
+#include "solver/iterative/row_batch.h"
+
+/* A row with less than this share of its mobility left only repeats the locks before it. */
+static const float REDUNDANT_SHARE = 1e-9F;
+
+static PsConstraint *lane_constraint(const PsBatchRun *run, uint32_t lane)
+{
+    const PsSweep *sweep = run->context;
+    return sweep->problem->iterative.constraints
+        .items[run->schedule->order.items[run->plan->first + lane]];
+}
+
+PS_INLINE PsTermLanes *row_terms(PsRowBatch *batch, int row)
+{
+    return (PsTermLanes *)(batch->rows + batch->row_count) + row * batch->body_count;
+}
+
+PS_INLINE int locks_before(const PsRowBatch *batch, int row)
+{
+    return row < batch->lock_count ? row : batch->lock_count;
+}
+
+PS_INLINE PsLanes coupling(PsRowBatch *batch, int first, int second)
+{
+    PsLanes sum = ps_lanes(0);
+    for (int k = 0; k < batch->body_count; k++)
+        sum += ps_lane_motion_dot(&row_terms(batch, first)[k].gradient,
+                                  &row_terms(batch, second)[k].response);
+    return sum;
+}
+
+PS_INLINE void reduce_row(PsRowBatch *batch, int index)
+{
+    PsRowLanes *row = &batch->rows[index];
+    PsTermLanes *terms = row_terms(batch, index);
+    PsLanes unreduced = coupling(batch, index, index);
+    for (int lock = 0; lock < locks_before(batch, index); lock++) {
+        row->shares[lock] =
+            coupling(batch, index, lock) * ps_lanes_inverse(batch->rows[lock].mobility);
+        for (int k = 0; k < batch->body_count; k++) {
+            ps_lane_motion_add(&terms[k].gradient, &row_terms(batch, lock)[k].gradient,
+                               -row->shares[lock]);
+            ps_lane_motion_add(&terms[k].response, &row_terms(batch, lock)[k].response,
+                               -row->shares[lock]);
+        }
+    }
+    PsLanes reduced = coupling(batch, index, index);
+    row->mobility =
+        ps_lanes_select(ps_lanes_less(unreduced * REDUNDANT_SHARE, reduced), reduced, ps_lanes(0));
+}
+
+static void pack_gradients(const PsBatchRun *run)
+{
+    const PsSweep *sweep = run->context;
+    PsRowBatch *batch = run->data;
+    for (uint32_t lane = 0; lane < run->plan->count; lane++) {
+        const PsConstraint *constraint = lane_constraint(run, lane);
+        for (int i = 0; i < batch->row_count; i++) {
+            const PsJacobian *jacobian =
+                ps_constraint_jacobian(constraint, constraint->rows[i].coordinate);
+            for (int k = 0; k < batch->body_count; k++) {
+                ps_lanes3_set(&row_terms(batch, i)[k].gradient.linear, (int)lane,
+                              jacobian[k].linear);
+                ps_lanes3_set(&row_terms(batch, i)[k].gradient.angular, (int)lane,
+                              jacobian[k].angular);
+            }
+        }
+    }
+    for (int k = 0; k < batch->body_count; k++) {
+        PsLaneMass mass = ps_gather_mass(sweep->masses, &batch->bodies[k]);
+        for (int i = 0; i < batch->row_count; i++) {
+            PsTermLanes *term = &row_terms(batch, i)[k];
+            term->response =
+                (PsLaneMotion){ps_lanes3_multiply(mass.inverse_mass, term->gradient.linear),
+                               ps_lane_spin(&mass, term->gradient.angular)};
+        }
+    }
+    for (int i = 0; i < batch->row_count; i++)
+        reduce_row(batch, i);
+}
+
+static void clear(const PsBatchRun *run)
+{
+    PsRowBatch *batch = run->data;
+    PsRowBatch counts = ps_row_batch_counts(run->plan->shape);
+    memset(batch, 0, ps_row_batch_size(run->plan->shape));
+    *batch = counts;
+    for (uint32_t lane = 0; lane < PS_LANE_COUNT; lane++) {
+        const PsConstraint *constraint =
+            lane < run->plan->count ? lane_constraint(run, lane) : NULL;
+        for (int k = 0; k < batch->body_count; k++)
+            ps_lane_bodies_set(&batch->bodies[k], (int)lane,
+                               constraint ? constraint->bodies[k] : PS_WORLD_BODY, run->context);
+    }
+}
+
+PS_INLINE void reduce_targets(PsRowBatch *batch)
+{
+    for (int i = 1; i < batch->row_count; i++)
+        for (int lock = 0; lock < locks_before(batch, i); lock++)
+            batch->rows[i].target -= batch->rows[i].shares[lock] * batch->rows[lock].target;
+}
+
+static void pack(const PsBatchRun *run)
+{
+    const PsSweep *sweep = run->context;
+    PsRowBatch *batch = run->data;
+    if (sweep->poses_moved)
+        pack_gradients(run);
+    for (uint32_t lane = 0; lane < run->plan->count; lane++) {
+        const PsRow *rows = lane_constraint(run, lane)->rows;
+        for (int i = 0; i < batch->row_count; i++) {
+            PsRowLanes *row = &batch->rows[i];
+            row->target[lane] = (float)rows[i].target;
+            row->compliance[lane] = (float)rows[i].compliance;
+            row->lower[lane] = (float)rows[i].lower;
+            row->upper[lane] = (float)rows[i].upper;
+            row->impulse[lane] = sweep->phase == PS_PHASE_STABILIZE ? 0 : (float)rows[i].impulse;
+        }
+    }
+    reduce_targets(batch);
+    for (int i = 0; i < batch->row_count; i++) {
+        PsRowLanes *row = &batch->rows[i];
+        row->mass = ps_lanes_inverse(row->mobility + row->compliance);
+        row->impulse = ps_lanes_clamp(row->impulse, row->lower, row->upper);
+        for (int lock = 0; lock < locks_before(batch, i); lock++)
+            batch->rows[lock].impulse += row->shares[lock] * row->impulse;
+    }
+}
+
+PS_INLINE void add_impulses(const PsBatchRun *run, PsPackedMotion *motions, float sign)
+{
+    PsRowBatch *batch = run->data;
+    for (int k = 0; k < batch->body_count; k++) {
+        PsLaneMotion motion = ps_gather_motion(motions, &batch->bodies[k]);
+        for (int i = 0; i < batch->row_count; i++)
+            ps_lane_motion_add(&motion, &row_terms(batch, i)[k].response,
+                               batch->rows[i].impulse * sign);
+        ps_scatter_motion(run, motions, &batch->bodies[k], &motion);
+    }
+}
+
+static void warm_start(const PsBatchRun *run)
+{
+    add_impulses(run, ((const PsSweep *)run->context)->motions, 1);
+}
+
+static void uncarry(const PsBatchRun *run)
+{
+    add_impulses(run, ((const PsSweep *)run->context)->carried, -1);
+}
+
+PS_INLINE PsLanes row_speed(PsRowBatch *batch, int row, const PsLaneMotion motions[])
+{
+    PsLanes speed = ps_lanes(0);
+    for (int k = 0; k < batch->body_count; k++)
+        speed += ps_lane_motion_dot(&row_terms(batch, row)[k].gradient, &motions[k]);
+    return speed;
+}
+
+/* A Newton step: J v is to change by as much as the true mean speed misses its target. */
+static void bend(const PsBatchRun *run)
+{
+    const PsSweep *sweep = run->context;
+    const PsProblem *problem = sweep->problem;
+    PsRowBatch *batch = run->data;
+    for (int i = 0; i < batch->row_count; i++)
+        batch->rows[i].target = ps_lanes(0);
+    for (uint32_t lane = 0; lane < run->plan->count; lane++) {
+        const PsConstraint *constraint = lane_constraint(run, lane);
+        double values[PS_MOST_COORDINATES];
+        ps_constraint_measure(constraint, problem->trial_poses.items, values);
+        for (int i = 0; i < batch->row_count; i++) {
+            const PsRow *row = &constraint->rows[i];
+            batch->rows[i].target[lane] =
+                (float)(row->target - (values[row->coordinate] - row->start_value) / problem->step);
+        }
+    }
+    reduce_targets(batch);
+    PsLaneMotion motions[PS_MOST_CONSTRAINT_BODIES];
+    for (int k = 0; k < batch->body_count; k++)
+        motions[k] = ps_gather_motion(sweep->motions, &batch->bodies[k]);
+    for (int i = 0; i < batch->row_count; i++)
+        batch->rows[i].target += row_speed(batch, i, motions);
+}
+
+static void solve(const PsBatchRun *run)
+{
+    const PsSweep *sweep = run->context;
+    PsRowBatch *batch = run->data;
+    PsLaneMotion motions[PS_MOST_CONSTRAINT_BODIES];
+    for (int k = 0; k < batch->body_count; k++)
+        motions[k] = ps_gather_motion(sweep->motions, &batch->bodies[k]);
+    batch->residual = ps_lanes(0);
+    for (int i = 0; i < batch->row_count; i++) {
+        PsRowLanes *row = &batch->rows[i];
+        PsLanes shortfall =
+            row->target - row_speed(batch, i, motions) - row->compliance * row->impulse;
+        PsLanes impulse =
+            ps_lanes_clamp(row->impulse + row->mass * shortfall, row->lower, row->upper);
+        for (int k = 0; k < batch->body_count; k++)
+            ps_lane_motion_add(&motions[k], &row_terms(batch, i)[k].response,
+                               impulse - row->impulse);
+        row->impulse = impulse;
+        if (i < batch->lock_count)
+            batch->residual = ps_lanes_max(batch->residual, ps_lanes_abs(shortfall));
+    }
+    for (int k = 0; k < batch->body_count; k++)
+        ps_scatter_motion(run, sweep->motions, &batch->bodies[k], &motions[k]);
+}
+
+static void unpack(const PsBatchRun *run)
+{
+    PsRowBatch *batch = run->data;
+    PsLanes impulses[PS_MOST_ROWS];
+    for (int i = 0; i < batch->row_count; i++)
+        impulses[i] = batch->rows[i].impulse;
+    for (int i = batch->row_count - 1; i > 0; i--)
+        for (int lock = 0; lock < locks_before(batch, i); lock++)
+            impulses[lock] -= batch->rows[i].shares[lock] * impulses[i];
+    for (uint32_t lane = 0; lane < run->plan->count; lane++) {
+        PsRow *rows = lane_constraint(run, lane)->rows;
+        for (int i = 0; i < batch->row_count; i++)
+            rows[i].impulse = impulses[i][lane];
+    }
+}
+
+const PsRowKernels PS_KERNEL(ps_row_kernels) = {clear, pack,   warm_start, bend,
+                                                solve, unpack, uncarry};

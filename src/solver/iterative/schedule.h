@@ -1,0 +1,71 @@
+/* Graph colouring. Items of one colour share no dynamic body, so they fill SIMD lanes and spread
+ * over threads freely; the order of the colours, not the threads' timing, fixes the result. */
+#ifndef PS_SOLVER_ITERATIVE_SCHEDULE_H
+#define PS_SOLVER_ITERATIVE_SCHEDULE_H
+
+#include "base/pool.h"
+#include "bodies/body.h"
+
+/* Items that find no free colour get one more, whose batches hold one item and run in turn. */
+enum { PS_COLOR_COUNT = 64 };
+
+typedef struct PsBatchPlan {
+    uint32_t first, count; /* in `order` */
+    uint32_t shape;        /* the largest among its items */
+    size_t offset;         /* of its data in `storage` */
+} PsBatchPlan;
+
+typedef struct PsSchedule {
+    PsIndexArray order; /* item numbers, batch by batch */
+    PS_ARRAY(PsBatchPlan) batches;
+    uint32_t color_ends[PS_COLOR_COUNT + 1];
+    PsScratch storage;
+    PS_ARRAY(uint64_t) colors_used; /* by body */
+    PsIndexArray keys, starts;
+    uint32_t shape_count;
+} PsSchedule;
+
+/* An item's shape, below `shape_count`, says how much room and work it needs. */
+PsStatus ps_schedule_begin(PsSchedule *schedule, size_t item_count, size_t body_count,
+                           uint32_t shape_count);
+
+/* Items are numbered in the order added. `dynamic` is indexed by body. */
+static inline void ps_schedule_add(PsSchedule *schedule, const bool *dynamic,
+                                   const uint32_t bodies[], int body_count, uint32_t shape)
+{
+    uint64_t *used = schedule->colors_used.items, taken = 0;
+    for (int k = 0; k < body_count; k++)
+        taken |= used[bodies[k]];
+    uint64_t lowest_free = ~taken & (taken + 1);
+    for (int k = 0; k < body_count; k++)
+        used[bodies[k]] |= dynamic[bodies[k]] ? lowest_free : 0;
+    uint32_t color = lowest_free ? (uint32_t)__builtin_ctzll(lowest_free) : PS_COLOR_COUNT;
+    schedule->keys.items[schedule->keys.count++] = color * schedule->shape_count + shape;
+}
+
+/* Forms the batches and makes room for them. With `mix_shapes`, smaller shapes may share a batch
+ * with larger ones. `batch_size` gives a multiple of 32 bytes. */
+PsStatus ps_schedule_finish(PsSchedule *schedule, bool mix_shapes,
+                            size_t (*batch_size)(uint32_t shape));
+
+typedef struct PsBatchRun {
+    const PsSchedule *schedule;
+    const PsBatchPlan *plan;
+    void *data;
+    const void *context;
+    int worker;
+} PsBatchRun;
+
+typedef void PsBatchKernel(const PsBatchRun *run);
+
+/* For kernels that write to bodies: colour by colour. */
+void ps_schedule_sweep(const PsSchedule *schedule, PsPool *pool, PsBatchKernel *kernel,
+                       const void *context);
+
+/* For kernels that write only to their own batch and items: all at once. */
+void ps_schedule_visit(const PsSchedule *schedule, PsPool *pool, PsBatchKernel *kernel,
+                       const void *context);
+
+void ps_schedule_free(PsSchedule *schedule);
+
+#endif

@@ -1,0 +1,114 @@
+/* What the iterative solver's kernels share: single-precision copies of the bodies' motion.
+ * Only changes go back to the bodies, so a body that nothing pushes keeps all its digits. */
+#ifndef PS_SOLVER_ITERATIVE_SWEEP_H
+#define PS_SOLVER_ITERATIVE_SWEEP_H
+
+#include "math/lanes.h"
+#include "math/simd.h"
+#include "solver/iterative/schedule.h"
+#include "solver/problem.h"
+
+/* A velocity, or a displacement and a rotation. */
+typedef struct PsPackedMotion {
+    PsQuad linear, angular;
+} PsPackedMotion;
+
+typedef struct PsPackedMass {
+    PsQuad inverse_mass;
+    PsQuad diagonal, products; /* of the inverse inertia: xx yy zz, then xy xz yz */
+} PsPackedMass;
+
+/* The arrays are indexed by body. */
+typedef struct PsSweep {
+    const PsProblem *problem;
+    PsPhase phase;
+    bool aiming, ending;               /* this is the phase's first sweep, or its last */
+    bool poses_moved;                  /* since the last phase */
+    float per_step;                    /* 1/s */
+    float contact_slop, largest_depth; /* m */
+    float parting_rate;      /* Baumgarte's speed per metre of overlap in this phase, or 0 */
+    float fastest_parting;   /* m/s */
+    PsPackedMotion *motions; /* what is solved for: velocities, or displacements when stabilizing */
+    PsPackedMotion *carried; /* what the contacts' present impulses add to the velocities */
+    PsPackedMotion *moves;   /* `travel` and `turn` */
+    PsPackedMass *masses;
+    const bool *dynamic;
+} PsSweep;
+
+/* One body for each lane. Lanes whose body cannot be pushed write to spare entries past the last
+ * body, so that no two threads write to one place. */
+typedef struct PsLaneBodies {
+    uint32_t read[PS_LANE_COUNT], write[PS_LANE_COUNT];
+} PsLaneBodies;
+
+/* Spare entries for each worker: two cache lines' worth. */
+enum { PS_SPARE_MOTIONS = 4 };
+
+typedef struct PsLaneMotion {
+    PsLanes3 linear, angular;
+} PsLaneMotion;
+
+typedef struct PsLaneMass {
+    PsLanes3 inverse_mass, diagonal, products;
+} PsLaneMass;
+
+PS_INLINE void ps_lane_bodies_set(PsLaneBodies *bodies, int lane, uint32_t body,
+                                  const PsSweep *sweep)
+{
+    bodies->read[lane] = body;
+    bodies->write[lane] = sweep->dynamic[body] ? body : PS_NONE;
+}
+
+PS_INLINE PsLaneMotion ps_gather_motion(const PsPackedMotion *motions, const PsLaneBodies *bodies)
+{
+    return (PsLaneMotion){ps_lanes_gather(&motions->linear, 2, bodies->read),
+                          ps_lanes_gather(&motions->angular, 2, bodies->read)};
+}
+
+PS_INLINE void ps_write_targets(const PsBatchRun *run, const PsLaneBodies *bodies,
+                                uint32_t targets[PS_LANE_COUNT])
+{
+    const PsSweep *sweep = run->context;
+    uint32_t spare = (uint32_t)sweep->problem->bodies->states.count +
+                     PS_SPARE_MOTIONS * (uint32_t)(run->worker + 1);
+    for (int lane = 0; lane < PS_LANE_COUNT; lane++)
+        targets[lane] = bodies->write[lane] < spare ? bodies->write[lane] : spare;
+}
+
+PS_INLINE void ps_scatter_motion(const PsBatchRun *run, PsPackedMotion *motions,
+                                 const PsLaneBodies *bodies, const PsLaneMotion *motion)
+{
+    uint32_t targets[PS_LANE_COUNT];
+    ps_write_targets(run, bodies, targets);
+    ps_lanes_scatter(&motions->linear, 2, targets, motion->linear);
+    ps_lanes_scatter(&motions->angular, 2, targets, motion->angular);
+}
+
+PS_INLINE PsLaneMass ps_gather_mass(const PsPackedMass *masses, const PsLaneBodies *bodies)
+{
+    return (PsLaneMass){ps_lanes_gather(&masses->inverse_mass, 3, bodies->read),
+                        ps_lanes_gather(&masses->diagonal, 3, bodies->read),
+                        ps_lanes_gather(&masses->products, 3, bodies->read)};
+}
+
+/* The change of angular velocity that an angular impulse makes. */
+PS_INLINE PsLanes3 ps_lane_spin(const PsLaneMass *mass, PsLanes3 v)
+{
+    PsLanes3 diagonal = mass->diagonal, products = mass->products;
+    return (PsLanes3){diagonal.x * v.x + products.x * v.y + products.y * v.z,
+                      products.x * v.x + diagonal.y * v.y + products.z * v.z,
+                      products.y * v.x + products.z * v.y + diagonal.z * v.z};
+}
+
+PS_INLINE PsLanes ps_lane_motion_dot(const PsLaneMotion *a, const PsLaneMotion *b)
+{
+    return ps_lanes3_dot(a->linear, b->linear) + ps_lanes3_dot(a->angular, b->angular);
+}
+
+PS_INLINE void ps_lane_motion_add(PsLaneMotion *motion, const PsLaneMotion *change, PsLanes factor)
+{
+    motion->linear = ps_lanes3_add_scaled(motion->linear, change->linear, factor);
+    motion->angular = ps_lanes3_add_scaled(motion->angular, change->angular, factor);
+}
+
+#endif
