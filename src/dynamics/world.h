@@ -96,6 +96,8 @@ typedef struct PsWorld {
     PsProblem problem;
     PsConstraintList constraints; /* sleeping ones included */
     PsIndexArray live_joints, breakable_joints;
+    uint32_t troubled_bodies[4]; /* one of each direct island that has drawn a warning */
+    size_t troubled_count;
     bool constraints_changed;  /* set it after changing which constraints or bodies take part */
     bool constraints_unlisted; /* set it after making, remaking or freeing a constraint */
     bool poses_changed; /* set it after a teleport: what holds a displaced body is restarted */
