@@ -125,6 +125,8 @@ void ps_constraint_record(PsConstraint *constraint, const PsBody *bodies, PsPhas
     PsLoad *load = &constraint->load;
     if (phase == PS_PHASE_POSITION) {
         load->substep = impulse;
+        ps_velocity_add(&load->substep, load->blow, 1);
+        load->blow = (PsVelocity){0};
         ps_constraint_expect_turns(constraint, bodies, step);
         return;
     }

@@ -76,6 +76,7 @@ typedef struct PsRow {
 /* What the constraint does to its loaded body: impulses, in world axes, about the anchor. */
 typedef struct PsLoad {
     PsVelocity substep, frame;
+    PsVelocity blow;   /* from bounces in this substep, not yet recorded */
     double peak_force; /* N, in any substep of the frame */
 } PsLoad;
 

@@ -164,11 +164,11 @@ static void book_in_constraint(const Strike *strike, const PsBlowRow *row)
         &ps_constraint_jacobian(constraint, row->row->coordinate)[constraint->loaded_slot];
     const PsBody *loaded =
         &strike->world->bodies.states.items[constraint->bodies[constraint->loaded_slot]];
-    PsVec3 arm = ps_rotate(loaded->pose.orientation, constraint->anchor);
+    PsVec3 arm = ps_rotate(loaded->pose.orientation, constraint->arms[1]);
     PsVelocity load = {jacobian->linear,
                        ps_subtract(jacobian->angular, ps_cross(arm, jacobian->linear))};
     row->row->total_impulse += impulse;
-    ps_velocity_add(&constraint->load.frame, load, impulse);
+    ps_velocity_add(&constraint->load.blow, load, impulse);
 }
 
 static void book(const Strike *strike, const PsBlowRow *row)
