@@ -1,12 +1,61 @@
-/* Force models, as the step sees them. */
+/* Force models: how to add and read them, and what the step calls. */
 #ifndef PS_DYNAMICS_FORCES_H
 #define PS_DYNAMICS_FORCES_H
 
+#include "dynamics/force_def.h"
 #include "dynamics/world.h"
+
+/* The definition is copied, with its lists and names. A force keeps its index for life. */
+PsStatus ps_world_add_force(PsWorld *world, const PsForceDef *def, uint32_t *force, PsError *error);
+
+/* The definition with a wheel's present spin. Edit it and pass it to ps_world_change_force. */
+PsForceDef ps_world_force_def(const PsWorld *world, uint32_t force);
+
+/* The name and type must stay. A state keeps its value unless its `initial` changes. */
+PsStatus ps_world_change_force(PsWorld *world, uint32_t force, const PsForceDef *def,
+                               PsError *error);
+
+PsStatus ps_world_remove_force(PsWorld *world, uint32_t force);
+
+/* Indices run below this count, and some may be free. */
+size_t ps_forces_slot_count(const PsWorld *world);
+
+/* Null for a free index. */
+const PsForceDef *ps_forces_def(const PsWorld *world, uint32_t force);
+
+/* Grows each time the index is freed. */
+uint32_t ps_forces_generation(const PsWorld *world, uint32_t force);
+
+typedef struct PsWheelReport {
+    double spin, slip, slip_angle;
+    double load; /* N along the ground's normal, mean over the last frame */
+    double compression;
+} PsWheelReport;
+
+typedef struct PsForceReport {
+    PsVec3 force, torque; /* mean over the last frame, summed over its bodies */
+    const double *state;  /* one for each of the definition's states */
+    PsWheelReport wheel;
+} PsForceReport;
+
+PsForceReport ps_forces_report(const PsWorld *world, uint32_t force);
+
+/* Call this before reading a body on a force's behalf: while forces are being evaluated, it puts
+ * the estimated pose and velocity into the body until they are done. Otherwise it does nothing. */
+void ps_forces_show_body(PsWorld *world, uint32_t body);
+
+/* Whether the poses shown now are estimates, so that a joint must be measured at them. */
+bool ps_forces_are_substepping(const PsWorld *world);
+
+/* Loading makes the forces anew, in a world that has its bodies and no force. */
+void ps_forces_archive(PsWorld *world, PsArchive *archive);
+
+/* For the world itself. */
 
 PsStatus ps_forces_create(struct PsForces **forces);
 void ps_forces_destroy(struct PsForces *forces);
 
+/* May wake bodies, so it comes before the frame's moving bodies are listed. */
 PsStatus ps_forces_begin_frame(PsWorld *world, PsError *error);
 
 /* Before each half kick: sets `force` and `torque` of the bodies that force models act on, and

@@ -41,7 +41,7 @@ PsStatus ps_fail_unknown_name(const PsExprScope *scope, const PsExpr *node, bool
 {
     if (!live && (strcmp(node->name, "t") == 0 || strcmp(node->name, "dt") == 0))
         return fail_not_live(node, node->name, error);
-    PsNearMiss miss = {.wanted = node->name};
+    PsNearMiss miss = {.word = node->name};
     for (; scope; scope = scope->outer)
         for (size_t i = 0; i < scope->symbol_count; i++)
             ps_near_miss_offer(&miss, scope->symbols[i].name);

@@ -236,7 +236,7 @@ static PsStatus parse_call(Parser *parser, PsExpr *node)
 {
     const PsFunction *function = operator_named(node->name);
     if (!function) {
-        PsNearMiss miss = {.wanted = node->name};
+        PsNearMiss miss = {.word = node->name};
         ps_function_offer_names(&miss);
         ps_expr_fail(parser->error, node->offset, "unknown function '%s'", node->name);
         return ps_near_miss_suggest(&miss, parser->error);

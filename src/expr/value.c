@@ -117,51 +117,6 @@ PsStatus ps_expr_fail(PsExprError *error, size_t offset, const char *format, ...
     return PS_BAD_INPUT;
 }
 
-enum { LONGEST_COMPARED = 63 };
-
-static int lower_case(char letter)
-{
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
-static size_t lesser(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-/* Letters added, dropped, changed or swapped with a neighbour; case is free. */
-static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
-{
-    size_t rows[3][LONGEST_COMPARED + 1] = {{0}};
-    for (size_t j = 0; j <= b_length; j++)
-        rows[0][j] = j;
-    for (size_t i = 1; i <= a_length; i++) {
-        size_t *row = rows[i % 3];
-        const size_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
-        row[0] = i;
-        for (size_t j = 1; j <= b_length; j++) {
-            size_t change = lower_case(a[i - 1]) != lower_case(b[j - 1]);
-            row[j] = lesser(above[j - 1] + change, lesser(above[j], row[j - 1]) + 1);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                row[j] = lesser(row[j], two_above[j - 2] + 1);
-        }
-    }
-    return rows[a_length % 3][b_length];
-}
-
-void ps_near_miss_offer(PsNearMiss *miss, const char *candidate)
-{
-    size_t wanted_length = strlen(miss->wanted), length = strlen(candidate);
-    if (wanted_length > LONGEST_COMPARED || length > LONGEST_COMPARED)
-        return;
-    size_t distance = edit_distance(miss->wanted, wanted_length, candidate, length);
-    bool close = distance <= (wanted_length + 1) / 3 && distance < length;
-    if (close && (!miss->best || distance < miss->distance)) {
-        miss->best = candidate;
-        miss->distance = distance;
-    }
-}
-
 PsStatus ps_near_miss_suggest(const PsNearMiss *miss, PsExprError *error)
 {
     size_t used = strlen(error->message);

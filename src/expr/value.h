@@ -2,6 +2,7 @@
 #ifndef PS_EXPR_VALUE_H
 #define PS_EXPR_VALUE_H
 
+#include "base/near_miss.h"
 #include "base/text.h"
 #include "math/quaternion.h"
 
@@ -61,15 +62,6 @@ typedef struct PsExprError {
 
 /* Fills the error and gives PS_BAD_INPUT. */
 PsStatus ps_expr_fail(PsExprError *error, size_t offset, const char *format, ...) PS_PRINTF(3);
-
-/* Finds the likeliest intended name: start from {.wanted = name} and offer every candidate. */
-typedef struct PsNearMiss {
-    const char *wanted;
-    const char *best; /* null while nothing is close */
-    size_t distance;
-} PsNearMiss;
-
-void ps_near_miss_offer(PsNearMiss *miss, const char *candidate);
 
 /* Adds "; did you mean 'NAME'?" to the message if there is such a name, and gives PS_BAD_INPUT. */
 PsStatus ps_near_miss_suggest(const PsNearMiss *miss, PsExprError *error);
