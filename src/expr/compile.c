@@ -41,7 +41,7 @@ static PsStatus keep_nodes(PsPrograms *programs, const PsExpr *nodes, uint32_t c
         return PS_NO_MEMORY;
     for (uint32_t i = 0; i < count; i++) {
         copies[i] = nodes[i];
-        if (copies[i].kind == PS_NODE_CONSTANT)
+        if (copies[i].kind == PS_EXPR_CONSTANT)
             PS_TRY(keep_value(programs, &copies[i].value));
         if (copies[i].name)
             PS_TRY(keep_text(programs, &copies[i].name));
@@ -52,20 +52,20 @@ static PsStatus keep_nodes(PsPrograms *programs, const PsExpr *nodes, uint32_t c
 
 static bool is_name(const PsExpr *node, const char *name)
 {
-    return node->kind == PS_NODE_NAME && strcmp(node->name, name) == 0;
+    return node->kind == PS_EXPR_NAME && strcmp(node->name, name) == 0;
 }
 
 static PsStatus compile_name(Compiler *compiler, const PsExpr *source, PsExpr *node)
 {
     const PsSymbol *symbol = ps_scope_find(compiler->scope, source->name);
     if (symbol) {
-        node->kind = symbol->slot ? PS_NODE_PARAMETER : PS_NODE_CONSTANT;
+        node->kind = symbol->slot ? PS_EXPR_PARAMETER : PS_EXPR_CONSTANT;
         node->slot = symbol->slot;
         node->value = symbol->value;
     } else if (is_name(source, "t")) {
-        node->kind = PS_NODE_TIME;
+        node->kind = PS_EXPR_TIME;
     } else if (is_name(source, "dt")) {
-        node->kind = PS_NODE_STEP;
+        node->kind = PS_EXPR_STEP;
     } else if (!ps_named_constant(source->name, &node->value)) {
         return ps_fail_unknown_name(compiler->scope, source, true, compiler->error);
     }
@@ -85,7 +85,7 @@ static PsStatus compile_word(Compiler *compiler, const PsExpr *source, const cha
 {
     PsExpr node;
     PS_TRY(compile(compiler, source, &node));
-    if (node.kind != PS_NODE_CONSTANT || node.value.type != PS_VALUE_WORD)
+    if (node.kind != PS_EXPR_CONSTANT || node.value.type != PS_VALUE_WORD)
         return ps_expr_fail(compiler->error, source->offset,
                             "expected a name that is fixed when the scene loads");
     *word = node.value.word;
@@ -108,9 +108,9 @@ static PsStatus compile_bare_item(Compiler *compiler, const PsExpr *source, cons
 /* An argument that names an item: `ball`, `self`, `"ball"`, `item("ball")` or a word parameter. */
 static PsStatus compile_item(Compiler *compiler, const PsExpr *source, const char **name)
 {
-    if (source->kind == PS_NODE_ITEM)
+    if (source->kind == PS_EXPR_ITEM)
         return compile_item(compiler, source->arguments, name);
-    if (source->kind == PS_NODE_NAME) {
+    if (source->kind == PS_EXPR_NAME) {
         const PsSymbol *symbol = ps_scope_find(compiler->scope, source->name);
         if (!symbol || symbol->value.type != PS_VALUE_WORD)
             return compile_bare_item(compiler, source, name);
@@ -123,7 +123,7 @@ static PsStatus add_reference(Compiler *compiler, PsReference *reference, PsExpr
 {
     reference->group = compiler->group;
     reference->offset = node->offset;
-    node->kind = PS_NODE_REFERENCE;
+    node->kind = PS_EXPR_REFERENCE;
     node->slot = (uint32_t)compiler->programs->references.count;
     return ps_array_push(&compiler->programs->references, *reference);
 }
@@ -156,13 +156,13 @@ static PsStatus compile_group(Compiler *compiler, const PsExpr *source, PsExpr *
 /* The item at the start of a run of members such as `ball.position.y`, or null. */
 static const PsExpr *field_root(const Compiler *compiler, const PsExpr *node)
 {
-    if (node->kind != PS_NODE_MEMBER)
+    if (node->kind != PS_EXPR_MEMBER)
         return NULL;
     const char *first_member = NULL;
-    for (; node->kind == PS_NODE_MEMBER; node = node->arguments)
+    for (; node->kind == PS_EXPR_MEMBER; node = node->arguments)
         first_member = node->name;
-    if (node->kind != PS_NODE_NAME)
-        return node->kind == PS_NODE_ITEM ? node : NULL;
+    if (node->kind != PS_EXPR_NAME)
+        return node->kind == PS_EXPR_ITEM ? node : NULL;
     const PsSymbol *symbol = ps_scope_find(compiler->scope, node->name);
     bool is_component =
         symbol && symbol->value.type == PS_VALUE_VECTOR && ps_component_index(first_member) >= 0;
@@ -172,7 +172,7 @@ static const PsExpr *field_root(const Compiler *compiler, const PsExpr *node)
 static PsStatus collect_members(Compiler *compiler, const PsExpr *source, PsReference *reference)
 {
     reference->length = 1;
-    for (const PsExpr *node = source; node->kind == PS_NODE_MEMBER; node = node->arguments)
+    for (const PsExpr *node = source; node->kind == PS_EXPR_MEMBER; node = node->arguments)
         reference->length++;
     if (reference->length > PS_REFERENCE_PATH)
         return ps_expr_fail(compiler->error, source->offset, "no field has so many parts");
@@ -189,7 +189,7 @@ static PsStatus compile_field(Compiler *compiler, const PsExpr *source, const Ps
     const PsExpr *root = field_root(compiler, source);
     PsReference reference = {.kind = PS_REFERENCE_FIELD, .indexed = index != NULL};
     PS_TRY(collect_members(compiler, source, &reference));
-    if (root->kind == PS_NODE_ITEM) {
+    if (root->kind == PS_EXPR_ITEM) {
         reference.quoted = true;
         PS_TRY(compile_item(compiler, root, &reference.path[0]));
     } else if (is_name(root, "clients") && reference.length >= 4) {
@@ -216,12 +216,12 @@ static PsStatus compile_field(Compiler *compiler, const PsExpr *source, const Ps
 static PsStatus fold_condition(Compiler *compiler, const PsExpr *source, const PsExpr *condition,
                                PsExpr *node, bool *folded)
 {
-    if (condition->kind != PS_NODE_CONSTANT || condition->value.type != PS_VALUE_NUMBER ||
+    if (condition->kind != PS_EXPR_CONSTANT || condition->value.type != PS_VALUE_NUMBER ||
         isnan(condition->value.number))
         return PS_OK;
     bool truth = condition->value.number != 0;
-    *folded = source->kind == PS_NODE_IF || source->kind == (truth ? PS_NODE_OR : PS_NODE_AND);
-    if (source->kind == PS_NODE_IF)
+    *folded = source->kind == PS_EXPR_IF || source->kind == (truth ? PS_EXPR_OR : PS_EXPR_AND);
+    if (source->kind == PS_EXPR_IF)
         return compile(compiler, &source->arguments[truth ? 1 : 2], node);
     node->value = ps_value_number(truth);
     return PS_OK;
@@ -233,7 +233,7 @@ static PsStatus compile_operation(Compiler *compiler, const PsExpr *source, PsEx
     bool all_constant = true, folded = false;
     for (uint32_t i = 0; i < source->count; i++) {
         PS_TRY(compile(compiler, &source->arguments[i], &arguments[i]));
-        all_constant &= arguments[i].kind == PS_NODE_CONSTANT;
+        all_constant &= arguments[i].kind == PS_EXPR_CONSTANT;
         if (i == 0)
             PS_TRY(fold_condition(compiler, source, &arguments[0], node, &folded));
         if (folded)
@@ -244,7 +244,7 @@ static PsStatus compile_operation(Compiler *compiler, const PsExpr *source, PsEx
     operation.seed = compiler->scope ? compiler->scope->seed : 0;
     operation.arguments = arguments;
     if (all_constant)
-        return ps_node_evaluate(&(PsEvaluation){.error = compiler->error}, &operation,
+        return ps_expr_walk(&(PsEvaluation){.error = compiler->error}, &operation,
                                 &node->value);
     PS_TRY(keep_nodes(compiler->programs, arguments, source->count, &operation.arguments));
     *node = operation;
@@ -253,28 +253,28 @@ static PsStatus compile_operation(Compiler *compiler, const PsExpr *source, PsEx
 
 static PsStatus compile(Compiler *compiler, const PsExpr *source, PsExpr *node)
 {
-    *node = (PsExpr){.kind = PS_NODE_CONSTANT, .offset = source->offset, .value = source->value};
+    *node = (PsExpr){.kind = PS_EXPR_CONSTANT, .offset = source->offset, .value = source->value};
     if (field_root(compiler, source))
         return compile_field(compiler, source, NULL, node);
-    if (source->kind == PS_NODE_INDEX && field_root(compiler, &source->arguments[0]))
+    if (source->kind == PS_EXPR_INDEX && field_root(compiler, &source->arguments[0]))
         return compile_field(compiler, &source->arguments[0], &source->arguments[1], node);
     switch (source->kind) {
-    case PS_NODE_CONSTANT:
+    case PS_EXPR_CONSTANT:
         return PS_OK;
-    case PS_NODE_NAME:
+    case PS_EXPR_NAME:
         return compile_name(compiler, source, node);
-    case PS_NODE_ITEM:
+    case PS_EXPR_ITEM:
         return ps_expr_fail(compiler->error, source->offset,
                             "item(...) needs a field after it, such as .position");
-    case PS_NODE_TOUCHING:
+    case PS_EXPR_TOUCHING:
         return compile_query(compiler, source, PS_REFERENCE_TOUCHING, node);
-    case PS_NODE_CONTACT_FORCE:
+    case PS_EXPR_CONTACT_FORCE:
         return compile_query(compiler, source, PS_REFERENCE_CONTACT_FORCE, node);
-    case PS_NODE_OWNER:
+    case PS_EXPR_OWNER:
         return compile_query(compiler, source, PS_REFERENCE_OWNER, node);
-    case PS_NODE_MAX_OF:
-    case PS_NODE_MIN_OF:
-    case PS_NODE_SUM_OF:
+    case PS_EXPR_MAX_OF:
+    case PS_EXPR_MIN_OF:
+    case PS_EXPR_SUM_OF:
         return compile_group(compiler, source, node);
     default:
         return compile_operation(compiler, source, node);
@@ -303,7 +303,7 @@ PsStatus ps_programs_compile(PsPrograms *programs, const PsExpr *expr, const PsE
                          .has_self = options->has_self};
     PsExpr root;
     PS_TRY(compile(&compiler, expr, &root));
-    if (root.kind == PS_NODE_CONSTANT)
+    if (root.kind == PS_EXPR_CONSTANT)
         return give_constants(&root.value, lives, count, error);
     if (count > PS_SHORT_VECTOR)
         return ps_expr_fail(error, 0, "a live vector has at most %d numbers", PS_SHORT_VECTOR);

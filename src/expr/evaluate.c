@@ -68,7 +68,7 @@ static PsStatus evaluate_name(const PsEvaluation *evaluation, const PsExpr *node
 static PsStatus evaluate_number(const PsEvaluation *evaluation, const PsExpr *node, double *number)
 {
     PsValue value;
-    PS_TRY(ps_node_evaluate(evaluation, node, &value));
+    PS_TRY(ps_expr_walk(evaluation, node, &value));
     PS_TRY(ps_value_expect(&value, 1, node->offset, evaluation->error));
     *number = value.number;
     return PS_OK;
@@ -83,10 +83,10 @@ static PsStatus evaluate_call(const PsEvaluation *evaluation, const PsExpr *node
 {
     PsValue arguments[PS_MOST_ARGUMENTS];
     for (uint32_t i = 0; i < node->count; i++) {
-        if (node->arguments[i].kind == PS_NODE_CONSTANT)
+        if (node->arguments[i].kind == PS_EXPR_CONSTANT)
             arguments[i] = node->arguments[i].value;
         else
-            PS_TRY(ps_node_evaluate(evaluation, &node->arguments[i], &arguments[i]));
+            PS_TRY(ps_expr_walk(evaluation, &node->arguments[i], &arguments[i]));
     }
     uint64_t seed = evaluation->scope ? evaluation->scope->seed : node->seed;
     return ps_function_apply(node, arguments, seed, value, evaluation->error);
@@ -103,12 +103,12 @@ static PsStatus evaluate_vector(const PsEvaluation *evaluation, const PsExpr *no
 static PsStatus evaluate_member(const PsEvaluation *evaluation, const PsExpr *node, PsValue *value)
 {
     const PsExpr *owner = node->arguments;
-    if (owner->kind == PS_NODE_NAME && ps_component_index(node->name) < 0)
+    if (owner->kind == PS_EXPR_NAME && ps_component_index(node->name) < 0)
         return ps_expr_fail(
             evaluation->error, owner->offset,
             "'%s.%s' reads the running scene, and this value is fixed when it loads", owner->name,
             node->name);
-    PS_TRY(ps_node_evaluate(evaluation, owner, value));
+    PS_TRY(ps_expr_walk(evaluation, owner, value));
     return ps_value_take_member(value, node->name, node->offset, evaluation->error);
 }
 
@@ -116,17 +116,17 @@ static PsStatus evaluate_index(const PsEvaluation *evaluation, const PsExpr *nod
 {
     double index = 0;
     PS_TRY(evaluate_number(evaluation, &node->arguments[1], &index));
-    if (is_checking(evaluation) && node->arguments[1].kind != PS_NODE_CONSTANT)
+    if (is_checking(evaluation) && node->arguments[1].kind != PS_EXPR_CONSTANT)
         index = 0;
-    PS_TRY(ps_node_evaluate(evaluation, &node->arguments[0], value));
+    PS_TRY(ps_expr_walk(evaluation, &node->arguments[0], value));
     return ps_value_take_index(value, index, node->offset, evaluation->error);
 }
 
 static PsStatus check_branches(const PsEvaluation *evaluation, const PsExpr *node, PsValue *value)
 {
     PsValue other;
-    PS_TRY(ps_node_evaluate(evaluation, &node->arguments[1], value));
-    PS_TRY(ps_node_evaluate(evaluation, &node->arguments[2], &other));
+    PS_TRY(ps_expr_walk(evaluation, &node->arguments[1], value));
+    PS_TRY(ps_expr_walk(evaluation, &node->arguments[2], &other));
     if (other.type != value->type || other.count != value->count)
         return ps_expr_fail(evaluation->error, node->offset,
                             "the two results of if() must be of one kind and size");
@@ -139,28 +139,28 @@ static PsStatus evaluate_if(const PsEvaluation *evaluation, const PsExpr *node, 
     PS_TRY(evaluate_number(evaluation, &node->arguments[0], &condition));
     if (is_checking(evaluation))
         return check_branches(evaluation, node, value);
-    return ps_node_evaluate(evaluation, &node->arguments[condition != 0 ? 1 : 2], value);
+    return ps_expr_walk(evaluation, &node->arguments[condition != 0 ? 1 : 2], value);
 }
 
 static PsStatus evaluate_logic(const PsEvaluation *evaluation, const PsExpr *node, PsValue *value)
 {
     double truth = 0;
     PS_TRY(evaluate_number(evaluation, &node->arguments[0], &truth));
-    bool decided = isnan(truth) || (truth != 0) == (node->kind == PS_NODE_OR);
+    bool decided = isnan(truth) || (truth != 0) == (node->kind == PS_EXPR_OR);
     if (!decided || is_checking(evaluation))
         PS_TRY(evaluate_number(evaluation, &node->arguments[1], &truth));
     *value = ps_value_number(isnan(truth) ? truth : truth != 0);
     return PS_OK;
 }
 
-static void combine(PsNodeKind kind, PsValue *total, const PsValue *next)
+static void combine(PsExprKind kind, PsValue *total, const PsValue *next)
 {
     for (uint32_t i = 0; i < total->count; i++) {
         double a = total->at[i], b = next->at[i];
-        if (kind == PS_NODE_SUM_OF || isnan(a))
+        if (kind == PS_EXPR_SUM_OF || isnan(a))
             total->at[i] = a + b;
         else
-            total->at[i] = kind == PS_NODE_MAX_OF ? ps_max(a, b) : ps_min(a, b);
+            total->at[i] = kind == PS_EXPR_MAX_OF ? ps_max(a, b) : ps_min(a, b);
     }
 }
 
@@ -174,8 +174,8 @@ static PsStatus evaluate_group(const PsEvaluation *evaluation, const PsExpr *nod
         if (!found)
             break;
         PsValue next;
-        PS_TRY(ps_node_evaluate(evaluation, node->arguments, &next));
-        bool is_summed_vector = node->kind == PS_NODE_SUM_OF && next.type == PS_VALUE_VECTOR &&
+        PS_TRY(ps_expr_walk(evaluation, node->arguments, &next));
+        bool is_summed_vector = node->kind == PS_EXPR_SUM_OF && next.type == PS_VALUE_VECTOR &&
                                 next.count <= PS_SHORT_VECTOR;
         size_t size = member ? value->count : is_summed_vector ? next.count : 1;
         PS_TRY(ps_value_expect(&next, size, node->arguments->offset, evaluation->error));
@@ -198,19 +198,19 @@ static PsStatus evaluate_running(const PsEvaluation *evaluation, const PsExpr *n
                              evaluation->error);
     double index = 0;
     switch (node->kind) {
-    case PS_NODE_TIME:
+    case PS_EXPR_TIME:
         *value = ps_value_number(run->time);
         return PS_OK;
-    case PS_NODE_STEP:
+    case PS_EXPR_STEP:
         *value = ps_value_number(run->step);
         return PS_OK;
-    case PS_NODE_PARAMETER:
+    case PS_EXPR_PARAMETER:
         *value = run->parameters[node->slot - 1];
         return PS_OK;
-    case PS_NODE_REFERENCE:
+    case PS_EXPR_REFERENCE:
         if (node->count)
             PS_TRY(evaluate_number(evaluation, node->arguments, &index));
-        if (run->checking && node->count && node->arguments->kind != PS_NODE_CONSTANT)
+        if (run->checking && node->count && node->arguments->kind != PS_EXPR_CONSTANT)
             index = 0;
         return run->read(run, node->slot, index, value, evaluation->error);
     default:
@@ -218,26 +218,26 @@ static PsStatus evaluate_running(const PsEvaluation *evaluation, const PsExpr *n
     }
 }
 
-PsStatus ps_node_evaluate(const PsEvaluation *evaluation, const PsExpr *node, PsValue *value)
+PsStatus ps_expr_walk(const PsEvaluation *evaluation, const PsExpr *node, PsValue *value)
 {
     switch (node->kind) {
-    case PS_NODE_CONSTANT:
+    case PS_EXPR_CONSTANT:
         *value = node->value;
         return PS_OK;
-    case PS_NODE_CALL:
+    case PS_EXPR_CALL:
         return evaluate_call(evaluation, node, value);
-    case PS_NODE_VECTOR:
+    case PS_EXPR_VECTOR:
         return evaluate_vector(evaluation, node, value);
-    case PS_NODE_MEMBER:
+    case PS_EXPR_MEMBER:
         return evaluate_member(evaluation, node, value);
-    case PS_NODE_INDEX:
+    case PS_EXPR_INDEX:
         return evaluate_index(evaluation, node, value);
-    case PS_NODE_IF:
+    case PS_EXPR_IF:
         return evaluate_if(evaluation, node, value);
-    case PS_NODE_AND:
-    case PS_NODE_OR:
+    case PS_EXPR_AND:
+    case PS_EXPR_OR:
         return evaluate_logic(evaluation, node, value);
-    case PS_NODE_NAME:
+    case PS_EXPR_NAME:
         return evaluate_name(evaluation, node, value);
     default:
         return evaluate_running(evaluation, node, value);
@@ -257,7 +257,7 @@ PsStatus ps_value_refuse_nan(const PsValue *value, PsExprError *error)
 PsStatus ps_expr_evaluate(const PsExpr *expr, const PsExprScope *scope, PsValue *value,
                           PsExprError *error)
 {
-    PS_TRY(ps_node_evaluate(&(PsEvaluation){.scope = scope, .error = error}, expr, value));
+    PS_TRY(ps_expr_walk(&(PsEvaluation){.scope = scope, .error = error}, expr, value));
     return ps_value_refuse_nan(value, error);
 }
 
@@ -276,7 +276,7 @@ PsStatus ps_program_run(const PsProgram *program, PsRun *run, double numbers[PS_
 {
     PsValue value;
     run->absent = false;
-    PS_TRY(ps_node_evaluate(&(PsEvaluation){.run = run, .error = error}, program->root, &value));
+    PS_TRY(ps_expr_walk(&(PsEvaluation){.run = run, .error = error}, program->root, &value));
     PS_TRY(ps_value_expect(&value, program->count, 0, error));
     for (uint32_t i = 0; i < program->count; i++)
         numbers[i] = value.at[i];

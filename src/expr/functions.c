@@ -237,9 +237,9 @@ static PsStatus angle_between(const PsExpr *call, const PsValue *arguments, uint
 }
 
 /* clang-format off */
-#define OF_ONE(name, spread, function) {name, PS_NODE_CALL, 1, 1, spread, .of_one = (function)}
-#define OF_TWO(name, spread, function) {name, PS_NODE_CALL, 2, 2, spread, .of_two = (function)}
-#define OF_VALUES(name, count, function) {name, PS_NODE_CALL, count, count, .of_values = (function)}
+#define OF_ONE(name, spread, function) {name, PS_EXPR_CALL, 1, 1, spread, .of_one = (function)}
+#define OF_TWO(name, spread, function) {name, PS_EXPR_CALL, 2, 2, spread, .of_two = (function)}
+#define OF_VALUES(name, count, function) {name, PS_EXPR_CALL, count, count, .of_values = (function)}
 #define FORM(name, kind, fewest, most) {name, kind, fewest, most, .spread = PS_SPREAD_NONE}
 /* clang-format on */
 
@@ -259,9 +259,9 @@ static const PsFunction functions[] = {
     OF_VALUES("==", 2, equal),
     OF_VALUES("!=", 2, unequal),
     OF_ONE("not", PS_SPREAD_NONE, logical_not),
-    FORM("and", PS_NODE_AND, 2, 2),
-    FORM("or", PS_NODE_OR, 2, 2),
-    FORM("if", PS_NODE_IF, 3, 3),
+    FORM("and", PS_EXPR_AND, 2, 2),
+    FORM("or", PS_EXPR_OR, 2, 2),
+    FORM("if", PS_EXPR_IF, 3, 3),
     OF_ONE("sin", PS_SPREAD_NONE, ps_sin),
     OF_ONE("cos", PS_SPREAD_NONE, ps_cos),
     OF_ONE("tan", PS_SPREAD_NONE, ps_tan),
@@ -277,9 +277,9 @@ static const PsFunction functions[] = {
     OF_ONE("floor", PS_SPREAD_ANY, floor),
     OF_ONE("ceil", PS_SPREAD_ANY, ceil),
     OF_ONE("round", PS_SPREAD_ANY, round),
-    {"min", PS_NODE_CALL, 2, UINT32_MAX, PS_SPREAD_ANY, .of_two = minimum},
-    {"max", PS_NODE_CALL, 2, UINT32_MAX, PS_SPREAD_ANY, .of_two = maximum},
-    {"clamp", PS_NODE_CALL, 3, 3, PS_SPREAD_ANY, .of_three = clamp},
+    {"min", PS_EXPR_CALL, 2, UINT32_MAX, PS_SPREAD_ANY, .of_two = minimum},
+    {"max", PS_EXPR_CALL, 2, UINT32_MAX, PS_SPREAD_ANY, .of_two = maximum},
+    {"clamp", PS_EXPR_CALL, 3, 3, PS_SPREAD_ANY, .of_three = clamp},
     OF_VALUES("random", 1, uniform),
     OF_VALUES("noise", 2, noise),
     OF_VALUES("length", 1, length),
@@ -287,13 +287,13 @@ static const PsFunction functions[] = {
     OF_VALUES("cross", 2, cross),
     OF_VALUES("rotate", 2, rotate),
     OF_VALUES("angle_between", 2, angle_between),
-    FORM("item", PS_NODE_ITEM, 1, 1),
-    FORM("touching", PS_NODE_TOUCHING, 2, 2),
-    FORM("contact_force", PS_NODE_CONTACT_FORCE, 1, 2),
-    FORM("owner", PS_NODE_OWNER, 1, 1),
-    FORM("max_of", PS_NODE_MAX_OF, 2, 2),
-    FORM("min_of", PS_NODE_MIN_OF, 2, 2),
-    FORM("sum_of", PS_NODE_SUM_OF, 2, 2),
+    FORM("item", PS_EXPR_ITEM, 1, 1),
+    FORM("touching", PS_EXPR_TOUCHING, 2, 2),
+    FORM("contact_force", PS_EXPR_CONTACT_FORCE, 1, 2),
+    FORM("owner", PS_EXPR_OWNER, 1, 1),
+    FORM("max_of", PS_EXPR_MAX_OF, 2, 2),
+    FORM("min_of", PS_EXPR_MIN_OF, 2, 2),
+    FORM("sum_of", PS_EXPR_SUM_OF, 2, 2),
 };
 
 const PsFunction *ps_function_find(const char *name, size_t name_length)

@@ -188,13 +188,13 @@ static PsStatus make_table(Parser *parser, const NodeList *list, PsExpr *node)
         return PS_NO_MEMORY;
     for (size_t i = 0; i < list->count; i++) {
         const PsExpr *entry = &list->items[i];
-        if (entry->kind != PS_NODE_CONSTANT || entry->value.type != PS_VALUE_NUMBER)
+        if (entry->kind != PS_EXPR_CONSTANT || entry->value.type != PS_VALUE_NUMBER)
             return ps_expr_fail(parser->error, entry->offset,
                                 "a list of over %d entries in an expression must be plain numbers",
                                 PS_SHORT_VECTOR);
         table[i] = entry->value.number;
     }
-    node->kind = PS_NODE_CONSTANT;
+    node->kind = PS_EXPR_CONSTANT;
     node->value = ps_value_vector(table, list->count);
     return PS_OK;
 }
@@ -202,7 +202,7 @@ static PsStatus make_table(Parser *parser, const NodeList *list, PsExpr *node)
 static PsStatus parse_vector(Parser *parser, PsExpr *node)
 {
     NodeList list = {0};
-    node->kind = PS_NODE_VECTOR;
+    node->kind = PS_EXPR_VECTOR;
     PsStatus status = parse_list(parser, "]", &list);
     if (status == PS_OK && list.count == 0)
         status = ps_expr_fail(parser->error, node->offset, "a vector cannot be empty");
@@ -288,7 +288,7 @@ static PsStatus parse_number(Parser *parser, PsExpr *node)
 static PsStatus parse_primary(Parser *parser, PsExpr *node)
 {
     char first = peek(parser);
-    *node = (PsExpr){.kind = PS_NODE_CONSTANT, .offset = (uint32_t)parser->at};
+    *node = (PsExpr){.kind = PS_EXPR_CONSTANT, .offset = (uint32_t)parser->at};
     if (first == '"' || first == '\'')
         return parse_word(parser, node);
     if (accept(parser, "["))
@@ -299,7 +299,7 @@ static PsStatus parse_primary(Parser *parser, PsExpr *node)
     }
     if (!starts_name(first))
         return parse_number(parser, node);
-    node->kind = PS_NODE_NAME;
+    node->kind = PS_EXPR_NAME;
     PS_TRY(parse_name(parser, &node->name));
     return accept(parser, "(") ? parse_call(parser, node) : PS_OK;
 }
@@ -310,12 +310,12 @@ static PsStatus parse_suffixed(Parser *parser, PsExpr *node)
     for (;;) {
         PsExpr parts[2] = {*node}, outer = {.offset = (uint32_t)parser->at};
         if (accept(parser, ".")) {
-            outer.kind = PS_NODE_MEMBER;
+            outer.kind = PS_EXPR_MEMBER;
             outer.offset = (uint32_t)parser->at;
             PS_TRY(parse_name(parser, &outer.name));
             PS_TRY(adopt(parser, &outer, parts, 1));
         } else if (accept(parser, "[")) {
-            outer.kind = PS_NODE_INDEX;
+            outer.kind = PS_EXPR_INDEX;
             PS_TRY(nested(parser, parse_or, &parts[1]));
             if (!accept(parser, "]"))
                 return fail_unexpected(parser, "']'");
@@ -348,7 +348,7 @@ static PsStatus parse_signed(Parser *parser, PsExpr *node)
         return parse_power(parser, node);
     size_t offset = parser->at - 1;
     PS_TRY(nested(parser, parse_signed, node));
-    if (node->kind != PS_NODE_CONSTANT || node->value.type != PS_VALUE_NUMBER)
+    if (node->kind != PS_EXPR_CONSTANT || node->value.type != PS_VALUE_NUMBER)
         return make_call(parser, operator_named("-x"), offset, node, 1, node);
     node->value.number = -node->value.number;
     return PS_OK;

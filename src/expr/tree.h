@@ -6,30 +6,30 @@
 
 enum { PS_MOST_ARGUMENTS = 4 };
 
-typedef enum PsNodeKind {
-    PS_NODE_CONSTANT,
-    PS_NODE_CALL, /* a function or an operator */
-    PS_NODE_VECTOR,
-    PS_NODE_MEMBER, /* argument.name */
-    PS_NODE_INDEX,
-    PS_NODE_IF,
-    PS_NODE_AND,
-    PS_NODE_OR,
+typedef enum PsExprKind {
+    PS_EXPR_CONSTANT,
+    PS_EXPR_CALL, /* a function or an operator */
+    PS_EXPR_VECTOR,
+    PS_EXPR_MEMBER, /* argument.name */
+    PS_EXPR_INDEX,
+    PS_EXPR_IF,
+    PS_EXPR_AND,
+    PS_EXPR_OR,
     /* Compiling replaces these. */
-    PS_NODE_NAME,
-    PS_NODE_ITEM,
-    PS_NODE_TOUCHING,
-    PS_NODE_CONTACT_FORCE,
-    PS_NODE_OWNER,
+    PS_EXPR_NAME,
+    PS_EXPR_ITEM,
+    PS_EXPR_TOUCHING,
+    PS_EXPR_CONTACT_FORCE,
+    PS_EXPR_OWNER,
     /* These need a run. */
-    PS_NODE_MAX_OF,
-    PS_NODE_MIN_OF,
-    PS_NODE_SUM_OF,
-    PS_NODE_TIME,
-    PS_NODE_STEP,
-    PS_NODE_PARAMETER,
-    PS_NODE_REFERENCE, /* its argument, if any, is the index */
-} PsNodeKind;
+    PS_EXPR_MAX_OF,
+    PS_EXPR_MIN_OF,
+    PS_EXPR_SUM_OF,
+    PS_EXPR_TIME,
+    PS_EXPR_STEP,
+    PS_EXPR_PARAMETER,
+    PS_EXPR_REFERENCE, /* its argument, if any, is the index */
+} PsExprKind;
 
 /* Which arguments of a function of numbers may be vectors, taken component by component. */
 typedef enum PsSpread {
@@ -42,7 +42,7 @@ typedef enum PsSpread {
 
 typedef struct PsFunction {
     const char *name;
-    PsNodeKind kind;
+    PsExprKind kind;
     uint32_t fewest, most; /* arguments; with `most` UINT32_MAX it folds them two at a time */
     PsSpread spread;
     /* A call has one of these four. */
@@ -54,7 +54,7 @@ typedef struct PsFunction {
 } PsFunction;
 
 struct PsExpr {
-    PsNodeKind kind;
+    PsExprKind kind;
     uint32_t offset; /* in the text */
     uint32_t count;  /* of arguments */
     uint32_t height; /* of the tree below, which bounds the recursion */
@@ -81,7 +81,7 @@ typedef struct PsEvaluation {
     PsExprError *error;
 } PsEvaluation;
 
-PsStatus ps_node_evaluate(const PsEvaluation *evaluation, const PsExpr *node, PsValue *value);
+PsStatus ps_expr_walk(const PsEvaluation *evaluation, const PsExpr *node, PsValue *value);
 
 const PsSymbol *ps_scope_find(const PsExprScope *scope, const char *name);
 
