@@ -42,4 +42,26 @@ typedef struct PsDirectStats {
 
 PsDirectStats ps_direct_stats(const PsDirect *direct);
 
+typedef enum PsTroubleKind {
+    PS_NO_TROUBLE,
+    PS_UNCONVERGED,   /* the passes found no answer */
+    PS_CONTRADICTORY, /* there is none with finite forces */
+} PsTroubleKind;
+
+enum { PS_MOST_CULPRITS = 8 };
+
+/* Why an island was softened in the last frame. */
+typedef struct PsDirectTrouble {
+    PsTroubleKind kind;
+    uint32_t body; /* one of the island's */
+    size_t body_count;
+    const PsConstraint *culprits[PS_MOST_CULPRITS]; /* the first of those that gave way */
+    size_t culprit_count;                           /* of them all */
+    bool involves_contacts;
+} PsDirectTrouble;
+
+/* One for each island that fell back since the last ps_direct_prepare that started a frame. */
+size_t ps_direct_trouble_count(const PsDirect *direct);
+const PsDirectTrouble *ps_direct_trouble(const PsDirect *direct, size_t index);
+
 #endif

@@ -1,0 +1,122 @@
+#include "solver/direct/anderson.h"
+
+#include <string.h>
+
+/* Keeps nearly parallel differences from getting huge, opposite shares. */
+#define REGULARIZATION 1e-10
+
+/* A mix that multiplies the residual's square by more than this is taken back. */
+#define MOST_GROWTH 4
+
+enum { DEPTH = PS_ANDERSON_DEPTH };
+
+PsStatus ps_anderson_start(PsAnderson *anderson, size_t state_size, size_t residual_size)
+{
+    anderson->state_size = state_size;
+    anderson->residual_size = residual_size;
+    anderson->call_count = 0;
+    return ps_array_reserve(&anderson->memory, (DEPTH + 1) * (state_size + residual_size));
+}
+
+void ps_anderson_forget(PsAnderson *anderson)
+{
+    anderson->call_count = 0;
+}
+
+static double dot(size_t count, const double *a, const double *b)
+{
+    double sums[4] = {0};
+    size_t k = 0;
+    for (; k + 4 <= count; k += 4)
+        for (size_t lane = 0; lane < 4; lane++)
+            sums[lane] += a[k + lane] * b[k + lane];
+    for (; k < count; k++)
+        sums[0] += a[k] * b[k];
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
+/* first - factor * second */
+static void subtract(size_t count, const double *first, double factor, const double *second,
+                     double *result)
+{
+    size_t k = 0;
+    for (; k + 2 <= count; k += 2) {
+        double even = first[k] - factor * second[k], odd = first[k + 1] - factor * second[k + 1];
+        result[k] = even;
+        result[k + 1] = odd;
+    }
+    if (k < count)
+        result[k] = first[k] - factor * second[k];
+}
+
+static double *difference(const PsAnderson *anderson, int slot)
+{
+    return &anderson->memory.items[(slot + 1) * (anderson->state_size + anderson->residual_size)];
+}
+
+/* Solves the normal equations by elimination. A difference that adds nothing gets no share. */
+static void find_shares(const PsAnderson *anderson, int count, double shares[])
+{
+    double matrix[DEPTH][DEPTH], inverse_pivots[DEPTH];
+    memcpy(matrix, anderson->products, count * sizeof matrix[0]);
+    for (int k = 0; k < count; k++) {
+        double pivot = matrix[k][k] + REGULARIZATION * anderson->products[k][k];
+        inverse_pivots[k] = pivot > 1e-200 ? 1 / pivot : 0;
+        for (int i = k + 1; i < count; i++) {
+            double factor = matrix[k][i] * inverse_pivots[k];
+            for (int j = i; j < count; j++)
+                matrix[i][j] -= factor * matrix[k][j];
+            shares[i] -= factor * shares[k];
+        }
+    }
+    for (int k = count - 1; k >= 0; k--) {
+        for (int j = k + 1; j < count; j++)
+            shares[k] -= matrix[k][j] * shares[j];
+        shares[k] *= inverse_pivots[k];
+    }
+}
+
+static void add_difference(PsAnderson *anderson, int count, const double *state,
+                           const double *residual)
+{
+    size_t states = anderson->state_size, residuals = anderson->residual_size;
+    int slot = (anderson->call_count - 1) % DEPTH;
+    const double *last = anderson->memory.items;
+    double *newest = difference(anderson, slot);
+    subtract(states, state, 1, last, newest);
+    subtract(residuals, residual, 1, &last[states], &newest[states]);
+    for (int k = 0; k < count; k++)
+        anderson->products[slot][k] = anderson->products[k][slot] =
+            dot(residuals, &newest[states], &difference(anderson, k)[states]);
+}
+
+void ps_anderson_mix(PsAnderson *anderson, double *state, const double *residual)
+{
+    size_t states = anderson->state_size, residuals = anderson->residual_size;
+    double *last = anderson->memory.items;
+    double square = dot(residuals, residual, residual);
+    if (anderson->call_count > 1 && !(square <= MOST_GROWTH * anderson->last_square)) {
+        memcpy(state, last, states * sizeof *state);
+        ps_anderson_forget(anderson);
+        return;
+    }
+    int count = anderson->call_count < DEPTH ? anderson->call_count : DEPTH;
+    if (count > 0)
+        add_difference(anderson, count, state, residual);
+    memcpy(last, state, states * sizeof *state);
+    memcpy(&last[states], residual, residuals * sizeof *residual);
+    anderson->last_square = square;
+    anderson->call_count++;
+
+    double shares[DEPTH];
+    for (int k = 0; k < count; k++)
+        shares[k] = dot(residuals, residual, &difference(anderson, k)[states]);
+    find_shares(anderson, count, shares);
+    for (int k = 0; k < count; k++)
+        subtract(states, state, shares[k], difference(anderson, k), state);
+}
+
+void ps_anderson_free(PsAnderson *anderson)
+{
+    ps_array_free(&anderson->memory);
+}

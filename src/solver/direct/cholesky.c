@@ -1,0 +1,197 @@
+/* The numeric half of the factorisation. Each panel in turn is factorised, then subtracts its
+ * share from the later panels. The loops are written once and compiled for each small width. */
+#include "solver/direct/cholesky.h"
+
+#include <string.h>
+
+#include "solver/direct/lapack_panel.h"
+
+#define SPECIALIZED static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 6")
+
+#define FOR_WIDTH(width, function, ...)                                                            \
+    switch (width) {                                                                               \
+    case 1:                                                                                        \
+        function(1, __VA_ARGS__);                                                                  \
+        break;                                                                                     \
+    case 2:                                                                                        \
+        function(2, __VA_ARGS__);                                                                  \
+        break;                                                                                     \
+    case 3:                                                                                        \
+        function(3, __VA_ARGS__);                                                                  \
+        break;                                                                                     \
+    case 5:                                                                                        \
+        function(5, __VA_ARGS__);                                                                  \
+        break;                                                                                     \
+    case 6:                                                                                        \
+        function(6, __VA_ARGS__);                                                                  \
+        break;                                                                                     \
+    default:                                                                                       \
+        function(width, __VA_ARGS__);                                                              \
+    }
+
+/* Below this many columns the calls into the library cost more than they save. */
+enum { LEAST_LAPACK_WIDTH = 24 };
+
+typedef double Pair __attribute__((vector_size(16), aligned(8), may_alias));
+
+/* The order of the sum is fixed by the text, so every processor gives the same bits. */
+SPECIALIZED double dot(uint32_t count, const double *a, const double *b)
+{
+    if (count < 2)
+        return count ? a[0] * b[0] : 0;
+    Pair sums = *(const Pair *)a * *(const Pair *)b;
+    uint32_t k = 2;
+    for (; k + 4 <= count; k += 4)
+        sums += *(const Pair *)&a[k] * *(const Pair *)&b[k] +
+                *(const Pair *)&a[k + 2] * *(const Pair *)&b[k + 2];
+    if (k + 2 <= count)
+        sums += *(const Pair *)&a[k] * *(const Pair *)&b[k];
+    double sum = sums[0] + sums[1];
+    return count % 2 ? sum + a[count - 1] * b[count - 1] : sum;
+}
+
+/* Turns the first `count` entries of a row into those of L, and gives those of L D in `scaled`. */
+SPECIALIZED void eliminate_row(uint32_t width, uint32_t count, const double *square,
+                               const double *restrict inverse_pivots, double *row,
+                               double *restrict scaled)
+{
+    UNROLLED
+    for (uint32_t j = 0; j < count; j++) {
+        double entry = row[j];
+        UNROLLED
+        for (uint32_t k = 0; k < j; k++)
+            entry -= scaled[k] * square[j * width + k];
+        scaled[j] = entry;
+        row[j] = entry * inverse_pivots[j];
+    }
+}
+
+SPECIALIZED void factorize_square(uint32_t width, double *square, const double *least_pivots,
+                                  double *restrict inverse_pivots, double *restrict scaled)
+{
+    UNROLLED
+    for (uint32_t i = 0; i < width; i++) {
+        double *row = &square[i * width];
+        eliminate_row(width, i, square, inverse_pivots, row, scaled);
+        double pivot = row[i];
+        UNROLLED
+        for (uint32_t k = 0; k < i; k++)
+            pivot -= scaled[k] * row[k];
+        inverse_pivots[i] = 1 / ps_max(pivot, least_pivots[i]);
+    }
+}
+
+/* Subtracts L D L^T of a panel's lower rows from the later panels. With a width of 0, `scaled`
+ * holds that product already. */
+SPECIALIZED void update_later_panels(uint32_t width, PsCholesky *factor, const PsPanel *panel,
+                                     const double *lower, const double *scaled)
+{
+    for (uint32_t u = 0; u < panel->update_count; u++) {
+        const PsPanelUpdate update = factor->updates.items[panel->updates + u];
+        const PsPanel *target = &factor->panels.items[update.target];
+        const uint32_t *places = &factor->places.items[update.places];
+        double *values = &factor->values.items[target->values];
+        for (size_t i = update.begin; i < panel->height; i++) {
+            double *restrict row = &values[(size_t)places[i - update.begin] * target->width];
+            size_t end = i < update.end ? i + 1 : update.end;
+            for (size_t j = update.begin; j < end; j++)
+                row[places[j - update.begin]] -=
+                    width ? dot(width, &lower[i * width], &scaled[j * width])
+                          : scaled[i * panel->height + j];
+        }
+    }
+}
+
+SPECIALIZED void factorize_panel(uint32_t width, PsCholesky *factor, const PsPanel *panel,
+                                 const double *least_pivots)
+{
+    double *square = &factor->values.items[panel->values], *lower = &square[width * width];
+    double *inverse_pivots = &factor->inverse_pivots.items[panel->first];
+    double *scaled = factor->work.items;
+    factorize_square(width, square, &least_pivots[panel->first], inverse_pivots, scaled);
+    for (size_t i = 0; i < panel->height; i++)
+        eliminate_row(width, width, square, inverse_pivots, &lower[i * width], &scaled[i * width]);
+    update_later_panels(width, factor, panel, lower, scaled);
+}
+
+static bool factorize_by_lapack(PsCholesky *factor, const PsPanel *panel,
+                                const double *least_pivots)
+{
+    if (!ps_lapack_factorize_panel(panel->width, panel->height, &least_pivots[panel->first],
+                                   &factor->values.items[panel->values],
+                                   &factor->inverse_pivots.items[panel->first], factor->work.items))
+        return false;
+    update_later_panels(0, factor, panel, NULL, factor->work.items);
+    return true;
+}
+
+void ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots, PsBackend backend)
+{
+    uint32_t least_lapack_width = backend == PS_BACKEND_LAPACK ? 1
+                                  : backend == PS_BACKEND_AUTO ? LEAST_LAPACK_WIDTH
+                                                               : UINT32_MAX;
+    for (size_t k = 0; k < factor->panels.count; k++) {
+        const PsPanel *panel = &factor->panels.items[k];
+        if (panel->width >= least_lapack_width && factorize_by_lapack(factor, panel, least_pivots))
+            continue;
+        FOR_WIDTH(panel->width, factorize_panel, factor, panel, least_pivots)
+    }
+}
+
+SPECIALIZED void substitute_forward(uint32_t width, const PsCholesky *factor, const PsPanel *panel,
+                                    double *vector)
+{
+    const double *restrict square = &factor->values.items[panel->values];
+    const double *restrict lower = &square[width * width];
+    double *restrict own = &vector[panel->first];
+    UNROLLED
+    for (uint32_t i = 1; i < width; i++) {
+        double entry = own[i];
+        UNROLLED
+        for (uint32_t k = 0; k < i; k++)
+            entry -= square[i * width + k] * own[k];
+        own[i] = entry;
+    }
+    for (size_t i = 0; i < panel->height; i++) {
+        double sum = lower[i * width] * own[0];
+        UNROLLED
+        for (uint32_t k = 1; k < width; k++)
+            sum += lower[i * width + k] * own[k];
+        vector[factor->rows.items[panel->rows + i]] -= sum;
+    }
+}
+
+SPECIALIZED void substitute_back(uint32_t width, const PsCholesky *factor, const PsPanel *panel,
+                                 double *vector)
+{
+    const double *restrict square = &factor->values.items[panel->values];
+    const double *restrict lower = &square[width * width];
+    const double *restrict inverse_pivots = &factor->inverse_pivots.items[panel->first];
+    double *restrict own = &vector[panel->first];
+    UNROLLED
+    for (uint32_t k = 0; k < width; k++)
+        own[k] *= inverse_pivots[k];
+    for (size_t i = panel->height; i-- > 0;) {
+        double known = vector[factor->rows.items[panel->rows + i]];
+        UNROLLED
+        for (uint32_t k = 0; k < width; k++)
+            own[k] -= lower[i * width + k] * known;
+    }
+    UNROLLED
+    for (uint32_t i = width - 1; i > 0; i--) {
+        double known = own[i];
+        UNROLLED
+        for (uint32_t k = 0; k < i; k++)
+            own[k] -= square[i * width + k] * known;
+    }
+}
+
+void ps_cholesky_solve(const PsCholesky *factor, double *vector)
+{
+    const PsPanel *panels = factor->panels.items;
+    for (size_t k = 0; k < factor->panels.count; k++)
+        FOR_WIDTH(panels[k].width, substitute_forward, factor, &panels[k], vector)
+    for (size_t k = factor->panels.count; k-- > 0;)
+        FOR_WIDTH(panels[k].width, substitute_back, factor, &panels[k], vector)
+}

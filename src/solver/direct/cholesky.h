@@ -1,0 +1,65 @@
+/* A sparse symmetric positive definite matrix of dense blocks, and its factors L D L^T. */
+#ifndef PS_SOLVER_DIRECT_CHOLESKY_H
+#define PS_SOLVER_DIRECT_CHOLESKY_H
+
+#include "base/array.h"
+#include "solver/settings.h"
+
+/* Which blocks are not zero. Block b has sizes[b] rows, at least one, and is coupled to the blocks
+ * neighbours[starts[b]] to neighbours[starts[b + 1] - 1]. Each coupling is listed both ways. */
+typedef struct PsBlockGraph {
+    uint32_t block_count;
+    const uint32_t *sizes;
+    const int *starts, *neighbours;
+} PsBlockGraph;
+
+/* Neighbouring columns of L that share one pattern. Their entries are stored row by row: first the
+ * square on the diagonal, of which only the lower triangle counts, then the `height` rows below. */
+typedef struct PsPanel {
+    uint32_t first, width, height;
+    uint32_t update_count;
+    size_t values, rows, updates; /* where its part of each array of the factor starts */
+} PsPanel;
+
+/* A run of a panel's lower rows, whose numbers are all columns of one later panel. */
+typedef struct PsPanelUpdate {
+    uint32_t target;
+    uint32_t begin, end;
+    size_t places; /* where the target keeps each of the rows from `begin` to the last */
+} PsPanelUpdate;
+
+/* Rows are numbered in the order of elimination. A zeroed factor is empty. */
+typedef struct PsCholesky {
+    uint32_t row_count;
+    PsIndexArray first_rows; /* by block */
+    PsIndexArray owners;     /* by row: the panel that holds its column */
+    PS_ARRAY(PsPanel) panels;
+    PS_ARRAY(PsPanelUpdate) updates;
+    PsIndexArray rows, places;
+    PsDoubleArray values;
+    PsDoubleArray inverse_pivots;
+    PsDoubleArray work;
+} PsCholesky;
+
+/* Entry (i, j) of a block is values[offset + i * stride + j]. */
+typedef struct PsBlockPlace {
+    size_t offset;
+    uint32_t stride;
+} PsBlockPlace;
+
+/* Chooses an order that keeps L sparse, and lays L out. The cost is paid once per pattern. */
+PsStatus ps_cholesky_analyze(PsCholesky *factor, const PsBlockGraph *graph);
+
+/* For two coupled blocks, or twice the same. The row block must not be eliminated first. */
+PsBlockPlace ps_cholesky_place(const PsCholesky *factor, uint32_t row_block, uint32_t column_block);
+
+/* Replaces the matrix in `values` by its factors. A pivot that rounding takes below its entry in
+ * `least_pivots` is raised to that. */
+void ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots, PsBackend backend);
+
+/* Replaces a right side by the solution. */
+void ps_cholesky_solve(const PsCholesky *factor, double *vector);
+
+void ps_cholesky_free(PsCholesky *factor);
+
+#endif

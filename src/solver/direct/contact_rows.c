@@ -1,0 +1,231 @@
+/* The rows of a contact: for each point a normal and Coulomb's friction, and rolling friction. */
+#include "solver/direct/island.h"
+
+/* Overlap beyond the slop, in m, that is too little to be worth a solve. */
+#define NEGLIGIBLE_OVERLAP 1e-6
+
+typedef struct Gathering {
+    const PsIslandTask *task;
+    PsContactBlock *entry;
+    PsRowBlock block;
+    bool is_direct;
+} Gathering;
+
+static bool is_soft(const PsProblem *problem, const PsContact *contact)
+{
+    return contact->solver == PS_SOLVER_DIRECT &&
+           problem->settings->direct.contact_stiffness < INFINITY;
+}
+
+static double correctable_overlap(const PsProblem *problem, double separation)
+{
+    return ps_correctable_error(&problem->contact_correction, PS_LINEAR, -separation);
+}
+
+static bool is_post_stabilized(const PsProblem *problem, const PsContact *contact)
+{
+    return problem->contact_correction.method != PS_BAUMGARTE && !is_soft(problem, contact);
+}
+
+bool ps_contact_needs_stabilizing(const PsProblem *problem, const PsContact *contact)
+{
+    if (!is_post_stabilized(problem, contact))
+        return false;
+    for (uint32_t k = 0; k < contact->point_count; k++) {
+        double separation =
+            ps_contact_separation(contact, &contact->points[k], problem->bodies->states.items);
+        if (-separation > problem->contact_correction.slop[PS_LINEAR] + NEGLIGIBLE_OVERLAP)
+            return true;
+    }
+    return false;
+}
+
+/* The speed, or in stabilizing the distance, by which an overlap is to shrink. */
+static double recovery(const PsIslandTask *task, double separation)
+{
+    const PsProblem *problem = task->problem;
+    double overlap = correctable_overlap(problem, separation), step = problem->step;
+    double most_speed = problem->settings->max_depenetration_speed;
+    if (overlap == 0)
+        return 0;
+    if (task->phase == PS_PHASE_STABILIZE)
+        return ps_min(overlap, most_speed * step);
+    if (problem->contact_correction.method != PS_BAUMGARTE)
+        return 0;
+    double rate = problem->contact_correction.rate[PS_LINEAR];
+    if (task->phase == PS_PHASE_POSITION)
+        rate = (1 - ps_exp(-rate * step)) / step;
+    return ps_min(overlap * rate, most_speed);
+}
+
+/* The force is -stiffness x (separation one step on) - damping x speed, for half a step. */
+static void aim_soft_normal(const PsProblem *problem, PsIslandRow *row, double separation)
+{
+    const PsDirectSettings *settings = &problem->settings->direct;
+    double damping = settings->contact_damping < INFINITY ? settings->contact_damping : 0;
+    double resistance = settings->contact_stiffness * problem->step + damping;
+    if (resistance == 0) {
+        row->upper = 0;
+        return;
+    }
+    row->compliance = 2 / (problem->step * resistance);
+    if (separation < 0)
+        row->target = -settings->contact_stiffness * separation / resistance;
+}
+
+static void aim_normal(const Gathering *gathering, PsIslandRow *row, double separation)
+{
+    const PsIslandTask *task = gathering->task;
+    row->lower = 0;
+    if (separation > 0 && task->phase == PS_PHASE_POSITION)
+        row->target = -separation / task->problem->step;
+    if (separation > 0 && task->phase == PS_PHASE_STABILIZE)
+        row->target = -separation;
+    if (is_soft(task->problem, gathering->entry->contact))
+        aim_soft_normal(task->problem, row, separation);
+    else if (separation < 0)
+        row->target = recovery(task, separation);
+}
+
+static PsIslandRow *add_point_row(Gathering *gathering, const PsContactPoint *point,
+                                  PsVec3 direction)
+{
+    PsJacobian jacobians[2] = {{ps_negate(direction), ps_cross(direction, point->arms[0])},
+                               {direction, ps_cross(point->arms[1], direction)}};
+    return ps_island_add_row(gathering->task, &gathering->block, gathering->entry->contact->bodies,
+                             2, jacobians);
+}
+
+/* Judged by the velocities before the substep, so that both of its phases agree. */
+static double choose_friction(const PsIslandTask *task, const PsContact *contact,
+                              const PsContactPoint *point)
+{
+    if (contact->static_friction == contact->friction)
+        return contact->friction;
+    PsVec3 velocities[2];
+    for (int k = 0; k < 2; k++) {
+        const PsBody *body = ps_task_body(task, contact->bodies[k]);
+        velocities[k] = ps_point_velocity(
+            ps_body_is_simulated(body) ? &body->start : &body->velocity, point->arms[k]);
+    }
+    PsVec3 slip = ps_subtract(ps_subtract(velocities[1], velocities[0]), contact->surface_velocity);
+    double sliding_speed = ps_length(ps_cross(slip, contact->normal));
+    return sliding_speed < PS_STICKING_SPEED ? contact->static_friction : contact->friction;
+}
+
+static void add_friction_rows(Gathering *gathering, const PsContactPoint *point)
+{
+    const PsProblem *problem = gathering->task->problem;
+    PsContactBlock *entry = gathering->entry;
+    entry->friction[entry->point_count] = choose_friction(gathering->task, entry->contact, point);
+    for (int i = 0; i < PS_FRICTION_ROWS; i++) {
+        PsIslandRow *row = add_point_row(gathering, point, entry->tangents[i]);
+        row->target = ps_dot(entry->contact->surface_velocity, entry->tangents[i]);
+        row->warm_impulse = ps_dot(point->friction_impulse, entry->tangents[i]);
+        if (gathering->is_direct)
+            row->compliance = 2 * problem->settings->direct.contact_slip / problem->step;
+    }
+}
+
+static void add_point(Gathering *gathering, uint8_t index)
+{
+    const PsIslandTask *task = gathering->task;
+    PsContactBlock *entry = gathering->entry;
+    const PsContactPoint *point = &entry->contact->points[index];
+    double separation =
+        ps_contact_separation(entry->contact, point, task->problem->bodies->states.items);
+    bool touches = separation <= PS_TOUCHING_GAP || point->normal_impulse > 0;
+    if (task->phase == PS_PHASE_VELOCITY && !touches)
+        return;
+    PsIslandRow *normal = add_point_row(gathering, point, entry->contact->normal);
+    aim_normal(gathering, normal, separation);
+    if (task->phase != PS_PHASE_STABILIZE)
+        normal->warm_impulse = point->normal_impulse;
+    if (entry->rows_per_point > 1)
+        add_friction_rows(gathering, point);
+    entry->points[entry->point_count++] = index;
+}
+
+static void add_rolling_rows(Gathering *gathering)
+{
+    const PsContact *contact = gathering->entry->contact;
+    for (int axis = 0; axis < PS_ROLLING_ROWS; axis++) {
+        PsJacobian jacobians[2] = {0};
+        jacobians[0].angular.at[axis] = -1;
+        jacobians[1].angular.at[axis] = 1;
+        PsIslandRow *row =
+            ps_island_add_row(gathering->task, &gathering->block, contact->bodies, 2, jacobians);
+        row->kind = PS_ANGULAR;
+        row->warm_impulse = contact->angular_impulse.at[axis];
+    }
+}
+
+PsRowBlock ps_contact_block_gather(const PsIslandTask *task, PsContactBlock *entry)
+{
+    const PsContact *contact = entry->contact;
+    Gathering gathering = {task, entry, ps_island_open_block(task, contact->bodies, 2),
+                           contact->solver == PS_SOLVER_DIRECT};
+    bool pushes = task->phase != PS_PHASE_STABILIZE;
+    bool rubs = pushes && (contact->friction > 0 || contact->static_friction > 0);
+    entry->point_count = 0;
+    entry->rows_per_point = rubs ? 1 + PS_FRICTION_ROWS : 1;
+    entry->tangents[0] = ps_perpendicular(contact->normal);
+    entry->tangents[1] = ps_cross(contact->normal, entry->tangents[0]);
+    if (pushes || !is_soft(task->problem, contact))
+        for (uint32_t k = 0; k < contact->point_count; k++)
+            add_point(&gathering, (uint8_t)k);
+    entry->rolls = pushes && contact->rolling_friction > 0 && entry->point_count > 0;
+    if (entry->rolls)
+        add_rolling_rows(&gathering);
+    task->island->has_bounds |= entry->point_count > 0;
+    return gathering.block;
+}
+
+void ps_contact_block_scatter(const PsContactBlock *entry, const double *impulses)
+{
+    PsContact *contact = entry->contact;
+    for (uint32_t k = 0; k < contact->point_count; k++) {
+        contact->points[k].normal_impulse = 0;
+        contact->points[k].friction_impulse = ps_vec3(0, 0, 0);
+    }
+    contact->friction_impulse = ps_vec3(0, 0, 0);
+    for (uint32_t k = 0; k < entry->point_count; k++, impulses += entry->rows_per_point) {
+        PsContactPoint *point = &contact->points[entry->points[k]];
+        point->normal_impulse = impulses[0];
+        if (entry->rows_per_point > 1)
+            point->friction_impulse = ps_add_scaled(ps_scale(entry->tangents[0], impulses[1]),
+                                                    entry->tangents[1], impulses[2]);
+        point->total_impulse =
+            ps_add(point->total_impulse,
+                   ps_add_scaled(point->friction_impulse, contact->normal, impulses[0]));
+        /* The iterative solver starts from this if the contact becomes its own. */
+        contact->friction_impulse = ps_add(contact->friction_impulse, point->friction_impulse);
+    }
+    contact->angular_impulse =
+        entry->rolls ? ps_vec3(impulses[0], impulses[1], impulses[2]) : ps_vec3(0, 0, 0);
+}
+
+static inline void limit_length(double *vector, int count, double most)
+{
+    double square = 0;
+    for (int i = 0; i < count; i++)
+        square += vector[i] * vector[i];
+    if (square <= most * most)
+        return;
+    double factor = most > 0 ? most / sqrt(square) : 0;
+    for (int i = 0; i < count; i++)
+        vector[i] *= factor;
+}
+
+void ps_contact_block_project(const PsContactBlock *entry, double *impulses)
+{
+    double total = 0;
+    for (uint32_t k = 0; k < entry->point_count; k++, impulses += entry->rows_per_point) {
+        impulses[0] = ps_max(0, impulses[0]);
+        total += impulses[0];
+        if (entry->rows_per_point > 1)
+            limit_length(&impulses[1], PS_FRICTION_ROWS, entry->friction[k] * impulses[0]);
+    }
+    if (entry->rolls)
+        limit_length(impulses, PS_ROLLING_ROWS, entry->contact->rolling_friction * total);
+}

@@ -1,0 +1,214 @@
+/* An island's part in each phase of a substep, and what it does when it cannot be solved. */
+#include "solver/direct/island.h"
+
+/* The rate, in 1/s, at which added inertia and softness fade when they are not needed. */
+#define FADING_RATE 2
+
+/* An island that fails is softened in steps from the first of these to the last. */
+#define FIRST_SOFTNESS 1e-8
+#define SOFTENING 30
+#define MOST_SOFTNESS 0.1
+
+/* A row that gave way by this share of the most that any did is named. */
+#define CULPRIT_SHARE 0.05
+
+static void load_velocities(const PsIslandTask *task)
+{
+    PsIsland *island = task->island;
+    for (size_t k = 0; k < island->bodies.count; k++)
+        island->bodies.items[k].free = ps_task_body(task, island->bodies.items[k].index)->velocity;
+}
+
+static void store_velocities(const PsIslandTask *task)
+{
+    const PsIsland *island = task->island;
+    for (size_t k = 0; k < island->bodies.count; k++)
+        ps_task_body(task, island->bodies.items[k].index)->velocity = island->velocities.items[k];
+}
+
+static bool gave_way(const PsIsland *island, const PsRowBlock *block, double least)
+{
+    for (uint32_t i = block->first_row; i < block->first_row + block->row_count; i++)
+        if (island->rows.items[i].give > least)
+            return true;
+    return false;
+}
+
+static void note_trouble(PsIsland *island, const PsIslandOutcome *outcome)
+{
+    if (island->trouble.kind != PS_NO_TROUBLE)
+        return;
+    PsDirectTrouble *trouble = &island->trouble;
+    *trouble = (PsDirectTrouble){.kind = outcome->is_strained ? PS_CONTRADICTORY : PS_UNCONVERGED,
+                                 .body = island->bodies.items[0].index,
+                                 .body_count = island->bodies.count};
+    for (size_t k = 0; outcome->is_strained && k < island->blocks.count; k++) {
+        if (!gave_way(island, &island->blocks.items[k], CULPRIT_SHARE * outcome->give))
+            continue;
+        if (k >= island->constraints.count)
+            trouble->involves_contacts = true;
+        else if (trouble->culprit_count++ < PS_MOST_CULPRITS)
+            trouble->culprits[trouble->culprit_count - 1] = island->constraints.items[k].constraint;
+    }
+}
+
+/* Softens the gathered rows until they can be solved. At the last step it takes what it gets. */
+static PsStatus fall_back(const PsIslandTask *task, double *softness, PsIslandOutcome *outcome)
+{
+    while (!outcome->solved && *softness < MOST_SOFTNESS) {
+        if (*softness == 0)
+            note_trouble(task->island, outcome);
+        *softness = ps_clamp(*softness * SOFTENING, FIRST_SOFTNESS, MOST_SOFTNESS);
+        ps_island_gather(task);
+        PS_TRY(ps_island_iterate(task, *softness, outcome));
+    }
+    task->island->stats.fallbacks += *softness > 0;
+    return PS_OK;
+}
+
+static void recall_softness(PsIsland *island, double decay)
+{
+    island->softness = 0;
+    for (size_t k = 0; k < island->constraints.count; k++)
+        island->softness =
+            ps_max(island->softness, island->constraints.items[k].constraint->steadying.softness);
+    island->softness *= decay;
+    if (island->softness < FIRST_SOFTNESS / SOFTENING)
+        island->softness = 0;
+}
+
+/* The iterative solver's sweep must see the island's last impulses on the bodies that they share.
+ * Without such bodies there is nothing to do. */
+PsStatus ps_island_warm_start(const PsIslandTask *task)
+{
+    PsIsland *island = task->island;
+    for (size_t k = 0; k < island->constraints.count; k++)
+        island->constraints.items[k].spin_scale = 1;
+    double decay = 1 / (1 + FADING_RATE * task->problem->step);
+    if (task->phase == PS_PHASE_POSITION) {
+        recall_softness(island, decay);
+        for (size_t k = 0; k < island->bodies.count; k++)
+            island->bodies.items[k].unkicked =
+                ps_task_body(task, island->bodies.items[k].index)->start;
+    }
+    load_velocities(task);
+    if (task->phase == PS_PHASE_VELOCITY)
+        ps_island_steady(task, decay);
+    ps_island_gather(task);
+    if (!island->has_bridges)
+        return PS_OK;
+    for (uint32_t i = 0; i < island->row_count; i++)
+        island->impulses.items[i] = island->rows.items[i].warm_impulse;
+    ps_island_apply(island);
+    store_velocities(task);
+    return PS_OK;
+}
+
+/* Takes the warm impulses out again, and leaves what the iterative solver did. */
+static void take_in_sweep(const PsIslandTask *task)
+{
+    PsIsland *island = task->island;
+    for (size_t k = 0; k < island->bodies.count; k++) {
+        PsIslandBody *member = &island->bodies.items[k];
+        PsVelocity change = ps_task_body(task, member->index)->velocity;
+        ps_velocity_add(&change, island->velocities.items[k], -1);
+        ps_velocity_add(&member->free, change, 1);
+    }
+}
+
+PsStatus ps_island_solve(const PsIslandTask *task)
+{
+    PsIsland *island = task->island;
+    if (island->has_bridges)
+        take_in_sweep(task);
+    PsIslandOutcome outcome;
+    PS_TRY(ps_island_iterate(task, island->softness, &outcome));
+    bool drifts = task->phase == PS_PHASE_POSITION, is_final = outcome.solved;
+    if (drifts) {
+        ps_island_note_forces(task, false);
+        if (!outcome.is_strained && ps_island_is_unsteady(task)) {
+            ps_island_steady(task, 1);
+            ps_island_gather(task);
+            PS_TRY(ps_island_iterate(task, island->softness, &outcome));
+            is_final = false;
+        }
+    }
+    double softness = island->softness;
+    PS_TRY(fall_back(task, &softness, &outcome));
+    island->softness = softness;
+    if (drifts && !is_final)
+        ps_island_note_forces(task, true);
+    for (size_t k = 0; k < island->constraints.count; k++)
+        island->constraints.items[k].constraint->steadying.softness = softness;
+    for (size_t k = 0; drifts && k < island->bodies.count; k++)
+        island->bodies.items[k].unkicked = island->velocities.items[k];
+    island->stats.residual = outcome.residual;
+    store_velocities(task);
+    ps_island_scatter(task);
+    return PS_OK;
+}
+
+static bool plan_stabilization(const PsIslandTask *task)
+{
+    PsIsland *island = task->island;
+    bool is_needed = false;
+    for (size_t k = 0; k < island->constraints.count; k++) {
+        PsConstraintBlock *entry = &island->constraints.items[k];
+        entry->is_closing = ps_constraint_plan_stabilization(entry->constraint);
+        is_needed |= entry->is_closing;
+    }
+    for (size_t k = 0; k < island->contacts.count && !is_needed; k++)
+        is_needed = ps_contact_needs_stabilizing(task->problem, island->contacts.items[k].contact);
+    return is_needed;
+}
+
+static void displace(const PsIslandTask *task)
+{
+    const PsIsland *island = task->island;
+    for (size_t k = 0; k < island->bodies.count; k++)
+        ps_body_displace(ps_task_body(task, island->bodies.items[k].index),
+                         island->velocities.items[k].linear, island->velocities.items[k].angular);
+}
+
+/* The solve is exact, so one does what any number of position iterations would. */
+PsStatus ps_island_stabilize(const PsIslandTask *task)
+{
+    PsIsland *island = task->island;
+    if (!plan_stabilization(task))
+        return PS_OK;
+    for (size_t k = 0; k < island->constraints.count; k++)
+        ps_constraint_aim_stabilization(island->constraints.items[k].constraint);
+    for (size_t k = 0; k < island->bodies.count; k++)
+        island->bodies.items[k].free = (PsVelocity){0};
+    ps_island_gather(task);
+    PsIslandOutcome outcome;
+    double softness = island->softness;
+    PS_TRY(ps_island_iterate(task, softness, &outcome));
+    PS_TRY(fall_back(task, &softness, &outcome));
+    displace(task);
+    /* What a softened solve could not close must stand, or the next substep would snap it shut. */
+    for (size_t k = 0; softness > 0 && k < island->constraints.count; k++) {
+        PsConstraintBlock *entry = &island->constraints.items[k];
+        if (!entry->is_closing && island->softness > 0)
+            continue;
+        ps_constraint_linearize(entry->constraint, task->problem->bodies->states.items);
+        ps_constraint_accept_error(entry->constraint);
+    }
+    return PS_OK;
+}
+
+void ps_island_free(PsIsland *island)
+{
+    ps_array_free(&island->bodies);
+    ps_array_free(&island->constraints);
+    ps_array_free(&island->contacts);
+    ps_array_free(&island->blocks);
+    ps_array_free(&island->rows);
+    ps_array_free(&island->jacobians);
+    ps_array_free(&island->responses);
+    ps_array_free(&island->velocities);
+    ps_array_free(&island->masses);
+    ps_array_free(&island->weights);
+    ps_array_free(&island->impulses);
+    ps_system_free(&island->system);
+}

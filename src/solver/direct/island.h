@@ -1,0 +1,176 @@
+/* One of the direct solver's separate problems, and the stages that solve it.
+ *
+ * An island holds direct work and the bridging work on its bodies. Between phases it keeps only
+ * what can be made again, to the bit, from the bodies, rows and contacts. */
+#ifndef PS_SOLVER_DIRECT_ISLAND_H
+#define PS_SOLVER_DIRECT_ISLAND_H
+
+#include "solver/direct/anderson.h"
+#include "solver/direct/direct.h"
+#include "solver/direct/system.h"
+
+/* Added to the diagonal of J M^-1 J^T, as a share of it, so that redundant rows have an answer. */
+#define PS_LEAST_SOFTNESS 1e-12
+
+enum { PS_SIDEWAYS_ROWS = 2, PS_FRICTION_ROWS = 2, PS_ROLLING_ROWS = 3 };
+
+/* How a row enters the linear system. */
+typedef enum PsRowMode {
+    PS_MODE_EQUAL,    /* it has no bounds */
+    PS_MODE_FIRM,     /* as an equation, while its impulse stays within its bounds */
+    PS_MODE_PINNED,   /* not at all, while it presses against the bound that its impulse is at */
+    PS_MODE_YIELDING, /* with a penalty that draws its impulse into its bounds, by ADMM */
+    PS_MODE_VOID,     /* never: it can move nothing */
+} PsRowMode;
+
+/* J v + remainder + (compliance + softness) impulse - target is the row's excess. It is 0 unless
+ * the impulse is at a bound. */
+typedef struct PsIslandRow {
+    double target, compliance, lower, upper;
+    double remainder; /* the motion that J v of the island's bodies leaves out */
+    double warm_impulse;
+    double softness, penalty; /* both m/s per N s */
+    double give;              /* the motion that the softness let pass in the last attempt */
+    uint8_t source;           /* which of a constraint's rows it is */
+    uint8_t coordinate;
+    uint8_t kind; /* a PsMotionKind */
+    uint8_t mode; /* a PsRowMode */
+    uint8_t mode_changes;
+} PsIslandRow;
+
+/* A constraint's block has its rows that are not idle, then any sideways rows. */
+typedef struct PsConstraintBlock {
+    PsConstraint *constraint;
+    uint32_t own_row_count;
+    bool is_closing;   /* post-stabilization has planned a smaller gap for it */
+    double spin_scale; /* of the sideways speed, after the sideways mass has grown */
+} PsConstraintBlock;
+
+/* A contact's block has a normal row and any friction rows for each point that takes part, then
+ * any rolling rows. */
+typedef struct PsContactBlock {
+    PsContact *contact;
+    uint32_t point_count, rows_per_point;
+    bool rolls;
+    uint8_t points[PS_MOST_CONTACT_POINTS];
+    double friction[PS_MOST_CONTACT_POINTS];
+    PsVec3 tangents[PS_FRICTION_ROWS];
+} PsContactBlock;
+
+typedef struct PsIslandBody {
+    uint32_t index;
+    PsVelocity free;     /* with none of the island's impulses */
+    PsVelocity unkicked; /* before the last half kick */
+    double stiffness;    /* N m/rad with which the tension of its joints turns it */
+} PsIslandBody;
+
+typedef struct PsIsland {
+    PS_ARRAY(PsIslandBody) bodies;
+    PS_ARRAY(PsConstraintBlock) constraints;
+    PS_ARRAY(PsContactBlock) contacts;
+    bool has_bridges;
+    double softness; /* of the present substep; 0 unless the island has fallen back */
+
+    /* The present phase. The blocks are those of the constraints, then those of the contacts. */
+    PS_ARRAY(PsRowBlock) blocks;
+    PS_ARRAY(PsIslandRow) rows;
+    PS_ARRAY(PsJacobian) jacobians;
+    PS_ARRAY(PsVelocity) responses, velocities;
+    PS_ARRAY(PsInverseMass) masses;
+    PsDoubleArray weights;  /* by row: J M^-1 J^T */
+    PsDoubleArray impulses; /* by row */
+    uint32_t row_count, jacobian_count;
+    bool has_bounds;
+    bool moved; /* Jacobians or masses have changed since the last factorisation */
+    PsSystem system;
+
+    /* Of the last call. */
+    PsDirectStats stats;
+    PsDirectTrouble trouble;
+    PsStatus status;
+} PsIsland;
+
+/* A thread's working memory. */
+typedef struct PsIslandScratch {
+    PsAnderson anderson;
+    PsDoubleArray vectors;
+} PsIslandScratch;
+
+typedef struct PsIslandTask {
+    PsIsland *island;
+    const PsProblem *problem;
+    PsPhase phase;
+    const uint32_t *slots; /* by body: its place in its island, or PS_NONE if it is not simulated */
+    PsIslandScratch *scratch;
+} PsIslandTask;
+
+static inline PsBody *ps_task_body(const PsIslandTask *task, uint32_t index)
+{
+    return &task->problem->bodies->states.items[index];
+}
+
+/* rows.c: between the island's rows and the constraints and contacts. */
+
+/* Makes room for the most rows that the island's members can have. */
+PsStatus ps_island_reserve(PsIsland *island);
+
+/* Builds the rows of the phase, whose warm impulses are those last solved for. */
+void ps_island_gather(const PsIslandTask *task);
+
+/* Gives the impulses to the constraints and contacts. */
+void ps_island_scatter(const PsIslandTask *task);
+
+/* Sets `velocities` to the free ones plus the response to the impulses. */
+void ps_island_apply(PsIsland *island);
+
+/* Starts a block on those of `bodies` that are simulated. */
+PsRowBlock ps_island_open_block(const PsIslandTask *task, const uint32_t *bodies, int body_count);
+
+/* Appends a row with one gradient for each of the `bodies` that the block was opened with. */
+PsIslandRow *ps_island_add_row(const PsIslandTask *task, PsRowBlock *block, const uint32_t *bodies,
+                               int body_count, const PsJacobian *jacobians);
+
+/* contact_rows.c */
+
+PsRowBlock ps_contact_block_gather(const PsIslandTask *task, PsContactBlock *entry);
+void ps_contact_block_scatter(const PsContactBlock *entry, const double *impulses);
+
+/* Moves a block's impulses to the nearest that Coulomb's law allows. */
+void ps_contact_block_project(const PsContactBlock *entry, double *impulses);
+
+/* Whether post-stabilization has any overlap to remove here. */
+bool ps_contact_needs_stabilizing(const PsProblem *problem, const PsContact *contact);
+
+/* iteration.c */
+
+typedef struct PsIslandOutcome {
+    bool solved;
+    double residual;  /* m/s */
+    double give;      /* the most motion that a row's softness let pass, m/s */
+    bool is_strained; /* that is too much for a rigid island */
+} PsIslandOutcome;
+
+/* Finds `impulses` and `velocities`, which in stabilizing are displacements, for the gathered rows,
+ * or the best that it can. `softness` makes every row yield by that share of its own J M^-1 J^T; 0
+ * is rigid. */
+PsStatus ps_island_iterate(const PsIslandTask *task, double softness, PsIslandOutcome *outcome);
+
+/* steadying.c: inertia that keeps the sideways modes of taut chains slower than the step. */
+
+/* Remembers the joints' forces after a position phase. */
+void ps_island_note_forces(const PsIslandTask *task, bool again);
+
+/* Whether the forces noted have outgrown the inertia that the phase was solved with. */
+bool ps_island_is_unsteady(const PsIslandTask *task);
+
+/* Sets the inertia for the forces noted, after it has decayed by `decay`. */
+void ps_island_steady(const PsIslandTask *task, double decay);
+
+/* island.c */
+
+PsStatus ps_island_warm_start(const PsIslandTask *task);
+PsStatus ps_island_solve(const PsIslandTask *task);
+PsStatus ps_island_stabilize(const PsIslandTask *task);
+void ps_island_free(PsIsland *island);
+
+#endif

@@ -1,0 +1,142 @@
+/* Light links under high tension have a sideways mode far faster than the step, which no method
+ * that steps with present Jacobians can follow. Inertia of the order of step^2 x stiffness slows
+ * that mode to what the step can carry, and changes slow motion only to second order.
+ *
+ * A body gets it as a floor under its moments. A link between points gets a mass that resists only
+ * their relative sideways motion. Either holds its peak and decays, and when it grows the motion
+ * that it carries slows, so that no energy appears. */
+#include "solver/direct/island.h"
+
+/* A mode is stable while step^2 x stiffness is below 4 times its inertia. */
+#define UNSTEADY_RATIO 2.5
+
+/* One spike, at a blow or a singular pose, is no reason to add inertia. */
+static double lasting_force(const PsConstraint *constraint)
+{
+    return ps_min(constraint->steadying.force, constraint->steadying.last_force);
+}
+
+static void find_stiffnesses(const PsIslandTask *task)
+{
+    PsIsland *island = task->island;
+    for (size_t k = 0; k < island->bodies.count; k++)
+        island->bodies.items[k].stiffness = 0;
+    for (size_t c = 0; c < island->constraints.count; c++) {
+        const PsConstraint *constraint = island->constraints.items[c].constraint;
+        for (int k = 0; k < 2 && k < constraint->body_count; k++) {
+            uint32_t slot = task->slots[constraint->bodies[k]];
+            if (slot != PS_NONE && task->problem->held_directly.items[constraint->bodies[k]])
+                island->bodies.items[slot].stiffness +=
+                    lasting_force(constraint) * ps_length(constraint->arms[k]);
+        }
+    }
+}
+
+void ps_island_note_forces(const PsIslandTask *task, bool again)
+{
+    const PsIsland *island = task->island;
+    for (size_t c = 0; c < island->constraints.count; c++) {
+        const PsConstraintBlock *entry = &island->constraints.items[c];
+        PsSteadying *steadying = &entry->constraint->steadying;
+        uint32_t first = island->blocks.items[c].first_row;
+        PsVec3 impulse = ps_vec3(0, 0, 0);
+        for (uint32_t i = first; i < first + entry->own_row_count; i++) {
+            uint32_t coordinate = island->rows.items[i].coordinate;
+            PsVec3 direction = ps_constraint_jacobian(entry->constraint, coordinate)->linear;
+            impulse = ps_add_scaled(impulse, direction, island->impulses.items[i]);
+        }
+        if (!again)
+            steadying->last_force = steadying->force;
+        steadying->force = ps_length(impulse) * 2 / task->problem->step;
+    }
+    find_stiffnesses(task);
+}
+
+/* step^2 x tension / length, and the part of that which the link's ends supply themselves. */
+typedef struct LinkMasses {
+    double needed, own;
+} LinkMasses;
+
+static LinkMasses link_masses(const PsIslandTask *task, const PsConstraint *link)
+{
+    double length = link->coordinates[0].value, step = task->problem->step, inverse_mass = 0;
+    for (int k = 0; k < 2; k++)
+        if (task->slots[link->bodies[k]] != PS_NONE)
+            inverse_mass += 1 / ps_task_body(task, link->bodies[k])->mass;
+    return (LinkMasses){length > PS_TOUCHING_GAP ? step * step * lasting_force(link) / length : 0,
+                        0.5 / inverse_mass};
+}
+
+bool ps_island_is_unsteady(const PsIslandTask *task)
+{
+    const PsIsland *island = task->island;
+    double square_step = task->problem->step * task->problem->step;
+    for (size_t k = 0; k < island->bodies.count; k++) {
+        const PsBody *body = ps_task_body(task, island->bodies.items[k].index);
+        double inertia = ps_max(body->moments.x, body->inertia_floor);
+        if (body->moments.z > 0 &&
+            square_step * island->bodies.items[k].stiffness > UNSTEADY_RATIO * inertia)
+            return true;
+    }
+    for (size_t c = 0; c < island->constraints.count; c++) {
+        const PsConstraint *link = island->constraints.items[c].constraint;
+        if (!link->is_link)
+            continue;
+        LinkMasses masses = link_masses(task, link);
+        if (masses.needed > UNSTEADY_RATIO * (masses.own + link->steadying.sideways_mass))
+            return true;
+    }
+    return false;
+}
+
+static PsVec3 slowed_spin(const PsBody *body, PsVec3 spin, double floor)
+{
+    PsQuat axes = ps_quat_multiply(body->pose.orientation, body->principal_axes);
+    PsVec3 local = ps_unrotate(axes, spin);
+    for (int k = 0; k < 3; k++)
+        if (floor > body->moments.at[k])
+            local.at[k] *= sqrt(ps_max(body->moments.at[k], body->inertia_floor) / floor);
+    spin = ps_rotate(axes, local);
+    for (int k = 0; k < 3; k++)
+        if (body->lock & (1U << (3 + k)))
+            spin.at[k] = 0;
+    return spin;
+}
+
+static void steady_body(const PsIslandTask *task, PsIslandBody *member, double decay)
+{
+    PsBody *body = ps_task_body(task, member->index);
+    double step = task->problem->step;
+    double floor = ps_max(decay * body->inertia_floor, step * step * member->stiffness);
+    if (floor <= body->moments.x || body->moments.z == 0)
+        floor = 0;
+    if (floor == body->inertia_floor)
+        return;
+    if (floor > body->inertia_floor)
+        member->free.angular = slowed_spin(body, member->free.angular, floor);
+    body->inertia_floor = floor;
+    ps_body_refresh_inertia(body);
+}
+
+static void steady_link(const PsIslandTask *task, PsConstraintBlock *entry, double decay)
+{
+    PsSteadying *steadying = &entry->constraint->steadying;
+    LinkMasses masses = link_masses(task, entry->constraint);
+    double before = masses.own + steadying->sideways_mass;
+    double after = ps_max(masses.own, ps_max(decay * before, masses.needed));
+    if (!(entry->constraint->coordinates[0].value > PS_TOUCHING_GAP))
+        after = masses.own;
+    if (after > before)
+        entry->spin_scale *= sqrt(steadying->sideways_mass / (after - masses.own));
+    steadying->sideways_mass = after - masses.own;
+}
+
+void ps_island_steady(const PsIslandTask *task, double decay)
+{
+    PsIsland *island = task->island;
+    for (size_t k = 0; k < island->bodies.count; k++)
+        steady_body(task, &island->bodies.items[k], decay);
+    for (size_t c = 0; c < island->constraints.count; c++)
+        if (island->constraints.items[c].constraint->is_link)
+            steady_link(task, &island->constraints.items[c], decay);
+}

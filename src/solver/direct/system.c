@@ -1,0 +1,162 @@
+#include "solver/direct/system.h"
+
+#include <string.h>
+
+/* A weld's own diagonal, over its entry in J M^-1 J^T: too small to feel, but above rounding. */
+#define WELD_SOFTNESS 1e-14
+
+/* A pivot within this factor of the row's own diagonal means that other rows did its work. */
+#define REDUNDANT_PIVOT 1e3
+
+static PsJacobian weld_jacobian(uint32_t row, int sign)
+{
+    PsJacobian jacobian = {0};
+    (row < 3 ? &jacobian.linear : &jacobian.angular)->at[row % 3] = sign;
+    return jacobian;
+}
+
+static uint32_t jacobian_of(const PsSystem *system, const PsIncidence *incidence, uint32_t row)
+{
+    return incidence->first_jacobian +
+           system->kept.items[incidence->first_kept + row] * incidence->jacobian_stride;
+}
+
+static void add_hub_coupling(PsSystem *system, const PsSystemInput *input,
+                             const PsCoupling *coupling)
+{
+    const PsIncidence *rows = &system->incidences.items[coupling->rows];
+    const PsIncidence *columns = &system->incidences.items[coupling->columns];
+    double *block = &system->factor.values.items[coupling->place.offset];
+    for (uint32_t j = 0; j < columns->row_count; j++) {
+        PsJacobian column = columns->sign ? weld_jacobian(j, columns->sign)
+                                          : input->jacobians[jacobian_of(system, columns, j)];
+        PsVelocity response = ps_mass_response(&input->masses[coupling->body], &column);
+        for (uint32_t i = 0; i < rows->row_count; i++) {
+            PsJacobian row = rows->sign ? weld_jacobian(i, rows->sign)
+                                        : input->jacobians[jacobian_of(system, rows, i)];
+            block[(size_t)i * coupling->place.stride + j] +=
+                coupling->piece_count * ps_jacobian_dot(&row, &response);
+        }
+    }
+}
+
+static void add_coupling(PsSystem *system, const PsSystemInput *input, const PsCoupling *coupling)
+{
+    const PsIncidence rows = system->incidences.items[coupling->rows];
+    const PsIncidence columns = system->incidences.items[coupling->columns];
+    double *block = &system->factor.values.items[coupling->place.offset];
+    bool on_diagonal = coupling->rows == coupling->columns;
+    for (uint32_t i = 0; i < rows.row_count; i++, block += coupling->place.stride) {
+        const PsJacobian row = input->jacobians[jacobian_of(system, &rows, i)];
+        uint32_t end = on_diagonal ? i + 1 : columns.row_count;
+        for (uint32_t j = 0; j < end; j++)
+            block[j] += ps_jacobian_dot(&row, &input->responses[jacobian_of(system, &columns, j)]);
+    }
+}
+
+/* Also lists what each row got, which its pivot cannot truly be below. */
+static void add_diagonal(PsSystem *system, const PsSystemInput *input, double *added)
+{
+    PsCholesky *factor = &system->factor;
+    for (size_t p = 0; p < factor->panels.count; p++) {
+        const PsPanel *panel = &factor->panels.items[p];
+        double *entry = &factor->values.items[panel->values];
+        for (uint32_t row = panel->first; row < panel->first + panel->width; row++) {
+            size_t at = (size_t)(row - panel->first) * (panel->width + 1);
+            uint32_t source = system->sources.items[row];
+            /* A weld along a locked axis has an empty row. */
+            added[row] = source != PS_NONE ? input->diagonal[source]
+                         : entry[at] > 0   ? WELD_SOFTNESS * entry[at]
+                                           : 1;
+            entry[at] += added[row];
+        }
+    }
+}
+
+static void factorize(PsSystem *system, const PsSystemInput *input)
+{
+    PsCholesky *factor = &system->factor;
+    system->is_redundant = false;
+    if (factor->row_count == 0)
+        return;
+    memset(factor->values.items, 0, factor->values.count * sizeof(double));
+    for (size_t k = 0; k < system->couplings.count; k++) {
+        const PsCoupling *coupling = &system->couplings.items[k];
+        if (coupling->piece_count > 1)
+            add_hub_coupling(system, input, coupling);
+        else
+            add_coupling(system, input, coupling);
+    }
+    double *added = system->vector.items;
+    add_diagonal(system, input, added);
+    ps_cholesky_factorize(factor, added, input->backend);
+    for (uint32_t row = 0; row < factor->row_count; row++)
+        system->is_redundant |=
+            factor->inverse_pivots.items[row] * added[row] * REDUNDANT_PIVOT > 1;
+}
+
+static bool has_same_pattern(const PsSystem *system, const PsSystemInput *input)
+{
+    if (!system->has_pattern || system->blocks.count != input->block_count ||
+        system->diagonal.count != input->row_count ||
+        memcmp(system->blocks.items, input->blocks, input->block_count * sizeof(PsRowBlock)) != 0)
+        return false;
+    for (size_t row = 0; row < input->row_count; row++)
+        if ((system->diagonal.items[row] < INFINITY) != (input->diagonal[row] < INFINITY))
+            return false;
+    return true;
+}
+
+static bool has_same_diagonal(const PsSystem *system, const PsSystemInput *input)
+{
+    for (size_t row = 0; row < input->row_count; row++)
+        if (system->diagonal.items[row] != input->diagonal[row])
+            return false;
+    return true;
+}
+
+PsStatus ps_system_update(PsSystem *system, const PsSystemInput *input, bool moved,
+                          bool *factorized)
+{
+    *factorized = false;
+    if (!has_same_pattern(system, input)) {
+        system->has_pattern = false;
+        PS_TRY(ps_array_resize(&system->blocks, input->block_count));
+        PS_TRY(ps_array_resize(&system->diagonal, input->row_count));
+        PS_TRY(ps_system_analyze(system, input));
+        memcpy(system->blocks.items, input->blocks, input->block_count * sizeof(PsRowBlock));
+        system->has_pattern = true;
+    } else if (!moved && system->backend == input->backend && has_same_diagonal(system, input)) {
+        return PS_OK;
+    }
+    memcpy(system->diagonal.items, input->diagonal, input->row_count * sizeof(double));
+    system->backend = input->backend;
+    factorize(system, input);
+    *factorized = true;
+    return PS_OK;
+}
+
+void ps_system_solve(PsSystem *system, const double *speeds, double *impulses)
+{
+    const uint32_t *sources = system->sources.items;
+    double *vector = system->vector.items;
+    for (uint32_t row = 0; row < system->factor.row_count; row++)
+        vector[row] = sources[row] == PS_NONE ? 0 : speeds[sources[row]];
+    ps_cholesky_solve(&system->factor, vector);
+    memset(impulses, 0, system->diagonal.count * sizeof *impulses);
+    for (uint32_t row = 0; row < system->factor.row_count; row++)
+        if (sources[row] != PS_NONE)
+            impulses[sources[row]] = vector[row];
+}
+
+void ps_system_free(PsSystem *system)
+{
+    ps_cholesky_free(&system->factor);
+    ps_array_free(&system->blocks);
+    ps_array_free(&system->diagonal);
+    ps_array_free(&system->kept);
+    ps_array_free(&system->sources);
+    ps_array_free(&system->incidences);
+    ps_array_free(&system->couplings);
+    ps_array_free(&system->vector);
+}

@@ -1,0 +1,83 @@
+/* The linear system of an island: (J M^-1 J^T + diagonal) impulses = speeds. */
+#ifndef PS_SOLVER_DIRECT_SYSTEM_H
+#define PS_SOLVER_DIRECT_SYSTEM_H
+
+#include "constraints/constraint.h"
+#include "solver/direct/cholesky.h"
+
+typedef struct PsInverseMass {
+    PsVec3 linear;
+    PsMat3 angular;
+} PsInverseMass;
+
+/* Rows that act on the same bodies. Row i's gradient by body k is the Jacobian numbered
+ * first_jacobian + i * body_count + k. */
+typedef struct PsRowBlock {
+    uint32_t first_row, row_count, first_jacobian, body_count;
+    uint32_t bodies[PS_MOST_CONSTRAINT_BODIES];
+} PsRowBlock;
+
+typedef struct PsSystemInput {
+    const PsRowBlock *blocks;
+    size_t block_count, row_count, body_count;
+    const PsJacobian *jacobians;
+    const PsVelocity *responses; /* M^-1 J^T, numbered like the Jacobians */
+    const PsInverseMass *masses;
+    const double *diagonal; /* by row, above 0; infinite leaves the row out */
+    PsBackend backend;
+} PsSystemInput;
+
+/* The rows of a block that are in the system, as one of the block's bodies sees them. */
+typedef struct PsIncidence {
+    uint32_t block;
+    uint32_t first_jacobian, jacobian_stride;
+    uint32_t first_kept, row_count; /* its part of `kept` */
+    int sign;                       /* 0, or +-1 for one end of a weld: see system_pattern.c */
+} PsIncidence;
+
+/* What one body adds to one block of the matrix. */
+typedef struct PsCoupling {
+    uint32_t rows, columns; /* incidences */
+    uint32_t body, piece_count;
+    PsBlockPlace place;
+} PsCoupling;
+
+/* A zeroed system is empty. */
+typedef struct PsSystem {
+    PsCholesky factor;
+    bool is_redundant; /* some rows nearly repeat others */
+
+    /* What the pattern and the factors were made for. */
+    PS_ARRAY(PsRowBlock) blocks;
+    PsDoubleArray diagonal;
+    PsBackend backend;
+    bool has_pattern;
+
+    PsIndexArray kept; /* for each block in turn, the numbers within it of the rows not left out */
+    PsIndexArray sources; /* by row of the factor: the input row, or PS_NONE in a weld */
+    PS_ARRAY(PsIncidence) incidences;
+    PS_ARRAY(PsCoupling) couplings;
+    PsDoubleArray vector;
+} PsSystem;
+
+/* Brings the factors up to date, doing only what the changes since the last call need, and says
+ * whether it factorised. `moved` tells that Jacobians or masses differ from the last call's.
+ * The factors are the same, bit for bit, as those of a fresh system. */
+PsStatus ps_system_update(PsSystem *system, const PsSystemInput *input, bool moved,
+                          bool *factorized);
+
+/* Both are indexed by input row. Rows that were left out get no impulse. */
+void ps_system_solve(PsSystem *system, const double *speeds, double *impulses);
+
+/* The first step of ps_system_update, for a new pattern. */
+PsStatus ps_system_analyze(PsSystem *system, const PsSystemInput *input);
+
+void ps_system_free(PsSystem *system);
+
+static inline PsVelocity ps_mass_response(const PsInverseMass *mass, const PsJacobian *impulse)
+{
+    return (PsVelocity){ps_multiply(mass->linear, impulse->linear),
+                        ps_mat3_apply(&mass->angular, impulse->angular)};
+}
+
+#endif
