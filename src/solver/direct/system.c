@@ -5,8 +5,8 @@
 /* A weld's own diagonal, over its entry in J M^-1 J^T: too small to feel, but above rounding. */
 #define WELD_SOFTNESS 1e-14
 
-/* A pivot within this factor of the row's own diagonal means that other rows did its work. */
-#define REDUNDANT_PIVOT 1e3
+/* A pivot below this share of the entry that it began as means that other rows did its work. */
+#define REDUNDANT_PIVOT 1e-8
 
 static PsJacobian weld_jacobian(uint32_t row, int sign)
 {
@@ -54,8 +54,8 @@ static void add_coupling(PsSystem *system, const PsSystemInput *input, const PsC
     }
 }
 
-/* Also lists what each row got, which its pivot cannot truly be below. */
-static void add_diagonal(PsSystem *system, const PsSystemInput *input, double *added)
+/* Also lists what each row got, which its pivot cannot truly be below, and the sum. */
+static void add_diagonal(PsSystem *system, const PsSystemInput *input, double *added, double *sums)
 {
     PsCholesky *factor = &system->factor;
     for (size_t p = 0; p < factor->panels.count; p++) {
@@ -68,7 +68,7 @@ static void add_diagonal(PsSystem *system, const PsSystemInput *input, double *a
             added[row] = source != PS_NONE ? input->diagonal[source]
                          : entry[at] > 0   ? WELD_SOFTNESS * entry[at]
                                            : 1;
-            entry[at] += added[row];
+            sums[row] = entry[at] += added[row];
         }
     }
 }
@@ -87,12 +87,11 @@ static void factorize(PsSystem *system, const PsSystemInput *input)
         else
             add_coupling(system, input, coupling);
     }
-    double *added = system->vector.items;
-    add_diagonal(system, input, added);
+    double *added = system->vector.items, *sums = &added[factor->row_count];
+    add_diagonal(system, input, added, sums);
     ps_cholesky_factorize(factor, added, input->backend);
     for (uint32_t row = 0; row < factor->row_count; row++)
-        system->is_redundant |=
-            factor->inverse_pivots.items[row] * added[row] * REDUNDANT_PIVOT > 1;
+        system->is_redundant |= factor->inverse_pivots.items[row] * sums[row] * REDUNDANT_PIVOT > 1;
 }
 
 static bool has_same_pattern(const PsSystem *system, const PsSystemInput *input)

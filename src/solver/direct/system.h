@@ -57,7 +57,7 @@ typedef struct PsSystem {
     PsIndexArray sources; /* by row of the factor: the input row, or PS_NONE in a weld */
     PS_ARRAY(PsIncidence) incidences;
     PS_ARRAY(PsCoupling) couplings;
-    PsDoubleArray vector;
+    PsDoubleArray vector; /* room for two numbers a row */
 } PsSystem;
 
 /* Brings the factors up to date, doing only what the changes since the last call need, and says

@@ -142,7 +142,7 @@ static PsStatus list_couplings(PsSystem *system, Piece piece)
 
 static PsStatus list_sources(PsSystem *system, const PsSystemInput *input, const Pattern *pattern)
 {
-    PS_TRY(ps_array_resize(&system->vector, system->factor.row_count));
+    PS_TRY(ps_array_resize(&system->vector, 2 * (size_t)system->factor.row_count));
     PS_TRY(ps_array_resize(&system->sources, system->factor.row_count));
     const uint32_t *kept = system->kept.items;
     for (size_t b = 0; b < pattern->sizes.count; b++) {
