@@ -9,6 +9,7 @@
 #define SLANT 0.1            /* sideways travel before the impact that calls for a sweep, */
 #define BOUNCING_SLANT 1e-3  /* and the same where the normal aims a bounce */
 #define SWEEP_TOLERANCE 1e-5 /* how far short of the impact a sweep may stop */
+#define SLIVER 4e-3          /* an overlap of two boxes that is too narrow to stand on */
 #define LOOK_AHEAD 0.1       /* beyond the margin, to learn for how long a pair can be skipped */
 
 static bool has_parts(const PsEncounter *encounter)
@@ -186,8 +187,35 @@ static void drop_idle_points(const PsEncounter *encounter, PsManifold *manifold)
     manifold->point_count = kept;
 }
 
+/* Diagonal neighbours in a stack of boxes meet along an edge at most, and can carry nothing. They
+ * are known by two shared axes along which they neither overlap nor are about to. */
+static bool are_flush_corners(const PsEncounter *encounter)
+{
+    const PsCollider *a = encounter->colliders[0], *b = encounter->colliders[1];
+    if (a->shape->geometry.type != PS_BOX || b->shape->geometry.type != PS_BOX)
+        return false;
+    double sliver = SLIVER * encounter->size - encounter->motion;
+    if (sliver < 0)
+        return false;
+    PsPose relative = ps_pose_relative(a->pose, b->pose);
+    PsMat3 axes = ps_mat3_from_quat(relative.orientation);
+    int flush_axes = 0;
+    for (int k = 0; k < 3; k++) {
+        PsVec3 cosines = ps_absolute(axes.rows[k]);
+        double both = a->shape->geometry.size.at[k] + ps_dot(cosines, b->shape->geometry.size);
+        flush_axes += cosines.x + cosines.y + cosines.z < 1 + SLIVER &&
+                      both / 2 - fabs(relative.position.at[k]) < sliver;
+    }
+    return flush_axes >= 2;
+}
+
 PsStatus ps_encounter_find(const PsEncounter *encounter, PsPair *pair, PsManifoldArray *manifolds)
 {
+    if (are_flush_corners(encounter)) {
+        manifolds->count = 0;
+        pair->clearance = 0;
+        return PS_OK;
+    }
     PsPlacedShape shapes[2] = {ps_collider_placed(encounter->colliders[0]),
                                ps_collider_placed(encounter->colliders[1])};
     PsVec3 centers[2] = {encounter->bodies[0]->pose.position, encounter->bodies[1]->pose.position};

@@ -74,6 +74,8 @@ bool ps_collision_cast_ray(const PsCollision *collision, const PsBodies *bodies,
 
 double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3 travel)
 {
+    if (body >= collision->tracked.count)
+        return 0;
     const PsTrackedBody *tracked = &collision->tracked.items[body];
     double leeway = ps_max(tracked->leeway, collision->tolerance);
     if (tracked->count == 0 || ps_length_squared(travel) <= leeway * leeway)

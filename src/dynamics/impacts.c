@@ -178,6 +178,7 @@ PsStatus ps_impacts_resolve(PsWorld *world)
 {
     PsImpacts *impacts = world->impacts;
     impacts->substep++;
+    world->problem.bodies_bounced = false;
     impacts->queue.count = 0;
     for (size_t i = 0; i < impacts->bouncy.count; i++) {
         uint32_t index = impacts->bouncy.items[i];
@@ -193,8 +194,10 @@ PsStatus ps_impacts_resolve(PsWorld *world)
             continue;
         link->time = INFINITY;
         link->impacts++;
-        if (ps_impacts_strike(world, event.contact, event.time))
-            PS_TRY(reschedule_members(world, event.time));
+        if (!ps_impacts_strike(world, event.contact, event.time))
+            continue;
+        world->problem.bodies_bounced = true;
+        PS_TRY(reschedule_members(world, event.time));
     }
     return PS_OK;
 }
