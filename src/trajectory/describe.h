@@ -1,0 +1,30 @@
+/* What the header, and the events that add or change items, say about a world. */
+#ifndef PS_TRAJECTORY_DESCRIBE_H
+#define PS_TRAJECTORY_DESCRIBE_H
+
+#include "dynamics/forces.h"
+#include "scene/scene.h"
+#include "trajectory/json_out.h"
+
+/* The surfaces that the shapes described so far refer to. A zeroed list is empty. */
+typedef PS_ARRAY(PsSurface) PsSurfaceList;
+
+/* These write the members of an object that the caller has opened. */
+void ps_describe_body(PsJsonOut *out, const PsWorld *world, uint32_t body, PsSurfaceList *surfaces);
+void ps_describe_joint(PsJsonOut *out, const PsWorld *world, uint32_t joint);
+void ps_describe_wheel(PsJsonOut *out, const PsForceDef *def);
+void ps_describe_correction(PsJsonOut *out, const PsCorrection *correction);
+void ps_describe_settings(PsJsonOut *out, const PsWorld *world, uint64_t seed);
+
+/* Writes `meshes`, unless there are none, and frees the list. */
+void ps_describe_surfaces(PsJsonOut *out, PsSurfaceList *surfaces);
+
+/* The whole header, without its newline. */
+void ps_describe_scene(PsJsonOut *out, const PsScene *scene, const PsWorld *world);
+
+/* The name under which a body appears in contacts, islands and joints. */
+const char *ps_body_label(const PsWorld *world, uint32_t body);
+
+const char *ps_solver_label(PsSolverType solver);
+
+#endif
