@@ -57,10 +57,14 @@ PsStatus ps_run(const struct PsScene *scene, const PsRunOptions *options, PsRunR
                 PsError *error);
 void ps_run_result_free(PsRunResult *result);
 
+/* Refuses a file to be written that the scene reads. `output` may be null. */
+PsStatus ps_protect_scene_inputs(const struct PsScene *scene, const char *output, PsError *error);
+
 /* ok, expect_failed, diverged, error or interrupted. */
 const char *ps_run_outcome_name(PsRunOutcome outcome);
 
-/* Appends the JSON object of `--summary`. */
+/* These append the JSON object of a trajectory's end line, and that of `--summary`. */
+void ps_run_end(const PsRunResult *result, int digits, PsText *text);
 void ps_run_summary(const PsRunResult *result, PsText *text);
 
 #endif

@@ -69,6 +69,7 @@ typedef struct PsScene {
     PsPrograms programs;
 
     /* Each further section has one field here. */
+    PsList timeline; /* of PsTimelineEntry */
 
     const char *path;              /* as given, or "<stdin>" */
     PS_ARRAY(const char *) inputs; /* the path of every file that was read */

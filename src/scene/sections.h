@@ -15,6 +15,7 @@ extern const PsSection ps_materials_section;
 extern const PsSection ps_bodies_section;
 extern const PsSection ps_joints_section;
 
+extern const PsSection ps_timeline_section;
 extern const PsSection ps_output_section;
 
 /* The section under this key, however it is spelled, or null. */

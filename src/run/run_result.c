@@ -1,0 +1,58 @@
+#include "run/run.h"
+#include "trajectory/json_out.h"
+
+const char *ps_run_outcome_name(PsRunOutcome outcome)
+{
+    static const char *const names[] = {
+        [PS_RUN_OK] = "ok",
+        [PS_RUN_EXPECT_FAILED] = "expect_failed",
+        [PS_RUN_ERROR] = "error",
+        [PS_RUN_DIVERGED] = "diverged",
+        [PS_RUN_INTERRUPTED] = "interrupted",
+    };
+    return names[outcome];
+}
+
+void ps_run_result_free(PsRunResult *result)
+{
+    ps_array_free(&result->metrics);
+}
+
+/* A metric with no sample comes out as `null`. */
+static void write_findings(PsJsonOut *out, const PsRunResult *result)
+{
+    ps_out_string(out, "status", ps_run_outcome_name(result->outcome));
+    ps_out_count(out, "frames", result->frames);
+    ps_out_open_object(out, "metrics");
+    for (size_t i = 0; i < result->metrics.count; i++) {
+        ps_out_name(out, result->metrics.items[i].name);
+        ps_out_number(out, NULL, result->metrics.items[i].value);
+    }
+    ps_out_close_object(out);
+}
+
+void ps_run_end(const PsRunResult *result, int digits, PsText *text)
+{
+    PsJsonOut out = {.text = text, .digits = digits};
+    ps_text_append(text, "{");
+    write_findings(&out, result);
+    ps_out_close_object(&out);
+}
+
+void ps_run_summary(const PsRunResult *result, PsText *text)
+{
+    PsJsonOut out = {.text = text};
+    ps_text_append(text, "{");
+    write_findings(&out, result);
+    ps_out_open_list(&out, "failed_expects");
+    for (size_t i = 0; i < result->metrics.count; i++)
+        if (result->metrics.items[i].has_expect && !result->metrics.items[i].passed)
+            ps_out_string(&out, NULL, result->metrics.items[i].name);
+    ps_out_close_list(&out);
+    ps_out_number(&out, "step_seconds", result->step_seconds);
+    ps_out_open_object(&out, "counters");
+    ps_out_count(&out, "collision_passes", result->collision_passes);
+    ps_out_count(&out, "force_evaluations", result->force_evaluations);
+    ps_out_close_object(&out);
+    ps_out_close_object(&out);
+}

@@ -1,0 +1,36 @@
+/* Which entries of a scene's timeline fire before a frame step. */
+#ifndef PS_RUN_TIMELINE_H
+#define PS_RUN_TIMELINE_H
+
+#include "scene/timeline.h"
+
+struct PsSimulation;
+
+typedef struct PsAppointment {
+    double frame;
+    uint32_t entry;
+} PsAppointment;
+
+typedef struct PsTimeline {
+    const PsTimelineEntry *entries;
+    PS_ARRAY(PsAppointment) appointments; /* of the `at` entries, soonest first */
+    PsIndexArray periodic, conditional;   /* the `every` and the `when` entries */
+
+    /* For each `when` entry: whether it must not fire, as it held before. The second is what the
+     * last test found, and replaces the first when the entries fire. */
+    PsIndexArray latched, latched_next;
+    PsIndexArray due; /* in file order */
+} PsTimeline;
+
+PsStatus ps_timeline_create(const PsScene *scene, PsTimeline *timeline);
+void ps_timeline_free(PsTimeline *timeline);
+
+/* Tests every trigger against the same state, and changes nothing that a checkpoint holds. */
+PsStatus ps_timeline_test(struct PsSimulation *simulation, bool *stops, PsError *error);
+
+/* Applies the entries that the last test found due. */
+PsStatus ps_timeline_fire(struct PsSimulation *simulation, PsError *error);
+
+void ps_timeline_archive(PsTimeline *timeline, PsArchive *archive);
+
+#endif

@@ -1,0 +1,50 @@
+/* The `timeline` section: changes to make while a scene runs. */
+#ifndef PS_SCENE_TIMELINE_H
+#define PS_SCENE_TIMELINE_H
+
+#include "scene/assignment.h"
+
+/* s by which a frame may start before a trigger's time and still count as reaching it. */
+#define PS_TRIGGER_TOLERANCE 1e-9
+
+typedef enum PsTriggerType {
+    PS_TRIGGER_AT,
+    PS_TRIGGER_EVERY,
+    PS_TRIGGER_WHEN,
+    PS_TRIGGER_TYPE_COUNT
+} PsTriggerType;
+
+/* Each has a key in scene/timeline_keys.c, and a function in run/actions.c. */
+typedef enum PsActionType {
+    PS_ACTION_SET,
+    PS_ACTION_ADD,
+    PS_ACTION_REMOVE,
+    PS_ACTION_IMPULSE,
+    PS_ACTION_STOP,
+    PS_ACTION_TYPE_COUNT
+} PsActionType;
+
+/* In world axes. */
+typedef struct PsImpulseDef {
+    const char *body;
+    PsLiveVector linear, angular;
+    PsLiveVector point; /* unset: the centre of mass */
+} PsImpulseDef;
+
+typedef struct PsTimelineEntry {
+    PsPlace place;
+
+    PsTriggerType trigger;
+    double at, every; /* s */
+    PsLive when;
+    bool once;
+
+    PsActionType action;
+    const PsAssignments *set;
+    PsItemRange add;
+    PsTexts remove; /* names or patterns */
+    PsImpulseDef impulse;
+    bool stop;
+} PsTimelineEntry;
+
+#endif
