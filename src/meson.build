@@ -7,6 +7,7 @@ kernel_sources = files(run_command('sh', '-c', list, here, '-name', '*_kernels.c
 cli_sources = files(run_command('sh', '-c', list, here, '-path', './cli/*.c', check: true).stdout().split())
 
 generated_sources = []
+subdir('viewer')
 
 # Each *_kernels.c is compiled twice from one text; math/simd.h picks a copy at run time.
 avx2_kernels = static_library('avx2_kernels', kernel_sources + files('math/simd.h'),

@@ -1,0 +1,50 @@
+// What each item looks like in each frame: the header's description, until events change it.
+
+/** @template Description @typedef {{frame: number, description: Description | null}[]} Versions */
+
+/** Gives each shape its own triangles. @param {BodyDescription} body @param {Surface[]} meshes */
+function attachSurfaces(body, meshes = []) {
+  for (const shape of body.shapes ?? []) shape.surface = meshes[shape.mesh ?? -1];
+}
+
+/**
+ * @template Description
+ * @param {RunOutline} outline
+ * @param {Record<string, Description>} described at frame 0
+ * @param {(event: RunEvent) => Description | undefined} describe
+ * @returns {Map<string, Versions<Description>>} in which a null description is an absence
+ */
+function gather(outline, described, describe) {
+  /** @type {Map<string, Versions<Description>>} */
+  const all = new Map(Object.entries(described).map(([name, description]) => [name, [{ frame: 0, description }]]));
+  for (const [frame, event] of outline.events) {
+    const name = event.name ?? "";
+    const description = describe(event) ?? null;
+    if (description && !all.has(name)) all.set(name, []);
+    if (description || event.type === "removed" || event.type === "joint_broken") all.get(name)?.push({ frame, description });
+  }
+  return all;
+}
+
+/** @param {RunOutline} outline */
+export function readHistory(outline) {
+  const scene = outline.header.scene ?? {};
+  for (const body of Object.values(scene.bodies ?? {})) attachSurfaces(body, scene.meshes);
+  for (const [, { body, meshes }] of outline.events) if (body) attachSurfaces(body, meshes);
+  return {
+    bodies: gather(outline, scene.bodies ?? {}, ({ body }) => body),
+    joints: gather(outline, scene.joints ?? {}, ({ joint }) => joint),
+    wheels: gather(outline, scene.wheels ?? {}, ({ wheel }) => wheel),
+    deformables: gather(outline, scene.deformables ?? {}, ({ deformable }) => deformable),
+  };
+}
+
+/** @template Description @param {Versions<Description> | undefined} versions @param {number} frame */
+export function descriptionAt(versions, frame) {
+  return versions?.findLast((version) => version.frame <= frame)?.description ?? null;
+}
+
+/** @template Description @param {Versions<Description> | undefined} versions */
+export function firstDescription(versions) {
+  return versions?.[0]?.description ?? null;
+}

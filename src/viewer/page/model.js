@@ -1,0 +1,47 @@
+// Everything that is drawn of one world: a run, or one client's view within it.
+import { Bodies } from "viewer/bodies.js";
+import { Deformable } from "viewer/deformables.js";
+import { Joints } from "viewer/joints.js";
+/** @import { Run } from "viewer/run.js" */
+/** @import { Brush } from "viewer/brush.js" */
+
+export class Model {
+  /** @param {Run} run @param {string} [client] */
+  constructor(run, client) {
+    this.run = run;
+    this.bodies = new Bodies(run, client === undefined ? [] : ["clients", client]);
+    this.joints = new Joints(run, this.bodies);
+    const names = client === undefined ? [...run.members("deformables").keys()] : [];
+    this.deformables = names.map((name, i) => new Deformable(run, name, i));
+  }
+
+  hide() {
+    for (const deformable of this.deformables) deformable.hide();
+  }
+
+  /**
+   * @param {Brush} brush
+   * @param {Brush} glass for what is see-through; as `brush` too, it makes the model a ghost
+   * @param {(name: string, own: THREE.Color) => THREE.Color} tint gives each item's colour
+   * @param {number} gauge the thickness of a line, in metres
+   * @param {boolean} withJoints
+   */
+  draw(brush, glass, tint, gauge, withJoints) {
+    const { row } = this.bodies;
+    for (const body of this.bodies.byName.values()) {
+      if (body.moves || brush !== glass) body.draw(brush, glass, tint(body.name, body.color), gauge);
+    }
+    this.bodies.drawNodes(brush, tint, gauge);
+    this.joints.drawWheels(brush, row, tint);
+    if (withJoints) this.joints.draw(brush, row, tint, gauge);
+    for (const deformable of this.deformables) deformable.draw(brush, row, tint(deformable.name, deformable.color), gauge);
+  }
+
+  /** Finds any item; false if it is absent. @param {string} name @param {THREE.Vector3} position */
+  locate(name, position) {
+    const joint = this.joints.locate(name, this.bodies.row);
+    if (joint) return Boolean(position.copy(joint.route[0]));
+    const deformable = this.deformables.find((candidate) => candidate.name === name);
+    return deformable?.locate(deformable.columns.length >> 1, this.bodies.row, position) ?? this.bodies.locate(name, position);
+  }
+}

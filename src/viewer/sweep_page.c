@@ -1,0 +1,50 @@
+#include <string.h>
+
+#include "run/sweep_table.h"
+#include "viewer/html.h"
+#include "viewer/page.h"
+#include "viewer/recording.h"
+
+static void append_cells(PsText *text, const char *const *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        ps_text_append(text, i == 0 ? "[" : ",");
+        ps_text_json_string(text, cells[i]);
+    }
+    ps_text_append(text, "]");
+}
+
+/* SweepTable in page/types.d.ts. */
+static void append_table(PsText *text, const PsSweepTable *table, const char *folder)
+{
+    char *resolved = realpath(folder, NULL);
+    ps_text_append(text, "{\"name\":");
+    ps_text_json_string(text, resolved ? basename(resolved) : folder);
+    free(resolved);
+    ps_text_format(text, ",\"varied\":%zu,\"cases\":%zu,\"columns\":", table->path_count,
+                   table->case_count);
+    append_cells(text, table->columns, table->column_count);
+    ps_text_append(text, ",\"rows\":[");
+    for (size_t i = 0; i < table->row_count; i++) {
+        ps_text_append(text, i > 0 ? "," : "");
+        append_cells(text, &table->cells[i * table->column_count], table->column_count);
+    }
+    ps_text_append(text, "]}");
+}
+
+PsStatus ps_page_write_sweep(const char *folder, const char *output, PsError *error)
+{
+    PsSweepTable table = {0};
+    PsText text = {0}, packed = {0};
+    PsStatus status = ps_sweep_table_read(folder, &table, error);
+    if (status == PS_OK) {
+        append_table(&text, &table, folder);
+        status = ps_pack_text(&text, &packed);
+    }
+    if (status == PS_OK)
+        status = ps_html_write(output, &(PsPageBlock){"sweep-table", &packed}, 1, error);
+    ps_sweep_table_free(&table);
+    ps_text_free(&text);
+    ps_text_free(&packed);
+    return status;
+}
