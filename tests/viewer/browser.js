@@ -1,0 +1,54 @@
+// Runs the program and the browser, for the tests and for tools/pictures.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+
+export const ROOT = resolve(import.meta.dirname, "../..");
+const PROGRAM = resolve(process.env.PHYSSIM ?? join(ROOT, "build/physsim"));
+
+export const folder = mkdtempSync(join(tmpdir(), "physsim-viewer-"));
+process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+
+export function physsim(...words) {
+  return execFileSync(PROGRAM, words, { cwd: folder, encoding: "utf8", stdio: "pipe" });
+}
+
+export async function launch() {
+  const { default: puppeteer } = await import("puppeteer-core");
+  const name = process.env.CHROMIUM ?? "chromium";
+  const executablePath = process.env.PATH.split(delimiter).map((path) => resolve(path, name)).find(existsSync);
+  if (!executablePath) throw new Error(`${name} is not on PATH; install it, or set CHROMIUM`);
+  const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", "--no-first-run",
+    "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+  if (process.getuid?.() === 0) args.push("--no-sandbox");
+  return puppeteer.launch({ executablePath, args, pipe: true, timeout: 120000 });
+}
+
+/** Waits until the page has drawn what it was last asked to. */
+export function settle(page) {
+  return page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+}
+
+/** Opens a page of the working folder. `page.problems` gathers its errors and network requests. */
+export async function open(browser, file, { wishes = "time=0", width = 760, height = 420, prepare } = {}) {
+  const page = await browser.newPage();
+  const address = pathToFileURL(resolve(folder, file)).href;
+  page.setDefaultTimeout(120000);
+  page.problems = [];
+  page.on("pageerror", (error) => page.problems.push(error.message));
+  page.on("dialog", (dialog) => page.problems.push(dialog.message()) && dialog.dismiss());
+  page.on("console", (message) => {
+    if (message.type() === "error" || /THREE|INVALID_/.test(message.text())) page.problems.push(message.text());
+  });
+  page.on("request", (request) => {
+    if (!request.url().startsWith("data:") && !request.url().startsWith(address)) page.problems.push(request.url());
+  });
+  await page.setViewport({ width, height });
+  if (prepare) await page.evaluateOnNewDocument(prepare);
+  await page.goto(`${address}#${wishes}`);
+  await page.waitForFunction(() => document.body.dataset.state !== "loading");
+  await settle(page);
+  return page;
+}
