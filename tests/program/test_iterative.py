@@ -1,0 +1,52 @@
+"""What the SIMD solver must get right beyond single contacts."""
+from math import hypot
+
+from harness import GRAVITY, ProgramTest
+
+GROUND = {"name": "ground", "type": "static", "shape": {"type": "plane"}}
+CUBE = {"type": "box", "size": [1, 1, 1]}
+
+
+class IterativeTest(ProgramTest):
+    def test_tray_with_more_contacts_than_colors_carries_them_all(self):
+        balls = {"repeat": {"i": 10, "k": 10}, "shape": {"type": "sphere", "radius": 0.1},
+                 "position": ["0.3 * i - 1.35", 0.3, "0.3 * k - 1.35"], "mass": 1}
+        tray = {"name": "tray", "position": [0, 0.1, 0], "mass": 100,
+                "shape": {"type": "box", "size": [4, 0.2, 4]}}
+        run = self.simulate({"world": {"duration": 1}, "bodies": [GROUND, tray, balls],
+                             "output": {"every": 0, "include": ["contacts"]}})
+        support = sum(abs(contact["force"][1]) for contact in run.frame()["contacts"]
+                      if "ground" in contact["bodies"])
+        self.assert_near(support, 200 * GRAVITY, 1)
+
+    def test_spinning_box_is_stopped_by_its_corners(self):
+        box = {"name": "box", "position": [0, 0.5, 0], "shape": CUBE, "angular_velocity": [0, 9, 0]}
+        run = self.simulate({"world": {"duration": 1}, "bodies": [GROUND, box]})
+        braking = 0.5 * GRAVITY * hypot(0.5, 0.5) * 6
+        self.assert_near(run.body("box", 0.2)["angular_velocity"], [0, 9 - 0.2 * braking, 0], 0.1)
+        self.assert_near(run.body("box")["angular_velocity"], [0, 0, 0], 1e-4)
+
+    def test_box_dropped_flat_lands_dead_and_level(self):
+        box = {"name": "box", "position": [0, 2.5, 0], "shape": CUBE}
+        run = self.simulate({"world": {"duration": 1.5}, "bodies": [GROUND, box]})
+        self.assertLess(max(speed[1] for speed in run.track("box", "velocity")), 0.05)
+        self.assert_near(run.body("box")["position"], [0, 0.5, 0], 2e-3)
+
+    def test_tower_stands(self):
+        boxes = {"repeat": {"i": 10}, "name": "box$(i)", "position": [0, "0.5 + i", 0],
+                 "shape": CUBE}
+        run = self.simulate({"world": {"duration": 20}, "bodies": [GROUND, boxes]},
+                            {"output.every": 0})
+        self.assert_near(run.body("box9")["position"], [0, 9.5, 0], 0.02)
+
+    def test_bytes_do_not_depend_on_threads_or_vector_width(self):
+        links = {"repeat": {"i": 30, "k": 30}, "name": "link$(i)_$(k)",
+                 "position": ["1.1 * i", "0.6 + 0.02 * i", "1.1 * k"],
+                 "orientation": {"euler": ["0.1 * random(i + k)", 0, 0]}, "shape": CUBE}
+        pins = {"repeat": {"i": 29, "k": 30}, "type": "hinge", "axis": [0, 0, 1],
+                "bodies": ["link$(i)_$(k)", "link$(i + 1)_$(k)"], "limits": [-0.1, 0.1]}
+        scene = {"world": {"duration": 0.4}, "output": {"every": 0},
+                 "bodies": [GROUND, links], "joints": [pins]}
+        first = self.simulate(scene, None, "--threads", 1).text
+        self.assertEqual(self.simulate(scene, None, "--threads", 3).text, first)
+        self.assertEqual(self.simulate(scene, env={"PHYSSIM_SIMD": "baseline"}).text, first)
