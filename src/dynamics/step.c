@@ -1,6 +1,7 @@
 /* One frame. */
 #include <inttypes.h>
 
+#include "dynamics/direct_warnings.h"
 #include "dynamics/forces.h"
 #include "dynamics/impacts.h"
 #include "dynamics/paths.h"
@@ -127,6 +128,7 @@ static PsStatus revise_work(PsWorld *world, double time_left, PsError *error)
         return PS_OK;
     ps_iterative_finish(world->iterative);
     PS_TRY(check_finite(world, error));
+    PS_TRY(ps_warn_of_direct_troubles(world));
     PS_TRY(break_overloaded(world));
     if (off_course)
         PS_TRY(find_contacts(world, time_left, false, error));
@@ -137,6 +139,7 @@ static PsStatus end_frame(PsWorld *world, PsError *error)
 {
     ps_iterative_finish(world->iterative);
     PS_TRY(check_finite(world, error));
+    PS_TRY(ps_warn_of_direct_troubles(world));
     for (size_t i = 0; i < world->bodies.moving.count; i++) {
         uint32_t index = world->bodies.moving.items[i];
         PsVec3 *acceleration = &world->bodies.records.items[index].acceleration;
@@ -169,7 +172,7 @@ PsStatus ps_world_start(PsWorld *world, PsError *error)
     world->started = true;
     PS_TRY(ps_world_list_constraints(world));
     PS_TRY(ps_bodies_list_moving(&world->bodies));
-    PS_TRY(ps_paths_match_velocity(world, error));
+    PS_TRY(ps_paths_start(world, error));
     PS_TRY(ps_substep_follow_setpoints(world, world->problem.step, error));
     for (size_t i = 0; i < world->live_joints.count; i++) {
         PsConstraint *constraint = world->joints.items[world->live_joints.items[i]].constraint;

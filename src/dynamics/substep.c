@@ -104,11 +104,7 @@ PsStatus ps_substep_follow_setpoints(PsWorld *world, double duration, PsError *e
 static PsStatus bounce(PsWorld *world)
 {
     PS_TRY(ps_impacts_resolve(world));
-    bool bounced = false;
-    for (size_t i = 0; i < world->bodies.moving.count && !bounced; i++)
-        bounced = world->bodies.states.items[world->bodies.moving.items[i]].displaced;
-    world->problem.bodies_bounced = bounced;
-    if (bounced)
+    if (world->problem.bodies_bounced)
         for_constraints(world, follow_displacements);
     return PS_OK;
 }
