@@ -15,17 +15,21 @@ typedef enum PsNodeKind {
     PS_NODE_PATCH, /* made by a path: `base`, which may be null, with some of its parts changed */
 } PsNodeKind;
 
+/* Where two entries mean the same key, or exclude each other, the higher rank wins. */
+typedef enum PsRank { PS_RANK_MERGED, PS_RANK_WRITTEN, PS_RANK_OVERRIDE } PsRank;
+
 typedef struct PsEntry {
     const struct PsNode *key; /* always text */
     const struct PsNode *value;
-    const char *folded; /* the key without letter case, `_`, `-` and spaces */
+    PsRank rank;
+    uint32_t override; /* which one made it, from 1; or 0 */
 } PsEntry;
 
 typedef struct PsNode {
     PsPlace place;
     uint8_t kind;    /* a PsNodeKind */
     bool quoted;     /* text: written in quotes or as a block */
-    bool is_number;  /* text: one finite number, kept in `number` */
+    bool is_number;  /* text: one number, kept in `number` */
     bool has_insert; /* text: holds `$(` */
     uint32_t count;  /* bytes of text, items of a list, or entries of a map or patch */
     union {
@@ -37,7 +41,6 @@ typedef struct PsNode {
         double number;
         const PsExpr *expr;        /* text: kept from its first use as an expression */
         const struct PsNode *base; /* patch */
-        size_t weight;             /* list, map: nodes within, counting each use of an alias */
     };
 } PsNode;
 
@@ -51,8 +54,11 @@ const PsNode *ps_node_find(const PsNode *map, const char *key);
 /* Whether two keys or enum words are the same but for letter case, `_`, `-` and spaces. */
 bool ps_same_word(const char *a, const char *b);
 
-/* A copy of `word` as in PsEntry.folded, or null when memory runs out. */
-const char *ps_fold_word(PsArena *arena, const char *word);
+/* Whether `word` is the same word as one of `words`, which are parted by `|` and may be null. */
+bool ps_word_among(const char *word, const char *words);
+
+/* Whether a value is missing, empty, or a list or map with nothing in it. */
+bool ps_node_is_blank(const PsNode *node);
 
 /* "a list", "a map" and so on, for messages. */
 const char *ps_node_kind_name(const PsNode *node);

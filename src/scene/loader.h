@@ -1,0 +1,252 @@
+/* The state of one load, and the calls between the loader's own files. */
+#ifndef PS_SCENE_LOADER_H
+#define PS_SCENE_LOADER_H
+
+#include "scene/assignment.h"
+#include "scene/limits.h"
+#include "scene/sections.h"
+#include "scene/source.h"
+
+enum { PS_MOST_SECTIONS = 32, PS_MOST_ROWS = 64 };
+
+/* The scene's own file, or one use of an included file. */
+typedef struct PsUnit {
+    const struct PsUnit *parent;
+    const PsSourceFile *file;
+    const char *prefix; /* with those of its parents */
+    PsPose pose;        /* in the world */
+    bool is_moved;
+    size_t depth;
+    PsExprScope parameters;
+    PsNameTable materials; /* under the names that the file uses */
+    const PsNode *sections[PS_MOST_SECTIONS];
+} PsUnit;
+
+/* One PATH=VALUE. */
+typedef struct PsOverride {
+    const PsSection *section; /* null for a parameter */
+    const char *path;         /* what follows the section */
+    const char *first;        /* the first part of that */
+    const PsNode *value;
+    PsNode label;            /* only a place, for messages */
+    size_t matched, skipped; /* things it named, and those among them whose type lacks the key */
+} PsOverride;
+
+/* While the timeline is read: the definition whose numbers may depend on the state. */
+typedef struct PsLateRecorder {
+    const char *def;
+    size_t size;
+    bool samples_live; /* also the keys that could stay live */
+    PS_ARRAY(PsLateValue) values;
+} PsLateRecorder;
+
+/* A name that was used before any item had it. */
+typedef struct PsOpenReference {
+    const char *name;
+    PsPlace place;
+    unsigned kinds;
+    bool is_pattern;
+    size_t near_item; /* where a match is likely */
+} PsOpenReference;
+
+typedef struct PsLaterCall {
+    PsVisit *visit;
+    const PsNode *node;
+    void *context;
+    PsUnit *unit;
+    const PsSymbol *counters;
+    size_t counter_count;
+} PsLaterCall;
+
+typedef struct PsNamedMaterial {
+    const char *name;
+    PsMaterial material;
+} PsNamedMaterial;
+
+typedef struct PsReported {
+    PsPlace places[PS_MOST_MESSAGES];
+    size_t count;
+} PsReported;
+
+struct PsReader {
+    PsScene *scene;
+    PsSceneSource *source;
+    PsLoadOptions options;
+    PsArena scratch; /* for what only the load needs */
+    PsText text, renamed;
+
+    PsError *first_error;
+    PsReported errors, warnings;
+    bool quiet;   /* reports nothing, during a trial reading */
+    bool stopped; /* by a limit */
+    size_t work;
+
+    PS_ARRAY(PsUnit *) units;
+    PsUnit *unit;
+    const PsSection *section;
+    PsSymbol counters[PS_MOST_COUNTERS];
+    PsExprScope scope; /* the counters, within the unit's parameters */
+    bool has_self;
+    bool adding; /* the items being read are the timeline's */
+    PsLateRecorder *late;
+    const PsNode *name_node; /* of the item being read, and its finished name */
+    const char *name;
+    size_t item_counts[PS_MOST_SECTIONS];
+
+    PS_ARRAY(PsOverride) overrides;
+    PS_ARRAY(PsOpenReference) references;
+    PS_ARRAY(PsLaterCall) later;
+    PS_ARRAY(PsSymbol) parameters; /* of all units, under their prefixed names */
+    PsNameTable parameter_names;
+    PsNameTable timeline_targets; /* the first part of each path that the timeline sets */
+    bool any_timeline_target;     /* one of those is computed */
+    PS_ARRAY(PsNamedMaterial) materials;
+    PsNameTable material_names;
+    const char *layers[PS_MOST_LAYERS];
+    size_t layer_count;
+};
+
+/* Runs a step whose faults are reported and need not stop the rest. `worst` remembers them. */
+#define PS_GO_ON(reader, worst, call)                                                              \
+    do {                                                                                           \
+        PsStatus step_status = (call);                                                             \
+        if (step_status != PS_OK && (step_status != PS_BAD_INPUT || (reader)->stopped))            \
+            return step_status;                                                                    \
+        if (step_status != PS_OK)                                                                  \
+            *(worst) = step_status;                                                                \
+    } while (0)
+
+/* reader.c */
+
+/* Reports a message that is already complete. */
+PsStatus ps_reader_pass_error(PsReader *reader, PsPlace place, const PsError *error);
+
+/* Reports an error and ends the load. */
+#define ps_reader_stop(reader, ...) ps_reader_end(reader, ps_reader_fail(reader, __VA_ARGS__))
+PsStatus ps_reader_end(PsReader *reader, PsStatus status);
+
+PsStatus ps_reader_spend(PsReader *reader, const PsNode *node, size_t work);
+void ps_reader_enter(PsReader *reader, PsUnit *unit);
+
+/* `first` and `second` as one text that lasts as long as the scene, or null. */
+const char *ps_reader_join(PsReader *reader, const char *first, const char *second);
+
+/* The counter or parameter of this name, or null. */
+const PsSymbol *ps_reader_symbol(PsReader *reader, const char *name);
+
+/* The value of the word parameter of this name, or null. */
+const char *ps_reader_word(PsReader *reader, const char *name);
+
+PsStatus ps_reader_open_file(PsReader *reader, const PsKey *key, const PsNode *node,
+                             size_t most_bytes, PsSourceFile **file);
+PsStatus ps_reader_report_repeats(PsReader *reader, const PsDocument *document);
+
+/* numbers.c */
+
+/* What a number in this range must be, if `number` is not: "above 0". Otherwise null. */
+const char *ps_range_fault(PsRange range, double number);
+const char *ps_integer_fault(PsRange range, int most, double number);
+
+/* 1 or 0 for `true` or `false`, and -1 for any other text. */
+int ps_truth_of(const char *text);
+
+/* Like ps_reader_expr_status, naming the key. */
+PsStatus ps_key_expr_status(PsReader *reader, const PsKey *key, const PsNode *node, PsStatus status,
+                            const PsExprError *error);
+
+/* Reads a row of values as `key->type->component` says, from a list or a patch. */
+PsStatus ps_read_components(PsReader *reader, const PsKey *key, const PsNode *node, void *field);
+
+/* Fills a field from the numbers of a direction or an orientation. False if they are all zero. */
+bool ps_store_turn(PsLateKind kind, const double parts[4], void *field);
+
+/* tables.c */
+
+/* A table's rows with the inline ones in place. */
+typedef struct PsRow {
+    const PsKey *key;
+    size_t offset;
+    unsigned variants; /* never 0 */
+} PsRow;
+
+typedef struct PsRows {
+    PsRow items[PS_MOST_ROWS];
+    size_t count;
+} PsRows;
+
+void ps_list_rows(const PsKeyTable *table, PsRows *rows);
+
+/* The row for a key as a user spells it, among those of the variants in `variants`; or null. */
+const PsRow *ps_find_row(const PsRows *rows, const char *key, unsigned variants);
+
+size_t ps_key_size(const PsKey *key);
+
+/* The three steps of ps_read_table. */
+PsStatus ps_read_variant(PsReader *reader, const PsKeyTable *table, const PsNode *map, int *variant);
+void ps_start_table(const PsKeyTable *table, int variant, void *target);
+PsStatus ps_fill_table(PsReader *reader, const PsKeyTable *table, int variant, const PsNode *map,
+                       void *target);
+
+/* Reports a key that `table` lacks, or that this variant of it does. */
+PsStatus ps_refuse_key(PsReader *reader, const PsKeyTable *table, int variant, const PsEntry *entry);
+
+/* Reports the slips of YAML that leave an odd key; PS_OK if it shows none. */
+PsStatus ps_refuse_slip(PsReader *reader, const PsEntry *entry);
+
+/* paths.c */
+
+/* Copies the first part of a path such as `a.b[2]`, and moves `path` past it. Null: no memory. */
+const char *ps_take_path_part(PsReader *reader, const char **path);
+
+/* The position that `x`, `y`, `z`, `w` or a number stands for, or PS_NONE. */
+uint32_t ps_path_index(const char *part);
+
+/* What follows `name` in a path that starts with it or with a pattern for it; else null. `first` is
+ * the path's first part. */
+const char *ps_path_after_name(const char *path, const char *first, const char *name);
+
+/* overrides.c */
+
+PsStatus ps_parse_overrides(PsReader *reader);
+
+/* Applies the overrides of whole sections, and of those that hold no names, to the scene's file. */
+PsStatus ps_override_sections(PsReader *reader);
+
+/* Applies those for one item, material or (with a null section) parameter. */
+PsStatus ps_override_named(PsReader *reader, const PsSection *section, const char *name,
+                           const PsNode **node);
+PsStatus ps_check_overrides_used(PsReader *reader);
+
+/* units.c */
+
+size_t ps_section_index(const PsSection *section);
+
+/* Adds a unit for a parsed file, and finds its sections. */
+PsStatus ps_open_unit(PsReader *reader, const PsSourceFile *file, PsUnit **unit);
+
+/* parameters.c */
+
+PsStatus ps_read_parameter_value(PsReader *reader, const PsEntry *entry, PsValue *value);
+
+/* Reads the present unit's parameters. Those in `given` take the place of the file's values. */
+PsStatus ps_read_parameters(PsReader *reader, const PsSymbol *given, size_t given_count);
+PsStatus ps_find_timeline_targets(PsReader *reader);
+PsStatus ps_check_symbol_name(PsReader *reader, const PsNode *key);
+
+/* items.c, references.c */
+
+const char *ps_kind_name(PsItemKind kind);
+
+/* The scene's name for what the present unit calls `name`. It holds until the next call. */
+const char *ps_rename(void *reader, const char *name);
+PsStatus ps_check_references(PsReader *reader);
+
+/* Moves what was recorded into the scene. */
+PsStatus ps_keep_late_values(PsReader *reader, PsLateRecorder *recorder, PsLateValues *values);
+
+/* body_keys.c, world_keys.c */
+
+extern const PsKeyTable ps_body_table;
+extern const PsKey ps_seed_key;
+
+#endif
