@@ -51,6 +51,12 @@ typedef struct PsKeyType {
 } PsKeyType;
 
 #define PS_SCHEMA_TABLE "@"
+#define PS_SCHEMA_ITEM "&"   /* the same, with `repeat` and `if` */
+#define PS_SCHEMA_CHOICE "?" /* one of the key's choices */
+#define PS_SCHEMA_ITEMS PS_SCHEMA_LIST(PS_SCHEMA_ITEM)
+#define PS_SCHEMA_FLAG "{\"$ref\":\"#/$defs/flag\"}"
+#define PS_SCHEMA_TEXTS "{\"$ref\":\"#/$defs/texts\"}"
+#define PS_SCHEMA_ROW(count, item) "{\"type\":\"array\",\"minItems\":" #count ",\"maxItems\":" #count ",\"items\":" item "}"
 #define PS_SCHEMA_NUMBER "{\"$ref\":\"#/$defs/number\"}"
 #define PS_SCHEMA_VECTOR "{\"$ref\":\"#/$defs/vector\"}"
 #define PS_SCHEMA_TEXT "{\"$ref\":\"#/$defs/text\"}"
@@ -102,6 +108,8 @@ extern const PsKeyType ps_number_type;         /* double */
 extern const PsKeyType ps_integer_type;        /* int */
 extern const PsKeyType ps_flag_type;           /* bool */
 extern const PsKeyType ps_choice_type;         /* an enum; needs `choices` */
+extern const PsKeyType ps_choices_type; /* unsigned: the values of a list of choices, or-ed */
+extern const PsKeyType ps_live_pair_type; /* PsLive[2] */
 extern const PsKeyType ps_pair_type;           /* double[2] */
 extern const PsKeyType ps_integer_pair_type;   /* int[2] */
 extern const PsKeyType ps_vector_type;         /* PsVec3 */
@@ -158,5 +166,11 @@ extern const PsKeyType ps_shapes_type;  /* PsList of PsShapeDef, from one map or
 
 /* The usual word for a value. */
 const char *ps_choice_word(const PsChoice *choices, int value);
+
+/* Lists the usual words of the values whose bits are in `values`; ~0U means all. */
+void ps_append_choices(PsText *text, const PsChoice *choices, unsigned values);
+
+/* The row for `solver_type`. */
+#define PS_SOLVER_KEY(Struct, field) PS_KEY("solver_type", Struct, field, choice), .choices = ps_solver_choices, .alias = "PhysicsSolverType"
 
 #endif

@@ -22,6 +22,9 @@ typedef struct PsUnit {
     const PsNode *sections[PS_MOST_SECTIONS];
 } PsUnit;
 
+/* The places of an override have line 0, and this column if they are in its path. */
+enum { PS_PATH_COLUMN = 1 };
+
 /* One PATH=VALUE. */
 typedef struct PsOverride {
     const PsSection *section; /* null for a parameter */
@@ -63,6 +66,12 @@ typedef struct PsNamedMaterial {
     PsMaterial material;
 } PsNamedMaterial;
 
+/* A shape that has a named material, so that the timeline can change that material. */
+typedef struct PsMaterialUse {
+    const char *body;
+    uint32_t shape, material;
+} PsMaterialUse;
+
 typedef struct PsReported {
     PsPlace places[PS_MOST_MESSAGES];
     size_t count;
@@ -102,6 +111,8 @@ struct PsReader {
     bool any_timeline_target;     /* one of those is computed */
     PS_ARRAY(PsNamedMaterial) materials;
     PsNameTable material_names;
+    uint32_t named_material; /* the last one that a `material` key named, or PS_NONE */
+    PS_ARRAY(PsMaterialUse) material_uses;
     const char *layers[PS_MOST_LAYERS];
     size_t layer_count;
 };
@@ -120,6 +131,8 @@ struct PsReader {
 
 /* Reports a message that is already complete. */
 PsStatus ps_reader_pass_error(PsReader *reader, PsPlace place, const PsError *error);
+
+bool ps_reader_has_reported(const PsReader *reader, PsPlace place);
 
 /* Reports an error and ends the load. */
 #define ps_reader_stop(reader, ...) ps_reader_end(reader, ps_reader_fail(reader, __VA_ARGS__))
@@ -205,6 +218,13 @@ uint32_t ps_path_index(const char *part);
  * the path's first part. */
 const char *ps_path_after_name(const char *path, const char *first, const char *name);
 
+/* The section that a path starts with, moving `path` past it; null for a parameter, `params.` or
+ * not. Reports a part that is neither at `node`. */
+PsStatus ps_take_path_section(PsReader *reader, const PsNode *node, const char **path, const PsSection **section);
+
+/* Reports that a path's name matches no item, material or (with a null section) parameter. */
+PsStatus ps_refuse_path_name(PsReader *reader, const PsNode *node, const PsSection *section, const char *name);
+
 /* overrides.c */
 
 PsStatus ps_parse_overrides(PsReader *reader);
@@ -226,11 +246,15 @@ PsStatus ps_open_unit(PsReader *reader, const PsSourceFile *file, PsUnit **unit)
 
 /* parameters.c */
 
+#define PS_SCHEMA_PARAMETERS PS_SCHEMA_NAMED("{\"$ref\":\"#/$defs/parameter\"}")
+
 PsStatus ps_read_parameter_value(PsReader *reader, const PsEntry *entry, PsValue *value);
 
 /* Reads the present unit's parameters. Those in `given` take the place of the file's values. */
 PsStatus ps_read_parameters(PsReader *reader, const PsSymbol *given, size_t given_count);
-PsStatus ps_find_timeline_targets(PsReader *reader);
+
+/* Those of the scene's own file, and the seed. */
+PsStatus ps_read_own_parameters(PsReader *reader);
 PsStatus ps_check_symbol_name(PsReader *reader, const PsNode *key);
 
 /* items.c, references.c */
@@ -241,8 +265,19 @@ const char *ps_kind_name(PsItemKind kind);
 const char *ps_rename(void *reader, const char *name);
 PsStatus ps_check_references(PsReader *reader);
 
+/* Reads one of the scene's lists, adding its items to the scene. */
+PsStatus ps_read_items(PsReader *reader, const PsSection *section, const PsNode *list);
+
+/* Orders the items from `first` on so that each gear follows the joints that it ties. */
+PsStatus ps_put_gears_last(PsReader *reader, size_t first);
+
 /* Moves what was recorded into the scene. */
 PsStatus ps_keep_late_values(PsReader *reader, PsLateRecorder *recorder, PsLateValues *values);
+
+/* shape_list.c */
+
+/* Reads shapes, giving `material` to those that name none. The field is laid out as a PsList. */
+PsStatus ps_read_shapes(PsReader *reader, const PsKey *key, const PsNode *node, const PsMaterial *material, void *field);
 
 /* body_keys.c, world_keys.c */
 

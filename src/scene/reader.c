@@ -8,17 +8,30 @@
 #include "scene/loader.h"
 #include "scene/message.h"
 
-/* Whether a message about `place` should go out; if so it is counted. */
-static bool admit(const PsReader *reader, PsReported *reported, PsPlace place)
+static bool has_place(const PsReported *reported, PsPlace place)
 {
-    if (reader->quiet || reader->stopped || reported->count == PS_MOST_MESSAGES)
-        return false;
     for (size_t i = reported->count; i-- > 0;) {
         PsPlace seen = reported->places[i];
         if (seen.line == place.line && seen.column == place.column && seen.file == place.file)
-            return false;
+            return true;
     }
+    return false;
+}
+
+bool ps_reader_has_reported(const PsReader *reader, PsPlace place)
+{
+    return has_place(&reader->errors, place);
+}
+
+/* Whether a message about `place` should go out; if so it is counted. */
+static bool admit(const PsReader *reader, PsReported *reported, PsPlace place)
+{
+    if (reader->quiet || reader->stopped || reported->count == PS_MOST_MESSAGES || has_place(reported, place))
+        return false;
     reported->places[reported->count++] = place;
+    bool is_path = place.line == 0 && place.column == PS_PATH_COLUMN;
+    if (is_path && reported == &reader->errors && reader->options.path_is_wrong)
+        *reader->options.path_is_wrong = true;
     return true;
 }
 

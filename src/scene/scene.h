@@ -67,6 +67,7 @@ typedef struct PsScene {
     PS_ARRAY(PsSceneItem) items;
     size_t initial_count;
     PsPrograms programs;
+    PsExprScope parameters; /* those of the scene's own file */
 
     /* Each further section has one field here. */
     PsList timeline; /* of PsTimelineEntry */
@@ -86,6 +87,7 @@ typedef struct PsLoadOptions {
     size_t override_count;
     PsWarningSink warnings; /* each is complete: "FILE:LINE:COLUMN: warning: ...", and the line */
     PsWarningSink errors;   /* gets every error in the same form; `error` holds only the first */
+    bool *path_is_wrong; /* if not null, set when an override names nothing */
 } PsLoadOptions;
 
 /* In all of these `options` may be null, and the message in `error` is complete, with its place

@@ -18,6 +18,9 @@ extern const PsSection ps_joints_section;
 extern const PsSection ps_timeline_section;
 extern const PsSection ps_output_section;
 
+/* The keys of a joint's `config`; their struct is a PsCorrection. */
+extern const PsKeyTable ps_correction_table;
+
 /* The section under this key, however it is spelled, or null. */
 const PsSection *ps_find_section(const char *key);
 

@@ -47,7 +47,7 @@ const PsEntry *ps_node_entry(const PsNode *map, const char *key)
 {
     if (!map || (map->kind != PS_NODE_MAP && map->kind != PS_NODE_PATCH))
         return NULL;
-    /* Entries stand in the order of their ranks. */
+    /* Merged entries stand first, and so yield to later spellings of the key. */
     for (size_t i = map->count; i-- > 0;)
         if (ps_same_word(map->entries[i].key->text, key))
             return &map->entries[i];
@@ -58,6 +58,14 @@ const PsNode *ps_node_find(const PsNode *map, const char *key)
 {
     const PsEntry *entry = ps_node_entry(map, key);
     return entry && entry->value->kind != PS_NODE_EMPTY ? entry->value : NULL;
+}
+
+bool ps_node_gives(const PsNode *map, const char *key, const char *rival)
+{
+    if (!ps_node_find(map, key) || !ps_node_find(map, rival))
+        return ps_node_find(map, key) != NULL;
+    const PsEntry *own = ps_node_entry(map, key), *other = ps_node_entry(map, rival);
+    return own->rank != other->rank ? own->rank > other->rank : own->override > other->override;
 }
 
 bool ps_node_is_blank(const PsNode *node)

@@ -51,6 +51,9 @@ const PsEntry *ps_node_entry(const PsNode *map, const char *key);
 /* That entry's value; null also if it is empty. */
 const PsNode *ps_node_find(const PsNode *map, const char *key);
 
+/* Whether `map` has `key`, and `rival`, which excludes it, has not taken its place. */
+bool ps_node_gives(const PsNode *map, const char *key, const char *rival);
+
 /* Whether two keys or enum words are the same but for letter case, `_`, `-` and spaces. */
 bool ps_same_word(const char *a, const char *b);
 

@@ -1,0 +1,353 @@
+/* Compiles the timeline's `set`. A path is followed through the key tables to a field, and the
+ * value is read into a spare definition; the bytes of that field are what the entry will write. */
+#include <string.h>
+
+#include "scene/loader.h"
+
+typedef struct Compiler {
+    PsReader *reader;
+    const PsEntry *entry;
+    PS_ARRAY(PsAssignment) done;
+    bool passes_over; /* a key that the type lacks is no error */
+    bool passed_over;
+} Compiler;
+
+/* Where a path has led so far, within `def`. */
+typedef struct Spot {
+    char *def;
+    size_t def_size, offset;
+    const char *rest;
+} Spot;
+
+static PsStatus follow_table(Compiler *compiler, const PsKeyTable *table, int variant, Spot spot,
+                             PsAssignment *assignment);
+
+static PsStatus add_write(PsReader *reader, PsAssignment *assignment, size_t offset, size_t size,
+                          const void *bytes)
+{
+    void *copy = ps_reader_allocate(reader, 1, size);
+    if (!copy || assignment->write_count == PS_COUNT_OF(assignment->writes))
+        return PS_NO_MEMORY;
+    assignment->writes[assignment->write_count++] =
+        (PsFieldWrite){offset, size, memcpy(copy, bytes, size)};
+    return PS_OK;
+}
+
+static PsStatus read_value(Compiler *compiler, const PsKey *key, size_t size, Spot spot,
+                           PsAssignment *assignment)
+{
+    PsReader *reader = compiler->reader;
+    PsLateRecorder recorder = {.def = spot.def, .size = spot.def_size, .samples_live = true};
+    reader->late = &recorder;
+    reader->name = NULL;
+    PsStatus status = ps_read_key(reader, key, compiler->entry->value, spot.def + spot.offset);
+    reader->late = NULL;
+    PS_TRY(ps_keep_late_values(reader, &recorder, &assignment->late));
+    PS_TRY(status);
+    return add_write(reader, assignment, spot.offset, size, spot.def + spot.offset);
+}
+
+static PsStatus follow_key(Compiler *compiler, const PsKey *key, Spot spot, PsAssignment *assignment)
+{
+    PsReader *reader = compiler->reader;
+    if (!*spot.rest)
+        return read_value(compiler, key, ps_key_size(key), spot, assignment);
+    if (key->table && ps_key_size(key) == key->table->size) {
+        bool had_self = reader->has_self;
+        reader->has_self = had_self || (key->flags & PS_KEY_SELF);
+        PsStatus status = follow_table(compiler, key->table, 0, spot, assignment);
+        reader->has_self = had_self;
+        return status;
+    }
+    const char *part = ps_take_path_part(reader, &spot.rest);
+    if (!part)
+        return PS_NO_MEMORY;
+    if (ps_path_index(part) >= key->type->component_count)
+        return ps_reader_fail(reader, compiler->entry->key,
+                              "%s has no part '%.80s' that the timeline can set; set it whole",
+                              key->name, part);
+    PsKey component = *key;
+    component.type = key->type->component;
+    spot.offset += ps_path_index(part) * component.type->size;
+    return follow_key(compiler, &component, spot, assignment);
+}
+
+/* Setting a key clears those that it excludes, and setting it to null restores its default. */
+static PsStatus add_resets(Compiler *compiler, const PsKeyTable *table, int variant,
+                           const PsRows *rows, const PsRow *row, Spot spot, PsAssignment *assignment)
+{
+    char *defaults = ps_arena_allocate(&compiler->reader->scratch, 1, table->size);
+    if (!defaults)
+        return PS_NO_MEMORY;
+    ps_start_table(table, variant, defaults);
+    bool is_cleared = !*spot.rest && compiler->entry->value->kind == PS_NODE_EMPTY;
+    for (const PsRow *other = rows->items; other < rows->items + rows->count; other++) {
+        bool is_rival = other->offset != row->offset && (other->variants & PS_BIT(variant)) &&
+                        (ps_word_among(other->key->name, row->key->excludes) ||
+                         ps_word_among(row->key->name, other->key->excludes));
+        if (is_cleared ? other == row : is_rival)
+            PS_TRY(add_write(compiler->reader, assignment, spot.offset + other->offset,
+                             ps_key_size(other->key), defaults + other->offset));
+    }
+    return PS_OK;
+}
+
+/* A body's `material`, and what lies within `shape` or `shapes`, are fields of its shapes. */
+static PsStatus follow_shapes(Compiler *compiler, const PsKey *key, Spot spot,
+                              PsAssignment *assignment)
+{
+    PsReader *reader = compiler->reader;
+    const PsBodyDef *body = (const PsBodyDef *)spot.def;
+    assignment->in_shapes = true;
+    assignment->shape = PS_NONE;
+    if (strcmp(key->name, "shapes") == 0) {
+        const char *part = ps_take_path_part(reader, &spot.rest);
+        if (!part)
+            return PS_NO_MEMORY;
+        if ((assignment->shape = ps_path_index(part)) >= body->shape_count || !*spot.rest)
+            return ps_reader_fail(reader, compiler->entry->key,
+                                  "after 'shapes' come a number below %zu and a key", body->shape_count);
+    }
+    Spot inner = {ps_arena_allocate(&reader->scratch, 1, ps_shape_table.size), sizeof(PsShapeDef), 0,
+                  spot.rest};
+    if (!inner.def)
+        return PS_NO_MEMORY;
+    if (key->type == &ps_material_type) {
+        inner.offset = offsetof(PsShapeDef, material);
+        return follow_key(compiler, key, inner, assignment);
+    }
+    if (body->shape_count == 0)
+        return ps_reader_fail(reader, compiler->entry->key, "'%.80s' has no shape", body->name);
+    const PsShapeDef *shape = &body->shapes[assignment->shape == PS_NONE ? 0 : assignment->shape];
+    return follow_table(compiler, &ps_shape_table, (int)shape->geometry.type, inner, assignment);
+}
+
+static PsStatus follow_table(Compiler *compiler, const PsKeyTable *table, int variant, Spot spot,
+                             PsAssignment *assignment)
+{
+    PsReader *reader = compiler->reader;
+    const PsNode *path = compiler->entry->key;
+    PsNode part = {path->place, PS_NODE_TEXT, .text = ps_take_path_part(reader, &spot.rest)};
+    if (!part.text)
+        return PS_NO_MEMORY;
+    if (!*part.text)
+        return ps_reader_fail(reader, path, "this path must go on to one key of the %s", table->name);
+    PsRows rows;
+    ps_list_rows(table, &rows);
+    const PsRow *row = ps_find_row(&rows, part.text, PS_BIT(variant));
+    compiler->passed_over = !row && compiler->passes_over && ps_find_row(&rows, part.text, ~0U);
+    if (compiler->passed_over)
+        return PS_OK;
+    if (!row)
+        return ps_refuse_key(reader, table, variant, &(PsEntry){.key = &part, .value = path});
+    const PsKey *key = row->key;
+    if ((key->flags & (PS_KEY_FIXED | PS_KEY_SELECTS)) || key->type == &ps_name_type ||
+        key->type == &ps_node_type || spot.offset + row->offset >= spot.def_size)
+        return ps_reader_fail(reader, path, "the timeline cannot change '%s' of a %s while it runs",
+                              key->name, table->name);
+    if (!assignment->key)
+        assignment->key = key->name;
+    if (table == &ps_body_table &&
+        (key->type == &ps_material_type || (key->table == &ps_shape_table && *spot.rest)))
+        return follow_shapes(compiler, key, spot, assignment);
+    PS_TRY(add_resets(compiler, table, variant, &rows, row, spot, assignment));
+    if (!*spot.rest && compiler->entry->value->kind == PS_NODE_EMPTY)
+        return PS_OK;
+    spot.offset += row->offset;
+    return follow_key(compiler, key, spot, assignment);
+}
+
+/* `sample` is a definition like those that the assignment will change. */
+static PsStatus compile_table(Compiler *compiler, const PsKeyTable *table, const void *sample,
+                              Spot spot, PsAssignment *assignment)
+{
+    PS_TRY(ps_reader_spend(compiler->reader, compiler->entry->key, table->size / 16));
+    if (!(spot.def = ps_arena_allocate(&compiler->reader->scratch, 1, spot.def_size)))
+        return PS_NO_MEMORY;
+    memcpy(spot.def, sample, spot.def_size);
+    compiler->passed_over = false;
+    return follow_table(compiler, table, assignment->variant, spot, assignment);
+}
+
+static PsStatus compile_item(Compiler *compiler, const PsSceneItem *item, const char *rest,
+                             PsAssignment assignment)
+{
+    const PsKeyTable *table = item->section->key.table;
+    assignment.variant = item->variant;
+    assignment.any_variant = !(table->keys->flags & PS_KEY_SELECTS);
+    Spot spot = {.def_size = table->size, .rest = rest};
+    PS_TRY(compile_table(compiler, table, item->def, spot, &assignment));
+    return compiler->passed_over ? PS_OK : ps_array_push(&compiler->done, assignment);
+}
+
+static PsStatus compile_items(Compiler *compiler, const char *path, const char *first,
+                              PsAssignment assignment)
+{
+    PsReader *reader = compiler->reader;
+    const PsScene *scene = reader->scene;
+    compiler->passes_over = strchr(first, '*') != NULL;
+    const PsSceneItem *named = ps_scene_find(scene, first);
+    /* Items that the timeline adds may share a name and yet differ in type. */
+    size_t end = scene->items.count, before = compiler->done.count;
+    bool is_plain = named && named->section == assignment.section;
+    bool one_type = !(assignment.section->key.table->keys->flags & PS_KEY_SELECTS);
+    unsigned variants = 0;
+    for (size_t i = is_plain ? (size_t)(named - scene->items.items) : 0; i < end; i++) {
+        const PsSceneItem *item = &scene->items.items[i];
+        reader->work += i % 16 == 0;
+        if (item->section != assignment.section || (variants & PS_BIT(item->variant)))
+            continue;
+        const char *rest = ps_path_after_name(path, first, item->name);
+        if (!rest)
+            continue;
+        variants |= PS_BIT(item->variant);
+        assignment.pattern = compiler->passes_over ? first : item->name;
+        PS_TRY(compile_item(compiler, item, rest, assignment));
+        if (one_type)
+            break;
+        i = is_plain && i < scene->initial_count ? scene->initial_count - 1 : i;
+    }
+    if (!variants)
+        return ps_refuse_path_name(reader, compiler->entry->key, assignment.section, first);
+    if (compiler->done.count == before)
+        return ps_reader_fail(reader, compiler->entry->key, "nothing that '%.80s' matches has this key", first);
+    return PS_OK;
+}
+
+/* One assignment for each shape that has a matching material. */
+static PsStatus compile_material(Compiler *compiler, const char *path, const char *first,
+                                 PsAssignment assignment)
+{
+    PsReader *reader = compiler->reader;
+    assignment.section = &ps_bodies_section;
+    assignment.any_variant = assignment.in_shapes = true;
+    assignment.key = "material";
+    Spot spot = {.def_size = sizeof(PsShapeDef), .offset = offsetof(PsShapeDef, material)};
+    for (size_t i = 0; i < reader->materials.count && !spot.rest; i++)
+        spot.rest = ps_path_after_name(path, first, reader->materials.items[i].name);
+    if (!spot.rest)
+        return ps_refuse_path_name(reader, compiler->entry->key, &ps_materials_section, first);
+    PS_TRY(compile_table(compiler, &ps_material_table, &(PsShapeDef){0}, spot, &assignment));
+    for (size_t i = 0; i < reader->material_uses.count; i++) {
+        const PsMaterialUse *use = &reader->material_uses.items[i];
+        PS_TRY(ps_reader_spend(reader, compiler->entry->key, 4));
+        assignment.pattern = use->body;
+        assignment.shape = use->shape;
+        if (ps_path_after_name(path, first, reader->materials.items[use->material].name))
+            PS_TRY(ps_array_push(&compiler->done, assignment));
+    }
+    return PS_OK;
+}
+
+static PsStatus read_components(PsReader *reader, const PsKey *key, const PsNode *node, void *field)
+{
+    return ps_read_numbers(reader, key, node, field, key->type->size / sizeof(double));
+}
+
+static PsStatus compile_parameter(Compiler *compiler, const char *first, const char *rest,
+                                  PsAssignment assignment)
+{
+    PsReader *reader = compiler->reader;
+    uint32_t found = ps_names_find(&reader->parameter_names, first);
+    if (found == PS_NONE)
+        return ps_refuse_path_name(reader, compiler->entry->key, NULL, first);
+    PsSymbol symbol = reader->parameters.items[found];
+    if (symbol.value.count > PS_SHORT_VECTOR)
+        return ps_reader_fail(reader, compiler->entry->key,
+                              "the timeline cannot set a vector of more than %d numbers", PS_SHORT_VECTOR);
+    PsKeyType numbers = {.size = symbol.value.count * sizeof(double),
+                         .read = read_components,
+                         .component = &ps_number_type,
+                         .component_count = symbol.value.count > 1 ? symbol.value.count : 0};
+    PsKey key = {first, symbol.value.type == PS_VALUE_WORD ? &ps_text_type : &numbers,
+                 .range = PS_ANY_NUMBER};
+    assignment.target = PS_ASSIGN_PARAMETER;
+    assignment.slot = symbol.slot;
+    assignment.key = first;
+    Spot spot = {(char *)&symbol.value, sizeof symbol.value, offsetof(PsValue, at), rest};
+    PS_TRY(follow_key(compiler, &key, spot, &assignment));
+    return ps_array_push(&compiler->done, assignment);
+}
+
+static PsStatus compile_section(Compiler *compiler, const char *path, PsAssignment assignment)
+{
+    PsReader *reader = compiler->reader;
+    const PsKey *key = &assignment.section->key;
+    if ((key->flags & PS_KEY_FIXED) || !key->table || ps_key_size(key) != key->table->size ||
+        key->type != &ps_map_type)
+        return ps_reader_fail(reader, compiler->entry->key, "the timeline cannot change '%s' while it runs",
+                              key->name);
+    Spot spot = {.def_size = key->table->size, .rest = path};
+    const void *sample = (const char *)reader->scene + key->offset;
+    assignment.target = PS_ASSIGN_SECTION;
+    if (assignment.section == &ps_world_section || assignment.section == &ps_solver_section) {
+        assignment.target = PS_ASSIGN_WORLD;
+        sample = &reader->scene->world;
+        spot.def_size = sizeof(PsWorldSettings);
+        spot.offset = key->offset - offsetof(PsScene, world);
+    }
+    PS_TRY(compile_table(compiler, key->table, sample, spot, &assignment));
+    return ps_array_push(&compiler->done, assignment);
+}
+
+static PsStatus compile_entry(Compiler *compiler)
+{
+    static const PsKey path_key = {.name = "set"};
+    PsReader *reader = compiler->reader;
+    const PsNode *key = compiler->entry->key;
+    PsAssignment assignment = {.target = PS_ASSIGN_ITEMS, .place = key->place};
+    PS_TRY(ps_refuse_slip(reader, compiler->entry));
+    PS_TRY(ps_read_text(reader, &path_key, key, &assignment.path));
+    const char *path = assignment.path;
+    PS_TRY(ps_take_path_section(reader, key, &path, &assignment.section));
+    const char *rest = path, *first = ps_take_path_part(reader, &rest);
+    if (!first)
+        return PS_NO_MEMORY;
+    compiler->passes_over = false;
+    if (!assignment.section)
+        return compile_parameter(compiler, first, rest, assignment);
+    if (assignment.section == &ps_materials_section)
+        return compile_material(compiler, path, first, assignment);
+    if (assignment.section->item_kind)
+        return compile_items(compiler, path, first, assignment);
+    return compile_section(compiler, path, assignment);
+}
+
+static PsStatus compile_entries(Compiler *compiler, const PsNode *map, PsAssignments *result)
+{
+    PsStatus worst = PS_OK;
+    for (size_t i = 0; i < map->count; i++) {
+        compiler->entry = &map->entries[i];
+        PS_TRY(ps_reader_spend(compiler->reader, map, 10));
+        PS_GO_ON(compiler->reader, &worst, compile_entry(compiler));
+    }
+    size_t count = compiler->done.count;
+    PsAssignment *kept = ps_reader_allocate(compiler->reader, count, sizeof *kept);
+    if (!kept)
+        return PS_NO_MEMORY;
+    *result = (PsAssignments){count ? memcpy(kept, compiler->done.items, count * sizeof *kept) : kept,
+                              count};
+    return worst;
+}
+
+static PsStatus compile_map(PsReader *reader, const PsNode *map, void *context)
+{
+    Compiler compiler = {.reader = reader};
+    PsStatus status = compile_entries(&compiler, map, context);
+    ps_array_free(&compiler.done);
+    return status;
+}
+
+/* A path may name an item that a later entry adds, so compiling waits until all are read. */
+static PsStatus read_assignments(PsReader *reader, const PsKey *key, const PsNode *map, void *field)
+{
+    if (map->kind != PS_NODE_MAP)
+        return ps_reader_fail(reader, map, "%s must be a map such as {bodies.ball.mass: 2}, not %s",
+                              key->name, ps_node_kind_name(map));
+    PsAssignments *assignments = ps_reader_allocate(reader, 1, sizeof *assignments);
+    *(const PsAssignments **)field = assignments;
+    return assignments ? ps_reader_later(reader, map, compile_map, assignments) : PS_NO_MEMORY;
+}
+
+const PsKeyType ps_assignments_type = {"map of paths", "{\"type\":\"object\"}",
+                                       sizeof(const PsAssignments *), .read = read_assignments};
