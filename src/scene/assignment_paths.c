@@ -47,7 +47,8 @@ static PsStatus read_value(Compiler *compiler, const PsKey *key, size_t size, Sp
     return add_write(reader, assignment, spot.offset, size, spot.def + spot.offset);
 }
 
-static PsStatus follow_key(Compiler *compiler, const PsKey *key, Spot spot, PsAssignment *assignment)
+static PsStatus follow_key(Compiler *compiler, const PsKey *key, Spot spot,
+                           PsAssignment *assignment)
 {
     PsReader *reader = compiler->reader;
     if (!*spot.rest)
@@ -74,14 +75,15 @@ static PsStatus follow_key(Compiler *compiler, const PsKey *key, Spot spot, PsAs
 
 /* Setting a key clears those that it excludes, and setting it to null restores its default. */
 static PsStatus add_resets(Compiler *compiler, const PsKeyTable *table, int variant,
-                           const PsRows *rows, const PsRow *row, Spot spot, PsAssignment *assignment)
+                           const PsKeyRows *rows, const PsKeyRow *row, Spot spot,
+                           PsAssignment *assignment)
 {
     char *defaults = ps_arena_allocate(&compiler->reader->scratch, 1, table->size);
     if (!defaults)
         return PS_NO_MEMORY;
     ps_start_table(table, variant, defaults);
     bool is_cleared = !*spot.rest && compiler->entry->value->kind == PS_NODE_EMPTY;
-    for (const PsRow *other = rows->items; other < rows->items + rows->count; other++) {
+    for (const PsKeyRow *other = rows->items; other < rows->items + rows->count; other++) {
         bool is_rival = other->offset != row->offset && (other->variants & PS_BIT(variant)) &&
                         (ps_word_among(other->key->name, row->key->excludes) ||
                          ps_word_among(row->key->name, other->key->excludes));
@@ -106,10 +108,11 @@ static PsStatus follow_shapes(Compiler *compiler, const PsKey *key, Spot spot,
             return PS_NO_MEMORY;
         if ((assignment->shape = ps_path_index(part)) >= body->shape_count || !*spot.rest)
             return ps_reader_fail(reader, compiler->entry->key,
-                                  "after 'shapes' come a number below %zu and a key", body->shape_count);
+                                  "after 'shapes' come a number below %zu and a key",
+                                  body->shape_count);
     }
-    Spot inner = {ps_arena_allocate(&reader->scratch, 1, ps_shape_table.size), sizeof(PsShapeDef), 0,
-                  spot.rest};
+    Spot inner = {ps_arena_allocate(&reader->scratch, 1, ps_shape_table.size), sizeof(PsShapeDef),
+                  0, spot.rest};
     if (!inner.def)
         return PS_NO_MEMORY;
     if (key->type == &ps_material_type) {
@@ -131,10 +134,11 @@ static PsStatus follow_table(Compiler *compiler, const PsKeyTable *table, int va
     if (!part.text)
         return PS_NO_MEMORY;
     if (!*part.text)
-        return ps_reader_fail(reader, path, "this path must go on to one key of the %s", table->name);
-    PsRows rows;
+        return ps_reader_fail(reader, path, "this path must go on to one key of the %s",
+                              table->name);
+    PsKeyRows rows;
     ps_list_rows(table, &rows);
-    const PsRow *row = ps_find_row(&rows, part.text, PS_BIT(variant));
+    const PsKeyRow *row = ps_find_row(&rows, part.text, PS_BIT(variant));
     compiler->passed_over = !row && compiler->passes_over && ps_find_row(&rows, part.text, ~0U);
     if (compiler->passed_over)
         return PS_OK;
@@ -210,7 +214,8 @@ static PsStatus compile_items(Compiler *compiler, const char *path, const char *
     if (!variants)
         return ps_refuse_path_name(reader, compiler->entry->key, assignment.section, first);
     if (compiler->done.count == before)
-        return ps_reader_fail(reader, compiler->entry->key, "nothing that '%.80s' matches has this key", first);
+        return ps_reader_fail(reader, compiler->entry->key,
+                              "nothing that '%.80s' matches has this key", first);
     return PS_OK;
 }
 
@@ -254,7 +259,8 @@ static PsStatus compile_parameter(Compiler *compiler, const char *first, const c
     PsSymbol symbol = reader->parameters.items[found];
     if (symbol.value.count > PS_SHORT_VECTOR)
         return ps_reader_fail(reader, compiler->entry->key,
-                              "the timeline cannot set a vector of more than %d numbers", PS_SHORT_VECTOR);
+                              "the timeline cannot set a vector of more than %d numbers",
+                              PS_SHORT_VECTOR);
     PsKeyType numbers = {.size = symbol.value.count * sizeof(double),
                          .read = read_components,
                          .component = &ps_number_type,
@@ -275,8 +281,8 @@ static PsStatus compile_section(Compiler *compiler, const char *path, PsAssignme
     const PsKey *key = &assignment.section->key;
     if ((key->flags & PS_KEY_FIXED) || !key->table || ps_key_size(key) != key->table->size ||
         key->type != &ps_map_type)
-        return ps_reader_fail(reader, compiler->entry->key, "the timeline cannot change '%s' while it runs",
-                              key->name);
+        return ps_reader_fail(reader, compiler->entry->key,
+                              "the timeline cannot change '%s' while it runs", key->name);
     Spot spot = {.def_size = key->table->size, .rest = path};
     const void *sample = (const char *)reader->scene + key->offset;
     assignment.target = PS_ASSIGN_SECTION;
@@ -325,8 +331,8 @@ static PsStatus compile_entries(Compiler *compiler, const PsNode *map, PsAssignm
     PsAssignment *kept = ps_reader_allocate(compiler->reader, count, sizeof *kept);
     if (!kept)
         return PS_NO_MEMORY;
-    *result = (PsAssignments){count ? memcpy(kept, compiler->done.items, count * sizeof *kept) : kept,
-                              count};
+    *result = (PsAssignments){
+        count ? memcpy(kept, compiler->done.items, count * sizeof *kept) : kept, count};
     return worst;
 }
 

@@ -5,7 +5,8 @@
 
 static PsStatus read_tensor(PsReader *reader, const PsKey *key, const PsNode *node, PsMat3 *inertia)
 {
-    bool has_rows = node->kind == PS_NODE_LIST && node->count == 3 && node->items[0]->kind == PS_NODE_LIST;
+    bool has_rows =
+        node->kind == PS_NODE_LIST && node->count == 3 && node->items[0]->kind == PS_NODE_LIST;
     PsMat3 read = {0};
     for (int k = 0; k < (has_rows ? 3 : 1); k++)
         PS_TRY(ps_read_numbers(reader, key, has_rows ? node->items[k] : node, read.rows[k].at, 3));
@@ -28,10 +29,11 @@ static PsStatus read_inertia(PsReader *reader, const PsKey *key, const PsNode *n
     PsQuat axes;
     PsVec3 moments = ps_mat3_principal(inertia, &axes);
     if (!(moments.x > 0 && moments.y > 0 && moments.z > 0))
-        return ps_reader_fail(reader, node,
-                              "inertia must be above 0 about every axis, but its principal values are "
-                              "%g, %g and %g",
-                              moments.x, moments.y, moments.z);
+        return ps_reader_fail(
+            reader, node,
+            "inertia must be above 0 about every axis, but its principal values are "
+            "%g, %g and %g",
+            moments.x, moments.y, moments.z);
     return PS_OK;
 }
 
@@ -43,7 +45,8 @@ static const PsKeyType inertia_type = {
 #define TURN_OFFSET(field) (offsetof(PsPathDef, field) - offsetof(PsPathDef, axis))
 
 static const PsKey turn_keys[] = {
-    {"axis", &ps_live_vector_type, TURN_OFFSET(axis), "the axis of the turn", .flags = PS_KEY_REQUIRED},
+    {"axis", &ps_live_vector_type, TURN_OFFSET(axis), "the axis of the turn",
+     .flags = PS_KEY_REQUIRED},
     {"angle", &ps_live_type, TURN_OFFSET(angle), "right-handed about it", .unit = "rad",
      .flags = PS_KEY_REQUIRED},
 };
@@ -54,14 +57,16 @@ static PsStatus finish_turn(PsReader *reader, const PsNode *map, void *target)
     for (int k = 0; k < 3; k++)
         if (axis[k].program || axis[k].value != 0)
             return PS_OK;
-    return ps_reader_fail(reader, ps_node_blame(map, "axis"), "axis is zero, so it has no direction");
+    return ps_reader_fail(reader, ps_node_blame(map, "axis"),
+                          "axis is zero, so it has no direction");
 }
 
 static const PsKeyTable turn_table = {"path orientation", PS_KEYS(turn_keys), TURN_OFFSET(space),
                                       .finish = finish_turn};
 
 static const PsKey path_keys[] = {
-    {PS_KEY("position", PsPathDef, position, live_vector), "where the body's frame is", .unit = "m"},
+    {PS_KEY("position", PsPathDef, position, live_vector), "where the body's frame is",
+     .unit = "m"},
     {PS_KEY("orientation", PsPathDef, axis, map), "how it is turned", .table = &turn_table},
 };
 
@@ -71,19 +76,24 @@ static void start_path(void *target, int variant)
     *(PsPathDef *)target = ps_default_body_def().path;
 }
 
-static const PsKeyTable path_table = {"path", PS_KEYS(path_keys), sizeof(PsPathDef), .start = start_path};
+static const PsKeyTable path_table = {"path", PS_KEYS(path_keys), sizeof(PsPathDef),
+                                      .start = start_path};
 
-_Static_assert(offsetof(PsBodyDef, shape_count) - offsetof(PsBodyDef, shapes) == offsetof(PsList, count),
+_Static_assert(offsetof(PsBodyDef, shape_count) - offsetof(PsBodyDef, shapes) ==
+                   offsetof(PsList, count),
                "`shapes` and its count are filled as one PsList");
 
 /* The body's material has been read by now, as its row comes first. */
-static PsStatus read_body_shapes(PsReader *reader, const PsKey *key, const PsNode *node, void *field)
+static PsStatus read_body_shapes(PsReader *reader, const PsKey *key, const PsNode *node,
+                                 void *field)
 {
-    const PsSceneBody *body = (const PsSceneBody *)((char *)field - offsetof(PsSceneBody, def.shapes));
+    const PsSceneBody *body =
+        (const PsSceneBody *)((char *)field - offsetof(PsSceneBody, def.shapes));
     return ps_read_shapes(reader, key, node, &body->material, field);
 }
 
-static const PsKeyType body_shapes_type = {"map or list", PS_SCHEMA_EITHER(PS_SCHEMA_ITEM, PS_SCHEMA_ITEMS),
+static const PsKeyType body_shapes_type = {"map or list",
+                                           PS_SCHEMA_EITHER(PS_SCHEMA_ITEM, PS_SCHEMA_ITEMS),
                                            sizeof(PsList), read_body_shapes, .takes_patches = true};
 
 static const PsChoice type_choices[] = {
@@ -95,7 +105,8 @@ static const PsChoice lock_choices[] = {{"x", 1},   {"y", 2},   {"z", 4}, {"rx",
 
 static const PsKey body_keys[] = {
     {BODY_KEY("name", name, name), "unique among all items", .fallback = "`body0`, `body1`, ..."},
-    {BODY_KEY("type", type, choice), "a kinematic body moves by its velocity or `path`, and is never pushed",
+    {BODY_KEY("type", type, choice),
+     "a kinematic body moves by its velocity or `path`, and is never pushed",
      .choices = type_choices},
     {BODY_KEY("position", pose.position, vector), "of the body's frame", .unit = "m"},
     {BODY_KEY("orientation", pose.orientation, orientation), "of the body's frame"},
@@ -103,30 +114,33 @@ static const PsKey body_keys[] = {
     {BODY_KEY("angular_velocity", angular_velocity, vector), "in world axes", .unit = "rad/s"},
     {PS_KEY("material", PsSceneBody, material, material), "for its shapes that name none",
      .table = &ps_material_table},
-    {"shape", &body_shapes_type, offsetof(PsSceneBody, def.shapes), "its one shape", .excludes = "shapes",
-     .table = &ps_shape_table},
+    {"shape", &body_shapes_type, offsetof(PsSceneBody, def.shapes), "its one shape",
+     .excludes = "shapes", .table = &ps_shape_table},
     {"shapes", &body_shapes_type, offsetof(PsSceneBody, def.shapes), "several make a compound",
      .table = &ps_shape_table},
-    {BODY_KEY("mass", mass, number), "rescales the shapes' inertia; with no shape or `inertia`, a particle",
-     .unit = "kg", .fallback = "from its shapes", .range = PS_POSITIVE},
+    {BODY_KEY("mass", mass, number),
+     "rescales the shapes' inertia; with no shape or `inertia`, a particle", .unit = "kg",
+     .fallback = "from its shapes", .range = PS_POSITIVE},
     {BODY_KEY("center_of_mass", center_of_mass, vector), "in the body's frame", .unit = "m",
      .fallback = "from its shapes", .alias = "centre_of_mass"},
-    {"inertia", &inertia_type, offsetof(PsSceneBody, def.inertia), "about the centre of mass, in body axes",
-     .unit = "kg m^2", .fallback = "from its shapes"},
+    {"inertia", &inertia_type, offsetof(PsSceneBody, def.inertia),
+     "about the centre of mass, in body axes", .unit = "kg m^2", .fallback = "from its shapes"},
     {PS_SOLVER_KEY(PsSceneBody, def.solver), .help = "for its shapes that name none"},
     {BODY_KEY("linear_damping", linear_damping, number), "speed decays as exp(-c t)", .unit = "1/s",
      .range = PS_NOT_NEGATIVE},
     {BODY_KEY("angular_damping", angular_damping, number), "the same for spin", .unit = "1/s",
      .range = PS_NOT_NEGATIVE},
     {BODY_KEY("gravity_scale", gravity_scale, number), "multiplies gravity"},
-    {BODY_KEY("lock", lock, choices), "world axes that stay fixed", .fallback = "none", .choices = lock_choices},
+    {BODY_KEY("lock", lock, choices), "world axes that stay fixed", .fallback = "none",
+     .choices = lock_choices},
     {BODY_KEY("path", path, map), "the pose of a kinematic body at each time", .flags = PS_KEY_SELF,
      .table = &path_table},
     {BODY_KEY("surface_velocity", surface_velocity, vector),
      "a conveyor: friction acts as if the surface moved so, in body axes", .unit = "m/s"},
     {BODY_KEY("collision", filter, filter), "what it collides with", .fallback = "true",
      .table = &ps_filter_table},
-    {BODY_KEY("color", color, text), "for the viewer: a CSS colour", .alias = "colour", .flags = PS_KEY_FIXED},
+    {BODY_KEY("color", color, text), "for the viewer: a CSS colour", .alias = "colour",
+     .flags = PS_KEY_FIXED},
 };
 
 static void start_body(void *target, int variant)
@@ -155,11 +169,13 @@ static PsStatus finish_body(PsReader *reader, const PsNode *map, void *target)
     const PsBodyDef *def = target;
     PsError error;
     if (ps_body_def_check(def, &error) != PS_OK)
-        return ps_reader_fail(reader, ps_node_blame(map, likely_key(error.message)), "%s", error.message);
+        return ps_reader_fail(reader, ps_node_blame(map, likely_key(error.message)), "%s",
+                              error.message);
     return PS_OK;
 }
 
-const PsKeyTable ps_body_table = {"body", PS_KEYS(body_keys), sizeof(PsSceneBody), start_body, finish_body};
+const PsKeyTable ps_body_table = {"body", PS_KEYS(body_keys), sizeof(PsSceneBody), start_body,
+                                  finish_body};
 
 /* A lock follows a turn that takes axes onto axes; after any other, it keeps to the world's. */
 static unsigned turn_lock(unsigned lock, PsQuat turn)
@@ -189,4 +205,5 @@ static void place_body(void *item, PsPose pose)
 
 const PsSection ps_bodies_section = {
     {"bodies", &ps_items_type, .help = "rigid bodies and particles", .table = &ps_body_table},
-    PS_ITEM_BODY, place_body};
+    PS_ITEM_BODY,
+    place_body};

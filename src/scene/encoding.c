@@ -48,8 +48,9 @@ static void append_utf16(PsText *text, const unsigned char *bytes, size_t size)
     int high_byte = bytes[0] == 0xFE ? 0 : 1;
     for (size_t at = 2; at + 1 < size; at += 2) {
         uint32_t code = (uint32_t)bytes[at + high_byte] << 8 | bytes[at + 1 - high_byte];
-        uint32_t next =
-            at + 3 < size ? (uint32_t)bytes[at + 2 + high_byte] << 8 | bytes[at + 3 - high_byte] : 0;
+        uint32_t next = at + 3 < size
+                            ? (uint32_t)bytes[at + 2 + high_byte] << 8 | bytes[at + 3 - high_byte]
+                            : 0;
         if (is_surrogate_pair(code, next)) {
             code = join_surrogates(code, next);
             at += 2;
@@ -82,7 +83,8 @@ static void normalize(PsText *text)
     bool is_json = bytes[strspn(bytes, " \t\r\n")] == '{';
     size_t kept = 0;
     for (size_t at = 0; at < text->count; at++) {
-        uint32_t code = is_json && bytes[at] == '\\' ? escaped_pair(bytes + at, text->count - at) : 0;
+        uint32_t code =
+            is_json && bytes[at] == '\\' ? escaped_pair(bytes + at, text->count - at) : 0;
         if (code) {
             kept += encode_utf8(code, bytes + kept);
             at += 11;
@@ -110,7 +112,8 @@ static PsStatus check_characters(const char *path, const PsText *text, PsError *
             place = (PsPlace){path, place.line + 1, 0};
         else if (size == 0)
             return ps_fail_at(error, place, text->items,
-                              "this text is not UTF-8 (byte 0x%02X); save the file as UTF-8", first);
+                              "this text is not UTF-8 (byte 0x%02X); save the file as UTF-8",
+                              first);
         else if (first == 0)
             return ps_fail_at(error, place, NULL,
                               "a zero byte: this is not UTF-8 text, but binary data, or UTF-16 "

@@ -28,13 +28,16 @@ static PsStatus read_layers(PsReader *reader, const PsKey *key, const PsNode *no
     return PS_OK;
 }
 
-static const PsKeyType layers_type = {"list of words", PS_SCHEMA_TEXTS, sizeof(uint64_t), .read = read_layers};
+static const PsKeyType layers_type = {"list of words", PS_SCHEMA_TEXTS, sizeof(uint64_t),
+                                      .read = read_layers};
 
-_Static_assert(offsetof(PsFilter, ignore_count) - offsetof(PsFilter, ignore) == offsetof(PsTexts, count),
+_Static_assert(offsetof(PsFilter, ignore_count) - offsetof(PsFilter, ignore) ==
+                   offsetof(PsTexts, count),
                "`ignore` and its count are filled as one PsTexts");
 
 static const PsKey filter_keys[] = {
-    {"layers", &layers_type, offsetof(PsFilter, layers), "the layers that it is in", .fallback = "`[default]`"},
+    {"layers", &layers_type, offsetof(PsFilter, layers), "the layers that it is in",
+     .fallback = "`[default]`"},
     {"with", &layers_type, offsetof(PsFilter, with),
      "a pair collides when each lists one of the other's layers", .fallback = "all"},
     {PS_KEY("ignore", PsFilter, ignore, patterns), "what it passes through", .fallback = "none",
@@ -47,7 +50,8 @@ static void start_filter(void *target, int variant)
     *(PsFilter *)target = ps_default_filter();
 }
 
-const PsKeyTable ps_filter_table = {"collision", PS_KEYS(filter_keys), sizeof(PsFilter), .start = start_filter};
+const PsKeyTable ps_filter_table = {"collision", PS_KEYS(filter_keys), sizeof(PsFilter),
+                                    .start = start_filter};
 
 static PsStatus read_filter(PsReader *reader, const PsKey *key, const PsNode *node, void *field)
 {
@@ -58,5 +62,6 @@ static PsStatus read_filter(PsReader *reader, const PsKey *key, const PsNode *no
     return ps_flag_type.read(reader, key, node, &filter->enabled);
 }
 
-const PsKeyType ps_filter_type = {"true, false or map", PS_SCHEMA_EITHER(PS_SCHEMA_FLAG, PS_SCHEMA_TABLE),
+const PsKeyType ps_filter_type = {"true, false or map",
+                                  PS_SCHEMA_EITHER(PS_SCHEMA_FLAG, PS_SCHEMA_TABLE),
                                   sizeof(PsFilter), .read = read_filter};

@@ -6,8 +6,8 @@
 
 const char *ps_kind_name(PsItemKind kind)
 {
-    static const char *const names[] = {"item", "body", "joint", "force", "rope or cloth",
-                                        "pin",  "stitch", "node"};
+    static const char *const names[] = {"item",          "body", "joint",  "force",
+                                        "rope or cloth", "pin",  "stitch", "node"};
     return kind < PS_COUNT_OF(names) ? names[kind] : names[0];
 }
 
@@ -34,11 +34,12 @@ static PsStatus check_name(PsReader *reader, const PsNode *node, const char *nam
         return PS_OK;
     if (other->place.line == node->place.line && other->place.file == node->place.file &&
         reader->scope.symbol_count)
-        return ps_reader_fail(reader, node,
-                              "the name '%.80s' is taken; within a repeat, put a counter in it: %.80s$(%.20s)",
-                              name, name, reader->counters[reader->scope.symbol_count - 1].name);
-    return ps_reader_fail(reader, node, "the name '%.80s' is taken by the %s%s at %.200s:%u%s", name,
-                          other->unnamed ? "unnamed " : "", ps_kind_name(other->kind),
+        return ps_reader_fail(
+            reader, node,
+            "the name '%.80s' is taken; within a repeat, put a counter in it: %.80s$(%.20s)", name,
+            name, reader->counters[reader->scope.symbol_count - 1].name);
+    return ps_reader_fail(reader, node, "the name '%.80s' is taken by the %s%s at %.200s:%u%s",
+                          name, other->unnamed ? "unnamed " : "", ps_kind_name(other->kind),
                           other->place.file, other->place.line,
                           reader->unit->parent ? "; give the include a prefix" : "");
 }
@@ -47,7 +48,8 @@ static PsStatus add_item(PsReader *reader, const PsNode *node, PsSceneItem item)
 {
     PsScene *scene = reader->scene;
     if (scene->items.count == PS_MOST_ITEMS)
-        return ps_reader_stop(reader, node, "the scene is over the limit of %d items", PS_MOST_ITEMS);
+        return ps_reader_stop(reader, node, "the scene is over the limit of %d items",
+                              PS_MOST_ITEMS);
     item.added = reader->adding;
     if (!ps_scene_find(scene, item.name))
         PS_TRY(ps_names_put(&scene->item_names, item.name, (uint32_t)scene->items.count));
@@ -183,7 +185,8 @@ PsStatus ps_put_gears_last(PsReader *reader, size_t first)
         gear_count += is_gear(&items[i]);
     if (gear_count == 0)
         return PS_OK;
-    PsSceneItem *gears = ps_arena_allocate(&reader->scratch, gear_count, sizeof *gears), *next = gears;
+    PsSceneItem *gears = ps_arena_allocate(&reader->scratch, gear_count, sizeof *gears),
+                *next = gears;
     if (!gears)
         return PS_NO_MEMORY;
     for (size_t i = first; i < end; i++)
@@ -197,9 +200,9 @@ PsStatus ps_put_gears_last(PsReader *reader, size_t first)
 
 PsStatus ps_read_items(PsReader *reader, const PsSection *section, const PsNode *list)
 {
-    PsRows rows;
+    PsKeyRows rows;
     ps_list_rows(section->key.table, &rows);
-    const PsRow *name = ps_find_row(&rows, "name", ~0U);
+    const PsKeyRow *name = ps_find_row(&rows, "name", ~0U);
     ItemList items = {section, name->key, name->offset, 0};
     const PsSection *outer = reader->section;
     reader->section = section;
@@ -214,20 +217,23 @@ static PsStatus read_items(PsReader *reader, const PsKey *key, const PsNode *nod
     return ps_read_items(reader, ps_find_section(key->name), node);
 }
 
-const PsKeyType ps_items_type = {"list", PS_SCHEMA_ITEMS, .read = read_items, .takes_patches = true};
+const PsKeyType ps_items_type = {"list", PS_SCHEMA_ITEMS, .read = read_items,
+                                 .takes_patches = true};
 
 static PsStatus check_added_lists(PsReader *reader, const PsNode *map)
 {
     if (map->kind != PS_NODE_MAP)
-        return ps_reader_fail(reader, map, "add must be a map of lists, such as {bodies: [...]}, not %s",
+        return ps_reader_fail(reader, map,
+                              "add must be a map of lists, such as {bodies: [...]}, not %s",
                               ps_node_kind_name(map));
     for (const PsEntry *entry = map->entries; entry < map->entries + map->count; entry++) {
         const PsSection *section = ps_find_section(entry->key->text);
         if (section && section->item_kind && ps_node_entry(map, section->key.name) == entry)
             continue;
         if (section && section->item_kind)
-            return ps_reader_fail(reader, entry->key, "the key '%s' is repeated", section->key.name);
-        PsNearMiss miss = {.wanted = entry->key->text};
+            return ps_reader_fail(reader, entry->key, "the key '%s' is repeated",
+                                  section->key.name);
+        PsNearMiss miss = {.word = entry->key->text};
         for (const PsSection *const *list = ps_sections; *list; list++)
             if ((*list)->item_kind)
                 ps_near_miss_offer(&miss, (*list)->key.name);

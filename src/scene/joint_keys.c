@@ -37,13 +37,14 @@ typedef struct AxisSpring {
     PsLive rest;
 } AxisSpring;
 
-_Static_assert(offsetof(PsAxisDef, rest) - offsetof(PsAxisDef, spring) == offsetof(AxisSpring, rest),
+_Static_assert(offsetof(PsAxisDef, rest) - offsetof(PsAxisDef, spring) ==
+                   offsetof(AxisSpring, rest),
                "`spring` and `rest` are filled as one");
 
 static const PsKey spring_keys[] = {
     SPRING_KEYS(AxisSpring, spring., "spring"),
-    {PS_KEY("rest", AxisSpring, rest, live), "the position at which it is slack", .unit = "m or rad",
-     .fallback = "0"},
+    {PS_KEY("rest", AxisSpring, rest, live), "the position at which it is slack",
+     .unit = "m or rad", .fallback = "0"},
 };
 
 static void start_spring(void *target, int variant)
@@ -61,8 +62,8 @@ static const PsKey motor_keys[] = {
      .excludes = "position"},
     {PS_KEY("position", PsMotorDef, position, live), "the position to hold: exactly, or as a servo",
      .unit = "m or rad"},
-    {PS_KEY("max_force", PsMotorDef, max_force, number), "the most that it exerts", .unit = "N or N m",
-     .alias = "max_torque", .range = PS_NOT_NEGATIVE_OR_INFINITE},
+    {PS_KEY("max_force", PsMotorDef, max_force, number), "the most that it exerts",
+     .unit = "N or N m", .alias = "max_torque", .range = PS_NOT_NEGATIVE_OR_INFINITE},
     SPRING_KEYS(PsMotorDef, servo., "servo"),
 };
 
@@ -80,8 +81,8 @@ static PsStatus finish_motor(PsReader *reader, const PsNode *map, void *target)
     return PS_OK;
 }
 
-static const PsKeyTable motor_table = {"motor", PS_KEYS(motor_keys), sizeof(PsMotorDef), start_motor,
-                                       finish_motor};
+static const PsKeyTable motor_table = {"motor", PS_KEYS(motor_keys), sizeof(PsMotorDef),
+                                       start_motor, finish_motor};
 
 static PsStatus read_limits(PsReader *reader, const PsKey *key, const PsNode *node, void *field)
 {
@@ -94,7 +95,8 @@ static PsStatus read_limits(PsReader *reader, const PsKey *key, const PsNode *no
     PsKey pair = *key;
     pair.type = &ps_live_pair_type;
     PS_TRY(ps_read_key(reader, &pair, node, limits));
-    bool is_known = !limits[0].program && !limits[1].program && !(reader->late && reader->late->values.count);
+    bool is_known =
+        !limits[0].program && !limits[1].program && !(reader->late && reader->late->values.count);
     if (is_known && limits[0].value > limits[1].value)
         return ps_reader_fail(reader, node, "%s are reversed: [%g, %g]; the low one comes first",
                               key->name, limits[0].value, limits[1].value);
@@ -103,17 +105,23 @@ static PsStatus read_limits(PsReader *reader, const PsKey *key, const PsNode *no
     return PS_OK;
 }
 
-static const PsKeyType limits_type = {"two live numbers", "{\"$ref\":\"#/$defs/pair\"}", 2 * sizeof(PsLive),
-                                      read_limits, &ps_live_type, 2, true};
+static const PsKeyType limits_type = {"two live numbers",
+                                      "{\"$ref\":\"#/$defs/pair\"}",
+                                      2 * sizeof(PsLive),
+                                      read_limits,
+                                      &ps_live_type,
+                                      2,
+                                      true};
 
 static const PsKey axis_keys[] = {
     {"limits", &limits_type, offsetof(PsAxisDef, limits), "low and high; rigid and without bounce",
      .unit = "m or rad", .range = PS_ANY_NUMBER},
-    {PS_KEY("limit_spring", PsAxisDef, limit_spring, map), "makes the limits soft", .table = &limit_spring_table},
+    {PS_KEY("limit_spring", PsAxisDef, limit_spring, map), "makes the limits soft",
+     .table = &limit_spring_table},
     {PS_KEY("spring", PsAxisDef, spring, map), "pulls toward a position", .variants = ~TYPE(SPRING),
      .table = &spring_table},
-    {PS_KEY("friction", PsAxisDef, friction, number), "dry friction", .unit = "N or N m", .fallback = "0",
-     .range = PS_NOT_NEGATIVE},
+    {PS_KEY("friction", PsAxisDef, friction, number), "dry friction", .unit = "N or N m",
+     .fallback = "0", .range = PS_NOT_NEGATIVE},
     {PS_KEY("motor", PsAxisDef, motor, map), "drives the axis", .table = &motor_table},
 };
 
@@ -123,7 +131,8 @@ static void start_axis(void *target, int variant)
     *(PsAxisDef *)target = default_axis();
 }
 
-static const PsKeyTable axis_table = {"axis", PS_KEYS(axis_keys), sizeof(PsAxisDef), .start = start_axis};
+static const PsKeyTable axis_table = {"axis", PS_KEYS(axis_keys), sizeof(PsAxisDef),
+                                      .start = start_axis};
 
 static const PsChoice mode_choices[] = {{"locked", PS_AXIS_LOCKED}, {"free", PS_AXIS_FREE}, {0}};
 
@@ -139,8 +148,8 @@ static PsStatus read_axis(PsReader *reader, const PsKey *key, const PsNode *node
     return ps_choice_type.read(reader, key, node, &axis->mode);
 }
 
-static const PsKeyType axis_type = {"map, or one of", PS_SCHEMA_EITHER(PS_SCHEMA_CHOICE, PS_SCHEMA_TABLE),
-                                    .read = read_axis};
+static const PsKeyType axis_type = {
+    "map, or one of", PS_SCHEMA_EITHER(PS_SCHEMA_CHOICE, PS_SCHEMA_TABLE), .read = read_axis};
 
 #define AXIS_KEY(name, start, index, help)                                                         \
     name, &axis_type, (start) + (index) * sizeof(PsAxisDef), help, .choices = mode_choices,        \
@@ -164,9 +173,13 @@ static void start_axes(void *target, int variant)
 static const PsKeyTable axes_table = {"axes", PS_KEYS(axes_keys), PS_MOST_AXES * sizeof(PsAxisDef),
                                       .start = start_axes};
 
-static const PsKeyType direction_pair_type = {"two directions", PS_SCHEMA_ROW(2, PS_SCHEMA_VECTOR),
-                                              2 * sizeof(PsVec3), ps_read_components,
-                                              &ps_direction_type, 2, true};
+static const PsKeyType direction_pair_type = {"two directions",
+                                              PS_SCHEMA_ROW(2, PS_SCHEMA_VECTOR),
+                                              2 * sizeof(PsVec3),
+                                              ps_read_components,
+                                              &ps_direction_type,
+                                              2,
+                                              true};
 
 static const PsChoice type_choices[] = {{"ball", PS_BALL_JOINT},
                                         {"spherical", PS_BALL_JOINT},
@@ -192,30 +205,33 @@ static const PsChoice type_choices[] = {{"ball", PS_BALL_JOINT},
 #define FIXED_AND_REQUIRED (PS_KEY_FIXED | PS_KEY_REQUIRED)
 
 static const PsKey joint_keys[] = {
-    {JOINT_KEY("type", type, choice), "the kind of joint", .flags = PS_KEY_SELECTS | PS_KEY_REQUIRED,
-     .choices = type_choices},
-    {JOINT_KEY("name", name, name), "unique among all items", .fallback = "`joint0`, `joint1`, ..."},
-    {JOINT_KEY("bodies", bodies, reference_pair), "a and b; either may be `world`", .flags = FIXED_AND_REQUIRED,
-     .variants = WITH_BODIES, .kinds = PS_BIT(PS_ITEM_BODY) | PS_KIND_WORLD},
+    {JOINT_KEY("type", type, choice), "the kind of joint",
+     .flags = PS_KEY_SELECTS | PS_KEY_REQUIRED, .choices = type_choices},
+    {JOINT_KEY("name", name, name), "unique among all items",
+     .fallback = "`joint0`, `joint1`, ..."},
+    {JOINT_KEY("bodies", bodies, reference_pair), "a and b; either may be `world`",
+     .flags = FIXED_AND_REQUIRED, .variants = WITH_BODIES,
+     .kinds = PS_BIT(PS_ITEM_BODY) | PS_KIND_WORLD},
     {JOINT_KEY("joints", bodies, reference_pair), "p and q, each a hinge or a slider",
      .flags = FIXED_AND_REQUIRED, .variants = TYPE(GEAR), .kinds = PS_BIT(PS_ITEM_JOINT)},
-    {JOINT_KEY("anchor", anchor, vector), "the point that both bodies share, in the world", .unit = "m",
-     .fallback = "b's origin; both origins for a length", .excludes = "anchors|local_anchors",
-     .flags = PS_KEY_FIXED, .variants = WITH_BODIES},
+    {JOINT_KEY("anchor", anchor, vector), "the point that both bodies share, in the world",
+     .unit = "m", .fallback = "b's origin; both origins for a length",
+     .excludes = "anchors|local_anchors", .flags = PS_KEY_FIXED, .variants = WITH_BODIES},
     {JOINT_KEY("anchors", anchors, vector_pair), "a point on each body, in the world", .unit = "m",
      .excludes = "local_anchors", .flags = PS_KEY_FIXED, .variants = WITH_BODIES},
-    {JOINT_KEY("local_anchors", local_anchors, vector_pair), "the same in each body's frame", .unit = "m",
-     .flags = PS_KEY_FIXED, .variants = WITH_BODIES},
+    {JOINT_KEY("local_anchors", local_anchors, vector_pair), "the same in each body's frame",
+     .unit = "m", .flags = PS_KEY_FIXED, .variants = WITH_BODIES},
     {JOINT_KEY("axis", axis, direction), "in the world; for a wheel, that of its spin",
-     .flags = FIXED_AND_REQUIRED, .variants = TYPE(HINGE) | TYPE(SLIDER) | TYPE(CYLINDRICAL) | TYPE(WHEEL)},
+     .flags = FIXED_AND_REQUIRED,
+     .variants = TYPE(HINGE) | TYPE(SLIDER) | TYPE(CYLINDRICAL) | TYPE(WHEEL)},
     {JOINT_KEY("axis", axis, direction), "the middle of the cone, and the axis of twist",
      .flags = PS_KEY_FIXED, .variants = TYPE(BALL)},
     {JOINT_KEY("swing_limit", swing_limit, number), "the cone's half-angle", .unit = "rad",
      .range = PS_NOT_NEGATIVE, .variants = TYPE(BALL)},
     {"twist_limits", &limits_type, AXES + offsetof(PsAxisDef, limits), "low and high, about `axis`",
      .unit = "rad", .range = PS_ANY_NUMBER, .variants = TYPE(BALL)},
-    {JOINT_KEY("initial_position", initial_position, number), "its `position` at creation", .unit = "m or rad",
-     .flags = PS_KEY_FIXED, .variants = TYPE(HINGE) | TYPE(SLIDER)},
+    {JOINT_KEY("initial_position", initial_position, number), "its `position` at creation",
+     .unit = "m or rad", .flags = PS_KEY_FIXED, .variants = TYPE(HINGE) | TYPE(SLIDER)},
     {JOINT_KEY("length", length, live), "the rigid length, or a spring's at rest", .unit = "m",
      .fallback = "as created", .range = PS_NOT_NEGATIVE, .variants = TYPE(DISTANCE) | TYPE(SPRING)},
     {JOINT_KEY("stiffness", axes[0].spring.stiffness, number), "of the spring", .unit = "N/m",
@@ -223,30 +239,36 @@ static const PsKey joint_keys[] = {
     {JOINT_KEY("damping", axes[0].spring.damping, number), "of the spring", .unit = "N s/m",
      .fallback = "0", .range = PS_NOT_NEGATIVE, .variants = TYPE(SPRING)},
     {.offset = AXES, .flags = PS_KEY_INLINE, .variants = WITH_ONE_AXIS, .table = &axis_table},
-    {"axes", &direction_pair_type, offsetof(PsJointDef, cross_axes), "the cross's axis on a, and that on b",
-     .flags = FIXED_AND_REQUIRED, .variants = TYPE(UNIVERSAL)},
+    {"axes", &direction_pair_type, offsetof(PsJointDef, cross_axes),
+     "the cross's axis on a, and that on b", .flags = FIXED_AND_REQUIRED,
+     .variants = TYPE(UNIVERSAL)},
     {JOINT_KEY("frame", frame, orientation), "of its axes, in the world", .flags = PS_KEY_FIXED,
      .variants = TYPE(CONFIGURABLE)},
     {JOINT_KEY("axes", axes, map), "what each of the six does", .variants = TYPE(CONFIGURABLE),
      .table = &axes_table},
-    {JOINT_KEY("suspension_axis", suspension_axis, direction), "in the world", .flags = FIXED_AND_REQUIRED,
+    {JOINT_KEY("suspension_axis", suspension_axis, direction), "in the world",
+     .flags = FIXED_AND_REQUIRED, .variants = TYPE(WHEEL)},
+    {AXIS_KEY("suspension", AXES, PS_WHEEL_SUSPENSION, "along `suspension_axis`"),
+     .fallback = "locked", .variants = TYPE(WHEEL)},
+    {AXIS_KEY("spin", AXES, PS_WHEEL_SPIN, "about `axis`"), .fallback = "free",
      .variants = TYPE(WHEEL)},
-    {AXIS_KEY("suspension", AXES, PS_WHEEL_SUSPENSION, "along `suspension_axis`"), .fallback = "locked",
-     .variants = TYPE(WHEEL)},
-    {AXIS_KEY("spin", AXES, PS_WHEEL_SPIN, "about `axis`"), .fallback = "free", .variants = TYPE(WHEEL)},
     {AXIS_KEY("steer", AXES, PS_WHEEL_STEER, "about `suspension_axis`"), .fallback = "locked",
      .variants = TYPE(WHEEL)},
-    {JOINT_KEY("ratio", ratio, number), "q's position = ratio x p's position", .variants = TYPE(GEAR)},
-    {JOINT_KEY("ground_anchors", ground_anchors, vector_pair), "the points over a and over b", .unit = "m",
-     .flags = FIXED_AND_REQUIRED, .variants = TYPE(PULLEY)},
-    {JOINT_KEY("ratio", ratio, number), "length a + ratio x length b never grows", .range = PS_POSITIVE,
-     .variants = TYPE(PULLEY)},
-    {PS_SOLVER_KEY(PsJointDef, solver), .help = "else that of its type's block, else `solver.type`"},
-    {JOINT_KEY("config", config, map), "its own correction settings", .table = &ps_correction_table},
+    {JOINT_KEY("ratio", ratio, number), "q's position = ratio x p's position",
+     .variants = TYPE(GEAR)},
+    {JOINT_KEY("ground_anchors", ground_anchors, vector_pair), "the points over a and over b",
+     .unit = "m", .flags = FIXED_AND_REQUIRED, .variants = TYPE(PULLEY)},
+    {JOINT_KEY("ratio", ratio, number), "length a + ratio x length b never grows",
+     .range = PS_POSITIVE, .variants = TYPE(PULLEY)},
+    {PS_SOLVER_KEY(PsJointDef, solver),
+     .help = "else that of its type's block, else `solver.type`"},
+    {JOINT_KEY("config", config, map), "its own correction settings",
+     .table = &ps_correction_table},
     {JOINT_KEY("enabled", enabled, flag), "whether it acts"},
     {JOINT_KEY("collide", collide, flag), "whether its two bodies collide with each other"},
-    {JOINT_KEY("break_force", break_force, number), "it breaks when a substep's force is above this",
-     .unit = "N", .range = PS_NOT_NEGATIVE_OR_INFINITE},
+    {JOINT_KEY("break_force", break_force, number),
+     "it breaks when a substep's force is above this", .unit = "N",
+     .range = PS_NOT_NEGATIVE_OR_INFINITE},
     {JOINT_KEY("break_torque", break_torque, number), "the same for torque", .unit = "N m",
      .range = PS_NOT_NEGATIVE_OR_INFINITE},
 };
@@ -261,16 +283,16 @@ static PsStatus finish_joint(PsReader *reader, const PsNode *map, void *target)
     const PsJointDef *def = target;
     const char *ends = def->type == PS_GEAR_JOINT ? "joints" : "bodies";
     if (def->bodies[0] && def->bodies[1] && strcmp(def->bodies[0], def->bodies[1]) == 0)
-        return ps_reader_fail(reader, ps_node_blame(map, ends), "joint '%.80s' joins '%.80s' to itself",
-                              def->name, def->bodies[0]);
+        return ps_reader_fail(reader, ps_node_blame(map, ends),
+                              "joint '%.80s' joins '%.80s' to itself", def->name, def->bodies[0]);
     PsError error;
     if (ps_joint_def_check(def, &error) != PS_OK)
         return ps_reader_fail(reader, map, "%s", error.message);
     return PS_OK;
 }
 
-static const PsKeyTable joint_table = {"joint", PS_KEYS(joint_keys), sizeof(PsJointDef), start_joint,
-                                       finish_joint};
+static const PsKeyTable joint_table = {"joint", PS_KEYS(joint_keys), sizeof(PsJointDef),
+                                       start_joint, finish_joint};
 
 /* An unset point or direction stays unset, as its numbers are NaN. */
 static void place_joint(void *item, PsPose pose)
@@ -280,7 +302,8 @@ static void place_joint(void *item, PsPose pose)
     def->axis = ps_rotate(pose.orientation, def->axis);
     def->suspension_axis = ps_rotate(pose.orientation, def->suspension_axis);
     def->frame = ps_quat_multiply(pose.orientation, def->frame);
-    bool has_anchor = ps_is_set(def->anchor.x) || ps_is_set(def->anchors[0].x) || ps_is_set(def->local_anchors[0].x);
+    bool has_anchor = ps_is_set(def->anchor.x) || ps_is_set(def->anchors[0].x) ||
+                      ps_is_set(def->local_anchors[0].x);
     bool is_length = PS_BIT(def->type) & (TYPE(DISTANCE) | TYPE(SPRING) | TYPE(PULLEY));
     for (int side = 0; side < 2; side++) {
         def->anchors[side] = ps_to_world(pose, def->anchors[side]);
@@ -301,4 +324,5 @@ static void place_joint(void *item, PsPose pose)
 
 const PsSection ps_joints_section = {
     {"joints", &ps_items_type, .help = "constraints between two bodies", .table = &joint_table},
-    PS_ITEM_JOINT, place_joint};
+    PS_ITEM_JOINT,
+    place_joint};

@@ -56,7 +56,8 @@ typedef struct PsKeyType {
 #define PS_SCHEMA_ITEMS PS_SCHEMA_LIST(PS_SCHEMA_ITEM)
 #define PS_SCHEMA_FLAG "{\"$ref\":\"#/$defs/flag\"}"
 #define PS_SCHEMA_TEXTS "{\"$ref\":\"#/$defs/texts\"}"
-#define PS_SCHEMA_ROW(count, item) "{\"type\":\"array\",\"minItems\":" #count ",\"maxItems\":" #count ",\"items\":" item "}"
+#define PS_SCHEMA_ROW(count, item)                                                                 \
+    "{\"type\":\"array\",\"minItems\":" #count ",\"maxItems\":" #count ",\"items\":" item "}"
 #define PS_SCHEMA_NUMBER "{\"$ref\":\"#/$defs/number\"}"
 #define PS_SCHEMA_VECTOR "{\"$ref\":\"#/$defs/vector\"}"
 #define PS_SCHEMA_TEXT "{\"$ref\":\"#/$defs/text\"}"
@@ -104,24 +105,24 @@ struct PsKeyTable {
 };
 
 /* The kinds of value, each with the field it fills. */
-extern const PsKeyType ps_number_type;         /* double */
-extern const PsKeyType ps_integer_type;        /* int */
-extern const PsKeyType ps_flag_type;           /* bool */
-extern const PsKeyType ps_choice_type;         /* an enum; needs `choices` */
-extern const PsKeyType ps_choices_type; /* unsigned: the values of a list of choices, or-ed */
-extern const PsKeyType ps_live_pair_type; /* PsLive[2] */
-extern const PsKeyType ps_pair_type;           /* double[2] */
-extern const PsKeyType ps_integer_pair_type;   /* int[2] */
-extern const PsKeyType ps_vector_type;         /* PsVec3 */
-extern const PsKeyType ps_direction_type;      /* PsVec3: not zero, and made a unit vector */
-extern const PsKeyType ps_vector_pair_type;    /* PsVec3[2] */
-extern const PsKeyType ps_orientation_type;    /* PsQuat */
-extern const PsKeyType ps_live_type;           /* PsLive */
-extern const PsKeyType ps_live_vector_type;    /* PsLiveVector */
-extern const PsKeyType ps_text_type;           /* const char * */
-extern const PsKeyType ps_texts_type;          /* PsTexts: a list, or one alone */
-extern const PsKeyType ps_name_type;           /* const char *: the `name` of an item */
-extern const PsKeyType ps_reference_type;      /* const char *: an item's name; needs `kinds` */
+extern const PsKeyType ps_number_type;       /* double */
+extern const PsKeyType ps_integer_type;      /* int */
+extern const PsKeyType ps_flag_type;         /* bool */
+extern const PsKeyType ps_choice_type;       /* an enum; needs `choices` */
+extern const PsKeyType ps_choices_type;      /* unsigned: the values of a list of choices, or-ed */
+extern const PsKeyType ps_live_pair_type;    /* PsLive[2] */
+extern const PsKeyType ps_pair_type;         /* double[2] */
+extern const PsKeyType ps_integer_pair_type; /* int[2] */
+extern const PsKeyType ps_vector_type;       /* PsVec3 */
+extern const PsKeyType ps_direction_type;    /* PsVec3: not zero, and made a unit vector */
+extern const PsKeyType ps_vector_pair_type;  /* PsVec3[2] */
+extern const PsKeyType ps_orientation_type;  /* PsQuat */
+extern const PsKeyType ps_live_type;         /* PsLive */
+extern const PsKeyType ps_live_vector_type;  /* PsLiveVector */
+extern const PsKeyType ps_text_type;         /* const char * */
+extern const PsKeyType ps_texts_type;        /* PsTexts: a list, or one alone */
+extern const PsKeyType ps_name_type;         /* const char *: the `name` of an item */
+extern const PsKeyType ps_reference_type;    /* const char *: an item's name; needs `kinds` */
 extern const PsKeyType ps_reference_pair_type; /* const char *[2] */
 extern const PsKeyType ps_patterns_type;       /* PsTexts of names or `*` patterns; needs `kinds` */
 extern const PsKeyType ps_points_type;         /* PsList of PsVec3 */
@@ -171,6 +172,8 @@ const char *ps_choice_word(const PsChoice *choices, int value);
 void ps_append_choices(PsText *text, const PsChoice *choices, unsigned values);
 
 /* The row for `solver_type`. */
-#define PS_SOLVER_KEY(Struct, field) PS_KEY("solver_type", Struct, field, choice), .choices = ps_solver_choices, .alias = "PhysicsSolverType"
+#define PS_SOLVER_KEY(Struct, field)                                                               \
+    PS_KEY("solver_type", Struct, field, choice), .choices = ps_solver_choices,                    \
+                                                  .alias = "PhysicsSolverType"
 
 #endif

@@ -27,7 +27,8 @@ static PsStatus repeat_from(PsReader *reader, Repetition *repetition, size_t lev
     if (level == levels)
         return repetition->visit ? visit_if_wanted(reader, repetition) : PS_OK;
     const PsEntry *counter = &repetition->counters->entries[level];
-    PsKey key = {"a repeat count", &ps_integer_type, .range = PS_NOT_NEGATIVE, .most = PS_MOST_ITEMS};
+    PsKey key = {"a repeat count", &ps_integer_type, .range = PS_NOT_NEGATIVE,
+                 .most = PS_MOST_ITEMS};
     int count = 0;
     PS_TRY(ps_read_key(reader, &key, counter->value, &count));
     if (!repetition->visit && level + 1 == levels) {

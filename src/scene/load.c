@@ -120,7 +120,8 @@ PsStatus ps_scene_load(PsSceneSource *source, const PsLoadOptions *options, PsSc
     if (status == PS_OK)
         return PS_OK;
     if (status == PS_NO_MEMORY) {
-        ps_fail_at(&first, (PsPlace){source->files.items[0]->input.path, 0, 0}, NULL, "out of memory");
+        ps_fail_at(&first, (PsPlace){source->files.items[0]->input.path, 0, 0}, NULL,
+                   "out of memory");
         send_error(options, &first);
     }
     ps_scene_destroy(*scene);

@@ -7,7 +7,7 @@
 #include "scene/sections.h"
 #include "scene/source.h"
 
-enum { PS_MOST_SECTIONS = 32, PS_MOST_ROWS = 64 };
+enum { PS_MOST_SECTIONS = 32, PS_MOST_KEYS = 64 };
 
 /* The scene's own file, or one use of an included file. */
 typedef struct PsUnit {
@@ -176,32 +176,34 @@ bool ps_store_turn(PsLateKind kind, const double parts[4], void *field);
 /* tables.c */
 
 /* A table's rows with the inline ones in place. */
-typedef struct PsRow {
+typedef struct PsKeyRow {
     const PsKey *key;
     size_t offset;
     unsigned variants; /* never 0 */
-} PsRow;
+} PsKeyRow;
 
-typedef struct PsRows {
-    PsRow items[PS_MOST_ROWS];
+typedef struct PsKeyRows {
+    PsKeyRow items[PS_MOST_KEYS];
     size_t count;
-} PsRows;
+} PsKeyRows;
 
-void ps_list_rows(const PsKeyTable *table, PsRows *rows);
+void ps_list_rows(const PsKeyTable *table, PsKeyRows *rows);
 
 /* The row for a key as a user spells it, among those of the variants in `variants`; or null. */
-const PsRow *ps_find_row(const PsRows *rows, const char *key, unsigned variants);
+const PsKeyRow *ps_find_row(const PsKeyRows *rows, const char *key, unsigned variants);
 
 size_t ps_key_size(const PsKey *key);
 
 /* The three steps of ps_read_table. */
-PsStatus ps_read_variant(PsReader *reader, const PsKeyTable *table, const PsNode *map, int *variant);
+PsStatus ps_read_variant(PsReader *reader, const PsKeyTable *table, const PsNode *map,
+                         int *variant);
 void ps_start_table(const PsKeyTable *table, int variant, void *target);
 PsStatus ps_fill_table(PsReader *reader, const PsKeyTable *table, int variant, const PsNode *map,
                        void *target);
 
 /* Reports a key that `table` lacks, or that this variant of it does. */
-PsStatus ps_refuse_key(PsReader *reader, const PsKeyTable *table, int variant, const PsEntry *entry);
+PsStatus ps_refuse_key(PsReader *reader, const PsKeyTable *table, int variant,
+                       const PsEntry *entry);
 
 /* Reports the slips of YAML that leave an odd key; PS_OK if it shows none. */
 PsStatus ps_refuse_slip(PsReader *reader, const PsEntry *entry);
@@ -220,10 +222,12 @@ const char *ps_path_after_name(const char *path, const char *first, const char *
 
 /* The section that a path starts with, moving `path` past it; null for a parameter, `params.` or
  * not. Reports a part that is neither at `node`. */
-PsStatus ps_take_path_section(PsReader *reader, const PsNode *node, const char **path, const PsSection **section);
+PsStatus ps_take_path_section(PsReader *reader, const PsNode *node, const char **path,
+                              const PsSection **section);
 
 /* Reports that a path's name matches no item, material or (with a null section) parameter. */
-PsStatus ps_refuse_path_name(PsReader *reader, const PsNode *node, const PsSection *section, const char *name);
+PsStatus ps_refuse_path_name(PsReader *reader, const PsNode *node, const PsSection *section,
+                             const char *name);
 
 /* overrides.c */
 
@@ -277,7 +281,8 @@ PsStatus ps_keep_late_values(PsReader *reader, PsLateRecorder *recorder, PsLateV
 /* shape_list.c */
 
 /* Reads shapes, giving `material` to those that name none. The field is laid out as a PsList. */
-PsStatus ps_read_shapes(PsReader *reader, const PsKey *key, const PsNode *node, const PsMaterial *material, void *field);
+PsStatus ps_read_shapes(PsReader *reader, const PsKey *key, const PsNode *node,
+                        const PsMaterial *material, void *field);
 
 /* body_keys.c, world_keys.c */
 

@@ -10,19 +10,20 @@ static const PsChoice combine_choices[] = {{"geometric_mean", PS_COMBINE_GEOMETR
 static const PsKey material_keys[] = {
     {PS_KEY("density", PsMaterial, density, number), "gives a shape its mass", .unit = "kg/m^3",
      .range = PS_NOT_NEGATIVE},
-    {PS_KEY("friction", PsMaterial, friction, number), "Coulomb's coefficient, the same in every direction",
-     .range = PS_NOT_NEGATIVE},
-    {PS_KEY("static_friction", PsMaterial, static_friction, number), "the coefficient while sticking",
-     .fallback = "`friction`", .range = PS_NOT_NEGATIVE},
+    {PS_KEY("friction", PsMaterial, friction, number),
+     "Coulomb's coefficient, the same in every direction", .range = PS_NOT_NEGATIVE},
+    {PS_KEY("static_friction", PsMaterial, static_friction, number),
+     "the coefficient while sticking", .fallback = "`friction`", .range = PS_NOT_NEGATIVE},
     {PS_KEY("rolling_friction", PsMaterial, rolling_friction, number),
-     "resisting torque over normal force; a pair uses the larger", .unit = "m", .range = PS_NOT_NEGATIVE},
+     "resisting torque over normal force; a pair uses the larger", .unit = "m",
+     .range = PS_NOT_NEGATIVE},
     {PS_KEY("restitution", PsMaterial, restitution, number), "rebound speed over approach speed",
      .range = PS_FRACTION},
     {PS_KEY("friction_combine", PsMaterial, friction_combine, choice),
      "for a pair; a stated rule beats the default, and of two the later in this list wins",
      .fallback = "geometric_mean", .choices = combine_choices},
-    {PS_KEY("restitution_combine", PsMaterial, restitution_combine, choice), "the same for restitution",
-     .fallback = "max", .choices = combine_choices},
+    {PS_KEY("restitution_combine", PsMaterial, restitution_combine, choice),
+     "the same for restitution", .fallback = "max", .choices = combine_choices},
 };
 
 static void start_material(void *target, int variant)
@@ -44,8 +45,9 @@ static PsStatus define_material(PsReader *reader, const PsEntry *entry)
     const PsNode *map = entry->value;
     PS_TRY(ps_override_named(reader, &ps_materials_section, named.name, &map));
     PS_TRY(ps_reader_spend(reader, map, 4));
-    PsStatus status =
-        map->kind == PS_NODE_EMPTY ? PS_OK : ps_read_table(reader, &ps_material_table, map, &named.material);
+    PsStatus status = map->kind == PS_NODE_EMPTY
+                          ? PS_OK
+                          : ps_read_table(reader, &ps_material_table, map, &named.material);
     uint32_t index = (uint32_t)reader->materials.count;
     PS_TRY(ps_array_push(&reader->materials, named));
     PS_TRY(ps_names_put(&reader->unit->materials, entry->key->text, index));
@@ -58,7 +60,8 @@ static PsStatus read_materials(PsReader *reader, const PsKey *key, const PsNode 
 {
     (void)field;
     if (map->kind != PS_NODE_MAP)
-        return ps_reader_fail(reader, map, "%s must be a map such as {steel: {density: 7800}}, not %s",
+        return ps_reader_fail(reader, map,
+                              "%s must be a map such as {steel: {density: 7800}}, not %s",
                               key->name, ps_node_kind_name(map));
     PsStatus worst = PS_OK;
     for (size_t i = 0; i < map->count; i++)
@@ -72,7 +75,8 @@ static const PsKeyType materials_type = {"map of names", PS_SCHEMA_NAMED(PS_SCHE
 const PsSection ps_materials_section = {
     .key = {"materials", &materials_type, .help = "named materials", .table = &ps_material_table}};
 
-/* The file's own, else one of a file that it includes, and then the same for the files around it. */
+/* The file's own, else one of a file that it includes, and then the same for the files around it.
+ */
 static PsStatus find_material(PsReader *reader, const char *name, uint32_t *found)
 {
     *found = PS_NONE;
@@ -110,11 +114,13 @@ static PsStatus read_material(PsReader *reader, const PsKey *key, const PsNode *
         return PS_OK;
     }
     PS_TRY(ps_reader_spend(reader, node, reader->materials.count));
-    PsNearMiss miss = {.wanted = name};
+    PsNearMiss miss = {.word = name};
     for (size_t i = 0; i < reader->materials.count; i++)
         ps_near_miss_offer(&miss, reader->materials.items[i].name);
-    return ps_reader_fail_near(reader, node, &miss, "no material is named '%.80s' under 'materials'", name);
+    return ps_reader_fail_near(reader, node, &miss,
+                               "no material is named '%.80s' under 'materials'", name);
 }
 
-const PsKeyType ps_material_type = {"name or map", PS_SCHEMA_EITHER(PS_SCHEMA_TEXT, PS_SCHEMA_TABLE),
+const PsKeyType ps_material_type = {"name or map",
+                                    PS_SCHEMA_EITHER(PS_SCHEMA_TEXT, PS_SCHEMA_TABLE),
                                     sizeof(PsMaterial), read_material, .takes_patches = true};

@@ -108,7 +108,8 @@ static PsStatus read_formula(PsReader *reader, const PsKey *key, const PsNode *n
         PsCompileOptions options = {node->place, reader->has_self};
         options.place.column += node->quoted && node->place.line;
         size_t before = programs->programs.count;
-        status = ps_programs_compile(programs, expr, &reader->scope, &options, parts, count, &error);
+        status =
+            ps_programs_compile(programs, expr, &reader->scope, &options, parts, count, &error);
         reader->work += (programs->programs.count - before) * node->count;
     } else {
         double numbers[MOST_PARTS];
@@ -211,7 +212,8 @@ PsStatus ps_read_numbers(PsReader *reader, const PsKey *key, const PsNode *node,
         return refuse_count(reader, key, node, MOST_PARTS);
     PsLive parts[MOST_PARTS];
     for (size_t i = 0; i < count; i++)
-        parts[i] = ps_constant(node->kind == PS_NODE_PATCH && ps_is_set(numbers[i]) ? numbers[i] : 0);
+        parts[i] =
+            ps_constant(node->kind == PS_NODE_PATCH && ps_is_set(numbers[i]) ? numbers[i] : 0);
     reader->work += count;
     PS_TRY(read_parts(reader, key, node, may_be_late(reader, numbers), parts, count));
     PS_TRY(check_ranges(reader, key, node, parts, count));
@@ -398,7 +400,8 @@ static PsStatus read_turn_map(PsReader *reader, const PsKey *key, const PsNode *
     return finish_turn(reader, key, nodes.axis, PS_LATE_AXIS_ANGLE, parts, field);
 }
 
-static PsStatus read_orientation(PsReader *reader, const PsKey *key, const PsNode *node, void *field)
+static PsStatus read_orientation(PsReader *reader, const PsKey *key, const PsNode *node,
+                                 void *field)
 {
     if (node->kind == PS_NODE_MAP ||
         (node->kind == PS_NODE_PATCH && ps_path_index(node->entries[0].key->text) == PS_NONE))
@@ -443,7 +446,8 @@ static PsStatus read_integer_pair(PsReader *reader, const PsKey *key, const PsNo
 const PsKeyType ps_number_type = {"number", PS_SCHEMA_NUMBER, sizeof(double), .read = read_doubles};
 const PsKeyType ps_integer_type = {"integer", PS_SCHEMA_NUMBER, sizeof(int), .read = read_integer};
 const PsKeyType ps_flag_type = {"true or false", PS_SCHEMA_FLAG, sizeof(bool), .read = read_flag};
-const PsKeyType ps_live_type = {"live number", PS_SCHEMA_NUMBER, sizeof(PsLive), .read = read_lives};
+const PsKeyType ps_live_type = {"live number", PS_SCHEMA_NUMBER, sizeof(PsLive),
+                                .read = read_lives};
 const PsKeyType ps_pair_type = {"two numbers", PAIR_SCHEMA, 2 * sizeof(double), read_doubles,
                                 ROW_OF(2, ps_number_type)};
 const PsKeyType ps_integer_pair_type = {"two integers", PAIR_SCHEMA, 2 * sizeof(int),

@@ -45,7 +45,8 @@ static PsStatus patch_map(Patch *patch, const char *part, const char *rest, cons
     PsEntry *entries = ps_reader_allocate(reader, count + 1, sizeof *entries);
     if (!made || !entries)
         return PS_NO_MEMORY;
-    made[0] = has_entries ? *base : (PsNode){patch->override->value->place, PS_NODE_PATCH, .base = base};
+    made[0] =
+        has_entries ? *base : (PsNode){patch->override->value->place, PS_NODE_PATCH, .base = base};
     made[1] = (PsNode){patch->override->label.place, PS_NODE_TEXT, .count = (uint32_t)strlen(part),
                        .text = part};
     for (size_t i = 0; i < count; i++)
@@ -121,12 +122,13 @@ PsStatus ps_check_overrides_used(PsReader *reader)
     for (size_t i = 0; i < reader->overrides.count; i++) {
         const PsOverride *override = &reader->overrides.items[i];
         if (override->matched == 0)
-            PS_GO_ON(reader, &worst,
-                     ps_refuse_path_name(reader, &override->label, override->section, override->first));
+            PS_GO_ON(
+                reader, &worst,
+                ps_refuse_path_name(reader, &override->label, override->section, override->first));
         else if (override->matched == override->skipped)
             PS_GO_ON(reader, &worst,
-                     ps_reader_fail(reader, &override->label, "nothing that '%.80s' matches has this key",
-                                    override->first));
+                     ps_reader_fail(reader, &override->label,
+                                    "nothing that '%.80s' matches has this key", override->first));
     }
     return worst;
 }
@@ -146,7 +148,8 @@ static PsStatus parse_value(PsReader *reader, PsOverride *override, const char *
     if (status != PS_OK)
         return status == PS_BAD_INPUT ? ps_reader_pass_error(reader, whole.place, &error) : status;
     if (!text[strspn(text, " ")])
-        return ps_reader_fail(reader, &whole, "there is no value after the =; null means the default");
+        return ps_reader_fail(reader, &whole,
+                              "there is no value after the =; null means the default");
     if (!document.root) {
         PsNode *empty = ps_reader_allocate(reader, 1, sizeof *empty);
         if (!empty)
@@ -162,7 +165,8 @@ static PsStatus parse_override(PsReader *reader, const char *text)
 {
     PsScene *scene = reader->scene;
     scene->fingerprint = ps_hash_bytes(scene->fingerprint, text, strlen(text) + 1);
-    PsOverride override = {.label.place = {ps_reader_join(reader, "--set ", text), 0, PS_PATH_COLUMN}};
+    PsOverride override = {
+        .label.place = {ps_reader_join(reader, "--set ", text), 0, PS_PATH_COLUMN}};
     text += strspn(text, " ");
     size_t length = strcspn(text, "="), path_length = length;
     while (path_length && text[path_length - 1] == ' ')
@@ -171,7 +175,8 @@ static PsStatus parse_override(PsReader *reader, const char *text)
     if (!override.label.place.file || !override.path)
         return PS_NO_MEMORY;
     if (!text[length])
-        return ps_reader_fail(reader, &override.label, "expected PATH=VALUE, as in solver.substeps=8");
+        return ps_reader_fail(reader, &override.label,
+                              "expected PATH=VALUE, as in solver.substeps=8");
     PS_TRY(ps_take_path_section(reader, &override.label, &override.path, &override.section));
     const char *rest = override.path;
     if (!(override.first = ps_take_path_part(reader, &rest)))

@@ -7,8 +7,8 @@
 PsStatus ps_check_symbol_name(PsReader *reader, const PsNode *key)
 {
     if (ps_expr_is_keyword(key->text))
-        return ps_reader_fail(reader, key, "'%s' is a word of the expression language; pick another name",
-                              key->text);
+        return ps_reader_fail(
+            reader, key, "'%s' is a word of the expression language; pick another name", key->text);
     return PS_OK;
 }
 
@@ -82,17 +82,20 @@ static PsStatus read_value(PsReader *reader, const PsKey *key, const PsNode *nod
     if (node->kind == PS_NODE_PATCH && node->base) {
         PS_TRY(read_value(reader, key, node->base, value));
         if (value->type == PS_VALUE_VECTOR && value->count > 1 && value->count <= PS_SHORT_VECTOR)
-            return ps_read_numbers(reader, key, &(PsNode){node->place, PS_NODE_PATCH, .count = node->count,
-                                                          .entries = node->entries},
+            return ps_read_numbers(reader, key,
+                                   &(PsNode){node->place, PS_NODE_PATCH, .count = node->count,
+                                             .entries = node->entries},
                                    value->at, value->count);
         return ps_reader_fail(reader, node->entries->key, "%.80s has no part '%.80s'", key->name,
                               node->entries->key->text);
     }
     if (ps_node_find(node, "angle") || ps_node_find(node, "euler")) {
         *value = ps_value_quat(ps_quat_identity());
-        return ps_read_key(reader, &(PsKey){key->name, .type = &ps_orientation_type}, node, value->at);
+        return ps_read_key(reader, &(PsKey){key->name, .type = &ps_orientation_type}, node,
+                           value->at);
     }
-    return ps_reader_fail(reader, node, "the parameter %.80s must be a number, a vector or a word, not %s",
+    return ps_reader_fail(reader, node,
+                          "the parameter %.80s must be a number, a vector or a word, not %s",
                           key->name, ps_node_kind_name(node));
 }
 
@@ -198,7 +201,8 @@ static PsStatus find_timeline_targets(PsReader *reader)
     return PS_OK;
 }
 
-/* A parameter may call random(), and the seed may be a parameter: a trial reading finds the seed. */
+/* A parameter may call random(), and the seed may be a parameter: a trial reading finds the seed.
+ */
 static PsStatus find_seed(PsReader *reader)
 {
     const PsNode *world = reader->unit->sections[ps_section_index(&ps_world_section)];

@@ -69,7 +69,7 @@ PsStatus ps_take_path_section(PsReader *reader, const PsNode *node, const char *
 PsStatus ps_refuse_path_name(PsReader *reader, const PsNode *node, const PsSection *section,
                              const char *name)
 {
-    PsNearMiss miss = {.wanted = name};
+    PsNearMiss miss = {.word = name};
     if (!section) {
         for (size_t i = 0; i < reader->parameters.count; i++)
             ps_near_miss_offer(&miss, reader->parameters.items[i].name);

@@ -26,7 +26,8 @@ bool ps_reader_has_reported(const PsReader *reader, PsPlace place)
 /* Whether a message about `place` should go out; if so it is counted. */
 static bool admit(const PsReader *reader, PsReported *reported, PsPlace place)
 {
-    if (reader->quiet || reader->stopped || reported->count == PS_MOST_MESSAGES || has_place(reported, place))
+    if (reader->quiet || reader->stopped || reported->count == PS_MOST_MESSAGES ||
+        has_place(reported, place))
         return false;
     reported->places[reported->count++] = place;
     bool is_path = place.line == 0 && place.column == PS_PATH_COLUMN;
@@ -157,7 +158,8 @@ PsStatus ps_reader_report_repeats(PsReader *reader, const PsDocument *document)
     for (const PsRepeatedKey *key = document->repeated_keys; key; key = key->next) {
         PS_TRY(ps_reader_spend(reader, key->second, 1));
         PS_GO_ON(reader, &worst,
-                 ps_reader_fail(reader, key->second, "the key '%.80s' is repeated; it is also on line %u",
+                 ps_reader_fail(reader, key->second,
+                                "the key '%.80s' is repeated; it is also on line %u",
                                 key->second->text, key->first->place.line));
     }
     return worst;
@@ -246,7 +248,8 @@ PsStatus ps_reader_later(PsReader *reader, const PsNode *node, PsVisit *visit, v
                          (PsLaterCall){visit, kept, context, reader->unit, counters, count});
 }
 
-/* Leaves the path in `reader->text`. One from the command line is relative to the present folder. */
+/* Leaves the path in `reader->text`. One from the command line is relative to the present folder.
+ */
 static PsStatus resolve_path(PsReader *reader, PsPlace place, const char *written)
 {
     PsText *path = &reader->text;

@@ -55,7 +55,8 @@ PsStatus ps_read_each(PsReader *reader, const PsKey *key, const PsNode *list, Ps
 PsStatus ps_read_list(PsReader *reader, const PsKey *element, const PsNode *list, PsList *result);
 
 /* The same, taking a lone value as a list of one. The field has the layout of a PsList. */
-PsStatus ps_read_one_or_list(PsReader *reader, const PsKey *element, const PsNode *node, void *list_field);
+PsStatus ps_read_one_or_list(PsReader *reader, const PsKey *element, const PsNode *node,
+                             void *list_field);
 
 /* For expressions with variables of their own: put those in a scope whose `outer` is this one. */
 PsStatus ps_read_expression(PsReader *reader, const PsKey *key, const PsNode *node,

@@ -71,10 +71,9 @@ static PsStatus read_target(PsReader *reader, const PsKey *key, const PsNode *no
     if (is_of_kinds(item, key->kinds) || ((key->kinds & PS_KIND_WORLD) && !strcmp(name, "world")))
         return PS_OK;
     reader->work += 2;
-    return ps_array_push(&reader->references,
-                         (PsOpenReference){*result, node->place, key->kinds,
-                                           is_pattern && strchr(name, '*'),
-                                           reader->scene->items.count});
+    return ps_array_push(&reader->references, (PsOpenReference){*result, node->place, key->kinds,
+                                                                is_pattern && strchr(name, '*'),
+                                                                reader->scene->items.count});
 }
 
 static PsStatus read_reference(PsReader *reader, const PsKey *key, const PsNode *node, void *field)
@@ -90,15 +89,19 @@ static PsStatus read_pattern(PsReader *reader, const PsKey *key, const PsNode *n
 static PsStatus read_patterns(PsReader *reader, const PsKey *key, const PsNode *node, void *field)
 {
     static const PsKeyType pattern_type = {.size = sizeof(const char *), .read = read_pattern};
-    return ps_read_one_or_list(reader, &(PsKey){key->name, &pattern_type, .kinds = key->kinds}, node,
-                               field);
+    return ps_read_one_or_list(reader, &(PsKey){key->name, &pattern_type, .kinds = key->kinds},
+                               node, field);
 }
 
 const PsKeyType ps_reference_type = {"name", PS_SCHEMA_TEXT, sizeof(const char *),
                                      .read = read_reference};
-const PsKeyType ps_reference_pair_type = {"two names", PS_SCHEMA_ROW(2, PS_SCHEMA_TEXT),
-                                          2 * sizeof(const char *), ps_read_components,
-                                          &ps_reference_type, 2, true};
+const PsKeyType ps_reference_pair_type = {"two names",
+                                          PS_SCHEMA_ROW(2, PS_SCHEMA_TEXT),
+                                          2 * sizeof(const char *),
+                                          ps_read_components,
+                                          &ps_reference_type,
+                                          2,
+                                          true};
 const PsKeyType ps_patterns_type = {"list of names or patterns", PS_SCHEMA_TEXTS, sizeof(PsTexts),
                                     .read = read_patterns};
 
@@ -112,7 +115,8 @@ static bool has_match(PsReader *reader, const PsOpenReference *reference, size_t
                           reference->near_item - distance - 1};
         for (size_t i = 0; i < PS_COUNT_OF(tried); i++) {
             const PsSceneItem *item = tried[i] < count ? &scene->items.items[tried[i]] : NULL;
-            if (is_of_kinds(item, reference->kinds) && ps_name_matches(reference->name, item->name)) {
+            if (is_of_kinds(item, reference->kinds) &&
+                ps_name_matches(reference->name, item->name)) {
                 *last_match = tried[i];
                 return true;
             }
@@ -133,7 +137,7 @@ static PsStatus refuse_reference(PsReader *reader, const PsOpenReference *refere
                               other->name, ps_kind_name(other->kind),
                               is_one_kind ? "; name a " : "", is_one_kind ? wanted : "");
     PS_TRY(ps_reader_spend(reader, &node, reader->scene->items.count / 2));
-    PsNearMiss miss = {.wanted = reference->name};
+    PsNearMiss miss = {.word = reference->name};
     if (reference->kinds & PS_KIND_WORLD)
         ps_near_miss_offer(&miss, "world");
     for (size_t i = 0; i < reader->scene->items.count; i++)

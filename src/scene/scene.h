@@ -87,7 +87,7 @@ typedef struct PsLoadOptions {
     size_t override_count;
     PsWarningSink warnings; /* each is complete: "FILE:LINE:COLUMN: warning: ...", and the line */
     PsWarningSink errors;   /* gets every error in the same form; `error` holds only the first */
-    bool *path_is_wrong; /* if not null, set when an override names nothing */
+    bool *path_is_wrong;    /* if not null, set when an override names nothing */
 } PsLoadOptions;
 
 /* In all of these `options` may be null, and the message in `error` is complete, with its place

@@ -5,9 +5,9 @@
 static const PsSection version_section = {
     .key = {PS_KEY("version", PsScene, version, integer), "of the scene format", .fallback = "1",
             .range = PS_POSITIVE, .most = 1, .flags = PS_KEY_FIXED}};
-static const PsSection name_section = {
-    .key = {PS_KEY("name", PsScene, name, text), "goes into the trajectory's header",
-            .flags = PS_KEY_FIXED}};
+static const PsSection name_section = {.key = {PS_KEY("name", PsScene, name, text),
+                                               "goes into the trajectory's header",
+                                               .flags = PS_KEY_FIXED}};
 static const PsSection description_section = {
     .key = {PS_KEY("description", PsScene, description, text), "what the scene shows",
             .flags = PS_KEY_FIXED}};
@@ -27,6 +27,7 @@ const PsSection *const ps_sections[] = {
     &ps_joints_section,
 
     /* Changes while running. */
+    &ps_timeline_section,
 
     /* Results. */
     &ps_output_section,

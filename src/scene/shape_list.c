@@ -21,9 +21,9 @@ static PsStatus read_shape(PsReader *reader, const PsNode *map, void *context)
     reader->named_material = list->named_material;
     PS_TRY(ps_fill_table(reader, &ps_shape_table, variant, map, shape));
     if (reader->named_material != PS_NONE && reader->section == &ps_bodies_section && reader->name)
-        PS_TRY(ps_array_push(&reader->material_uses,
-                             (PsMaterialUse){reader->name, (uint32_t)list->shapes.count,
-                                             reader->named_material}));
+        PS_TRY(ps_array_push(
+            &reader->material_uses,
+            (PsMaterialUse){reader->name, (uint32_t)list->shapes.count, reader->named_material}));
     reader->work += sizeof *shape / 32;
     return ps_array_push(&list->shapes, *shape);
 }
@@ -41,7 +41,8 @@ static PsStatus read_into(PsReader *reader, const PsKey *key, const PsNode *node
                               key->name);
     PS_TRY(ps_read_each(reader, key, node->kind == PS_NODE_LIST ? node : &alone, read_shape, list));
     size_t count = list->shapes.count;
-    PsList result = {ps_arena_allocate(&reader->scene->arena, count ? count : 1, sizeof(PsShapeDef)), count};
+    PsList result = {
+        ps_arena_allocate(&reader->scene->arena, count ? count : 1, sizeof(PsShapeDef)), count};
     if (!result.items)
         return PS_NO_MEMORY;
     if (count)

@@ -14,11 +14,13 @@ static const PsChoice method_choices[] = {{"post_stabilization", PS_POST_STABILI
                                           {"inherit", PS_CORRECTION_INHERIT},
                                           {0}};
 
-#define CORRECTION_KEY(name, field) PS_KEY(name, PsCorrection, field, number), .fallback = "inherited"
+#define CORRECTION_KEY(name, field)                                                                \
+    PS_KEY(name, PsCorrection, field, number), .fallback = "inherited"
 
 static const PsKey correction_keys[] = {
     {PS_KEY("position_correction", PsCorrection, method, choice),
-     "Baumgarte corrects through velocity; post-stabilization moves positions", .choices = method_choices},
+     "Baumgarte corrects through velocity; post-stabilization moves positions",
+     .choices = method_choices},
     {CORRECTION_KEY("slop", slop[PS_LINEAR]), .help = "error that is left alone", .unit = "m",
      .range = PS_NOT_NEGATIVE},
     {CORRECTION_KEY("angular_slop", slop[PS_ANGULAR]), .help = "the same for angles", .unit = "rad",
@@ -54,12 +56,14 @@ static PsStatus finish_correction(PsReader *reader, const PsNode *map, void *tar
     return PS_OK;
 }
 
-const PsKeyTable ps_correction_table = {"correction", PS_KEYS(correction_keys), sizeof(PsCorrection),
-                                        start_correction, finish_correction};
+const PsKeyTable ps_correction_table = {"correction", PS_KEYS(correction_keys),
+                                        sizeof(PsCorrection), start_correction, finish_correction};
 
 static const PsKey block_keys[] = {
     {PS_SOLVER_KEY(PsBlockSettings, solver), .help = "for the joints of this type that name none"},
-    {.offset = offsetof(PsBlockSettings, correction), .flags = PS_KEY_INLINE, .table = &ps_correction_table},
+    {.offset = offsetof(PsBlockSettings, correction),
+     .flags = PS_KEY_INLINE,
+     .table = &ps_correction_table},
 };
 
 static void start_block(void *target, int variant)
@@ -76,7 +80,8 @@ static const PsKeyTable block_table = {"block", PS_KEYS(block_keys), sizeof(PsBl
                                        start_block, finish_block};
 
 #define BLOCK_KEY(word, type)                                                                      \
-    word, &ps_map_type, (type) * sizeof(PsBlockSettings), "for " word " joints", .table = &block_table
+    word, &ps_map_type, (type) * sizeof(PsBlockSettings), "for " word " joints",                   \
+        .table = &block_table
 
 static const PsKey blocks_keys[] = {
     {BLOCK_KEY("ball", PS_BALL_JOINT), .alias = "spherical"},
@@ -103,12 +108,15 @@ static void start_blocks(void *target, int variant)
 }
 
 static const PsKeyTable blocks_table = {"blocks", PS_KEYS(blocks_keys),
-                                        PS_BLOCK_COUNT * sizeof(PsBlockSettings), .start = start_blocks};
+                                        PS_BLOCK_COUNT * sizeof(PsBlockSettings),
+                                        .start = start_blocks};
 
 static const PsChoice switch_choices[] = {
     {"auto", PS_DIRECT_AUTO}, {"true", PS_DIRECT_ON}, {"false", PS_DIRECT_OFF}, {0}};
-static const PsChoice backend_choices[] = {
-    {"auto", PS_BACKEND_AUTO}, {"lapack", PS_BACKEND_LAPACK}, {"portable", PS_BACKEND_PORTABLE}, {0}};
+static const PsChoice backend_choices[] = {{"auto", PS_BACKEND_AUTO},
+                                           {"lapack", PS_BACKEND_LAPACK},
+                                           {"portable", PS_BACKEND_PORTABLE},
+                                           {0}};
 
 static PsStatus read_switch(PsReader *reader, const PsKey *key, const PsNode *node, void *field)
 {
@@ -124,13 +132,15 @@ static PsStatus read_switch(PsReader *reader, const PsKey *key, const PsNode *no
     if (is_flag)
         *value = on ? PS_DIRECT_ON : PS_DIRECT_OFF;
     if (*value == PS_DIRECT_OFF)
-        ps_reader_warn(reader, node,
-                       "solver.direct.enabled is false, so all that asks for the direct solver goes "
-                       "to the iterative one");
+        ps_reader_warn(
+            reader, node,
+            "solver.direct.enabled is false, so all that asks for the direct solver goes "
+            "to the iterative one");
     return PS_OK;
 }
 
-static const PsKeyType switch_type = {"one of", PS_SCHEMA_FLAG, sizeof(PsDirectSwitch), .read = read_switch};
+static const PsKeyType switch_type = {"one of", PS_SCHEMA_FLAG, sizeof(PsDirectSwitch),
+                                      .read = read_switch};
 
 #define DIRECT_KEY(name, field) PS_KEY(name, PsDirectSettings, field, number)
 
@@ -141,18 +151,20 @@ static const PsKey direct_keys[] = {
     {PS_KEY("backend", PsDirectSettings, backend, choice),
      "who factorises dense blocks; `portable` gives the same bits on every processor",
      .choices = backend_choices},
-    {DIRECT_KEY("contact_stiffness", contact_stiffness), "of each contact point, which yields by F / k",
-     .unit = "N/m", .range = PS_POSITIVE_OR_INFINITE},
+    {DIRECT_KEY("contact_stiffness", contact_stiffness),
+     "of each contact point, which yields by F / k", .unit = "N/m",
+     .range = PS_POSITIVE_OR_INFINITE},
     {DIRECT_KEY("contact_damping", contact_damping), "of each contact point", .unit = "N s/m",
      .range = PS_NOT_NEGATIVE_OR_INFINITE},
     {DIRECT_KEY("max_joint_stiffness", max_joint_stiffness), "a cap on every direct joint row",
      .unit = "N/m", .range = PS_POSITIVE_OR_INFINITE},
     {DIRECT_KEY("max_joint_damping", max_joint_damping), "a cap on every direct joint row",
      .unit = "N s/m", .range = PS_NOT_NEGATIVE_OR_INFINITE},
-    {DIRECT_KEY("contact_slip", contact_slip), "creep of a sticking contact point, per unit of friction",
-     .unit = "m/s per N", .range = PS_NOT_NEGATIVE},
-    {DIRECT_KEY("min_motor_slip", min_motor_slip), "speed that a motor loses per unit of its force or torque",
+    {DIRECT_KEY("contact_slip", contact_slip),
+     "creep of a sticking contact point, per unit of friction", .unit = "m/s per N",
      .range = PS_NOT_NEGATIVE},
+    {DIRECT_KEY("min_motor_slip", min_motor_slip),
+     "speed that a motor loses per unit of its force or torque", .range = PS_NOT_NEGATIVE},
 };
 
 static void start_direct(void *target, int variant)
@@ -166,7 +178,8 @@ static const PsKeyTable direct_table = {"direct", PS_KEYS(direct_keys), sizeof(P
 
 static const PsKey solver_keys[] = {
     {PS_KEY("type", PsSolverSettings, type, choice), "the solver of everything that names none",
-     .fallback = "iterative", .alias = "solver_type|PhysicsSolverType", .choices = ps_solver_choices},
+     .fallback = "iterative", .alias = "solver_type|PhysicsSolverType",
+     .choices = ps_solver_choices},
     {PS_KEY("substeps", PsSolverSettings, substeps, integer), "solver steps per frame",
      .range = PS_POSITIVE, .most = MOST_ITERATIONS},
     {PS_KEY("velocity_iterations", PsSolverSettings, velocity_iterations, integer),
@@ -178,12 +191,16 @@ static const PsKey solver_keys[] = {
      "for the joints and contacts that name none", .fallback = "post_stabilization",
      .choices = method_choices},
     {PS_KEY("restitution_threshold", PsSolverSettings, restitution_threshold, number),
-     "approach speed below which nothing bounces", .unit = "m/s", .range = PS_NOT_NEGATIVE_OR_INFINITE},
+     "approach speed below which nothing bounces", .unit = "m/s",
+     .range = PS_NOT_NEGATIVE_OR_INFINITE},
     {PS_KEY("collision_tolerance", PsSolverSettings, collision_tolerance, number),
-     "distance at which contacts are made ahead of touching", .unit = "m", .range = PS_NOT_NEGATIVE},
+     "distance at which contacts are made ahead of touching", .unit = "m",
+     .range = PS_NOT_NEGATIVE},
     {PS_KEY("max_depenetration_speed", PsSolverSettings, max_depenetration_speed, number),
-     "how fast overlapping bodies may be parted", .unit = "m/s", .range = PS_NOT_NEGATIVE_OR_INFINITE},
-    {PS_KEY("direct", PsSolverSettings, direct, map), "settings of the direct solver", .table = &direct_table},
+     "how fast overlapping bodies may be parted", .unit = "m/s",
+     .range = PS_NOT_NEGATIVE_OR_INFINITE},
+    {PS_KEY("direct", PsSolverSettings, direct, map), "settings of the direct solver",
+     .table = &direct_table},
     {PS_KEY("blocks", PsSolverSettings, blocks, map), "settings per joint type, and for contacts",
      .table = &blocks_table},
 };
@@ -197,6 +214,7 @@ static void start_solver(void *target, int variant)
 static const PsKeyTable solver_table = {"solver", PS_KEYS(solver_keys), sizeof(PsSolverSettings),
                                         .start = start_solver};
 
-const PsSection ps_solver_section = {
-    .key = {PS_KEY("solver", PsScene, world.settings.solver, map), "which solver, and how hard it works",
-            .alias = "PhysicsSolverConfig", .table = &solver_table}};
+const PsSection ps_solver_section = {.key = {PS_KEY("solver", PsScene, world.settings.solver, map),
+                                             "which solver, and how hard it works",
+                                             .alias = "PhysicsSolverConfig",
+                                             .table = &solver_table}};

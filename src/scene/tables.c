@@ -4,30 +4,30 @@
 
 #include "scene/loader.h"
 
-static void add_rows(const PsKeyTable *table, size_t offset, unsigned variants, PsRows *rows)
+static void add_rows(const PsKeyTable *table, size_t offset, unsigned variants, PsKeyRows *rows)
 {
     for (const PsKey *key = table->keys; key < table->keys + table->count; key++) {
         unsigned own = key->variants ? key->variants & variants : variants;
         if (key->flags & PS_KEY_INLINE)
             add_rows(key->table, offset + key->offset, own, rows);
-        else if (rows->count < PS_MOST_ROWS)
-            rows->items[rows->count++] = (PsRow){key, offset + key->offset, own};
+        else if (rows->count < PS_MOST_KEYS)
+            rows->items[rows->count++] = (PsKeyRow){key, offset + key->offset, own};
     }
 }
 
-void ps_list_rows(const PsKeyTable *table, PsRows *rows)
+void ps_list_rows(const PsKeyTable *table, PsKeyRows *rows)
 {
     rows->count = 0;
     add_rows(table, 0, ~0U, rows);
 }
 
-const PsRow *ps_find_row(const PsRows *rows, const char *key, unsigned variants)
+const PsKeyRow *ps_find_row(const PsKeyRows *rows, const char *key, unsigned variants)
 {
-    const PsRow *end = rows->items + rows->count;
-    for (const PsRow *row = rows->items; row < end; row++)
+    const PsKeyRow *end = rows->items + rows->count;
+    for (const PsKeyRow *row = rows->items; row < end; row++)
         if (*row->key->name == *key && (row->variants & variants) && !strcmp(row->key->name, key))
             return row;
-    for (const PsRow *row = rows->items; row < end; row++)
+    for (const PsKeyRow *row = rows->items; row < end; row++)
         if ((row->variants & variants) &&
             (ps_same_word(row->key->name, key) || ps_word_among(key, row->key->alias)))
             return row;
@@ -60,7 +60,8 @@ PsStatus ps_refuse_slip(PsReader *reader, const PsEntry *entry)
                               key);
     if (strpbrk(key, ":="))
         return ps_reader_fail(reader, entry->key,
-                              "'%.40s' needs a colon and a space between its key and its value", key);
+                              "'%.40s' needs a colon and a space between its key and its value",
+                              key);
     return PS_OK;
 }
 
@@ -69,11 +70,11 @@ PsStatus ps_refuse_key(PsReader *reader, const PsKeyTable *table, int variant, c
     PS_TRY(ps_reader_spend(reader, entry->key, 200));
     PS_TRY(ps_refuse_slip(reader, entry));
     const char *key = entry->key->text;
-    PsRows rows;
+    PsKeyRows rows;
     ps_list_rows(table, &rows);
-    PsNearMiss miss = {.wanted = key};
+    PsNearMiss miss = {.word = key};
     unsigned others = 0;
-    for (const PsRow *row = rows.items; row < rows.items + rows.count; row++) {
+    for (const PsKeyRow *row = rows.items; row < rows.items + rows.count; row++) {
         if (row->variants & PS_BIT(variant))
             ps_near_miss_offer(&miss, row->key->name);
         else if (ps_same_word(row->key->name, key))
@@ -83,16 +84,16 @@ PsStatus ps_refuse_key(PsReader *reader, const PsKeyTable *table, int variant, c
         const char *type = ps_choice_word(table->keys->choices, variant);
         ps_text_clear(&reader->text);
         ps_append_choices(&reader->text, table->keys->choices, others);
-        return ps_reader_fail_near(reader, entry->key, &miss,
-                                   "%s %s of type %s has no '%s' (these types do: %s)",
-                                   article(table->name), table->name, type, key,
-                                   ps_text_string(&reader->text));
+        return ps_reader_fail_near(
+            reader, entry->key, &miss, "%s %s of type %s has no '%s' (these types do: %s)",
+            article(table->name), table->name, type, key, ps_text_string(&reader->text));
     }
     if (ps_same_word(key, "config"))
         return ps_reader_fail(reader, entry->key,
                               "only a joint has a 'config'; the settings of every contact stand "
                               "directly in solver.blocks.contact");
-    return ps_reader_fail_near(reader, entry->key, &miss, "unknown %s key '%.80s'", table->name, key);
+    return ps_reader_fail_near(reader, entry->key, &miss, "unknown %s key '%.80s'", table->name,
+                               key);
 }
 
 static PsStatus refuse_missing(PsReader *reader, const PsKeyTable *table, const PsKey *key,
@@ -122,11 +123,11 @@ PsStatus ps_read_variant(PsReader *reader, const PsKeyTable *table, const PsNode
         return ps_read_key(reader, key, node, variant);
     if (!(key->flags & PS_KEY_REQUIRED))
         return PS_OK;
-    for (size_t i = 0; i < map->count && i < PS_MOST_ROWS; i++) {
-        PsNearMiss miss = {.wanted = map->entries[i].key->text};
+    for (size_t i = 0; i < map->count && i < PS_MOST_KEYS; i++) {
+        PsNearMiss miss = {.word = map->entries[i].key->text};
         ps_near_miss_offer(&miss, key->name);
         PS_TRY(ps_refuse_slip(reader, &map->entries[i]));
-        if (miss.best && !ps_same_word(miss.wanted, key->name))
+        if (miss.best && !ps_same_word(miss.word, key->name))
             return ps_refuse_key(reader, table, 0, &map->entries[i]);
     }
     return refuse_missing(reader, table, key, map);
@@ -143,8 +144,8 @@ void ps_start_table(const PsKeyTable *table, int variant, void *target)
 typedef struct Match {
     const PsKeyTable *table;
     int variant;
-    PsRows rows;
-    const PsEntry *entries[PS_MOST_ROWS]; /* for each row */
+    PsKeyRows rows;
+    const PsEntry *entries[PS_MOST_KEYS]; /* for each row */
 } Match;
 
 /* Of two entries that cannot both stand, the one to keep; null if neither has priority. */
@@ -169,7 +170,7 @@ static bool is_passed_over(PsReader *reader, const Match *match, const PsEntry *
 
 static PsStatus match_entry(PsReader *reader, Match *match, const PsEntry *entry)
 {
-    const PsRow *row = ps_find_row(&match->rows, entry->key->text, PS_BIT(match->variant));
+    const PsKeyRow *row = ps_find_row(&match->rows, entry->key->text, PS_BIT(match->variant));
     if (!row)
         return is_passed_over(reader, match, entry)
                    ? PS_OK
@@ -177,7 +178,8 @@ static PsStatus match_entry(PsReader *reader, Match *match, const PsEntry *entry
     const PsEntry **slot = &match->entries[row - match->rows.items];
     const PsEntry *kept = *slot ? winner(*slot, entry) : entry;
     if (!kept)
-        return ps_reader_fail(reader, entry->key, "the key '%.80s' is repeated; '%.80s' is the same key",
+        return ps_reader_fail(reader, entry->key,
+                              "the key '%.80s' is repeated; '%.80s' is the same key",
                               entry->key->text, (*slot)->key->text);
     *slot = kept;
     return PS_OK;
@@ -229,7 +231,7 @@ PsStatus ps_fill_table(PsReader *reader, const PsKeyTable *table, int variant, c
     /* A key that seems missing is most likely the one that was misspelled. */
     bool reports_missing = worst == PS_OK && !(map->kind == PS_NODE_PATCH && map->base);
     for (size_t i = 0; i < match.rows.count; i++) {
-        const PsRow *row = &match.rows.items[i];
+        const PsKeyRow *row = &match.rows.items[i];
         if (is_given(match.entries[i]))
             PS_GO_ON(reader, &worst,
                      ps_read_key(reader, row->key, match.entries[i]->value,
@@ -258,8 +260,8 @@ static PsStatus read_patch(PsReader *reader, const PsKey *key, const PsNode *pat
         map.kind = PS_NODE_MAP;
         return key->type->read(reader, key, &map, field);
     }
-    bool fills_its_table = key->table && ps_key_size(key) == key->table->size &&
-                           patch->base->kind != PS_NODE_LIST;
+    bool fills_its_table =
+        key->table && ps_key_size(key) == key->table->size && patch->base->kind != PS_NODE_LIST;
     if (!fills_its_table)
         return ps_reader_fail(reader, patch->entries->key, "%s has no part '%.80s'", key->name,
                               patch->entries->key->text);

@@ -24,16 +24,17 @@ static PsStatus refuse_section(PsReader *reader, const PsEntry *entry)
     PS_TRY(ps_reader_spend(reader, entry->key, 200));
     PS_TRY(ps_refuse_slip(reader, entry));
     const char *key = entry->key->text;
-    PsNearMiss miss = {.wanted = key};
+    PsNearMiss miss = {.word = key};
     for (const PsSection *const *section = ps_sections; *section; section++)
         ps_near_miss_offer(&miss, (*section)->key.name);
     for (const PsSection *const *section = ps_sections; *section && !miss.best; section++) {
-        PsRows rows = {.count = 0};
+        PsKeyRows rows = {.count = 0};
         if ((*section)->key.table && *section != &ps_include_section)
             ps_list_rows((*section)->key.table, &rows);
         if (ps_find_row(&rows, key, ~0U))
-            return ps_reader_fail(reader, entry->key, "unknown top-level key '%.80s'; it belongs under '%s'",
-                                  key, (*section)->key.name);
+            return ps_reader_fail(reader, entry->key,
+                                  "unknown top-level key '%.80s'; it belongs under '%s'", key,
+                                  (*section)->key.name);
     }
     return ps_reader_fail_near(reader, entry->key, &miss, "unknown top-level key '%.80s'", key);
 }
@@ -56,8 +57,9 @@ static PsStatus find_sections(PsReader *reader, PsUnit *unit)
         size_t index = ps_section_index(section);
         if (entries[index] && entries[index]->rank == PS_RANK_WRITTEN)
             PS_GO_ON(reader, &worst,
-                     ps_reader_fail(reader, entry->key, "the key '%.80s' is repeated; '%.80s' is the same key",
-                                    key, entries[index]->key->text));
+                     ps_reader_fail(reader, entry->key,
+                                    "the key '%.80s' is repeated; '%.80s' is the same key", key,
+                                    entries[index]->key->text));
         entries[index] = entry;
         unit->sections[index] = entry->value;
     }
@@ -100,7 +102,8 @@ static PsStatus keep_node(PsReader *reader, const PsKey *key, const PsNode *node
 
 static const PsKeyType given_type = {"map of names", PS_SCHEMA_PARAMETERS, sizeof(const PsNode *),
                                      keep_node, .takes_patches = true};
-static const PsKeyType path_type = {"path", PS_SCHEMA_TEXT, sizeof(const PsNode *), .read = keep_node};
+static const PsKeyType path_type = {"path", PS_SCHEMA_TEXT, sizeof(const PsNode *),
+                                    .read = keep_node};
 
 static const PsKey include_keys[] = {
     {"file", &path_type, offsetof(Include, file), "the scene whose materials and items to bring in",
@@ -123,14 +126,16 @@ static const PsKeyTable include_table = {"include", PS_KEYS(include_keys), sizeo
 static PsStatus open_included(PsReader *reader, const PsNode *node, PsSourceFile **file)
 {
     if (reader->units.count > PS_MOST_INCLUDES)
-        return ps_reader_stop(reader, node, "the scene is over the limit of %d includes", PS_MOST_INCLUDES);
+        return ps_reader_stop(reader, node, "the scene is over the limit of %d includes",
+                              PS_MOST_INCLUDES);
     if (reader->unit->depth == PS_MOST_INCLUDE_DEPTH)
         return ps_reader_stop(reader, node, "includes nest deeper than the limit of %d",
                               PS_MOST_INCLUDE_DEPTH);
     PS_TRY(ps_reader_open_file(reader, &ps_include_section.key, node, PS_MOST_SCENE_BYTES, file));
     for (const PsUnit *unit = reader->unit; unit; unit = unit->parent)
         if (unit->file->inode == (*file)->inode && unit->file->device == (*file)->device)
-            return ps_reader_fail(reader, node, "this include goes in a circle: '%s' is already being read",
+            return ps_reader_fail(reader, node,
+                                  "this include goes in a circle: '%s' is already being read",
                                   (*file)->input.path);
     PsError error;
     PsStatus status = ps_source_parse(reader->source, *file, &error);
@@ -147,7 +152,8 @@ static PsStatus read_given(PsReader *reader, const PsEntry *entry, const PsUnit 
     PS_TRY(ps_read_parameter_value(reader, entry, &symbol->value));
     /* One that is handed on unchanged goes on following the timeline. */
     const PsNode *value = entry->value;
-    const PsSymbol *outer = value->kind == PS_NODE_TEXT ? ps_reader_symbol(reader, value->text) : NULL;
+    const PsSymbol *outer =
+        value->kind == PS_NODE_TEXT ? ps_reader_symbol(reader, value->text) : NULL;
     symbol->slot = outer ? outer->slot : 0;
     const PsNode *own = unit->sections[ps_section_index(&ps_params_section)];
     size_t count = own && own->kind == PS_NODE_MAP ? own->count : 0;
@@ -156,7 +162,7 @@ static PsStatus read_given(PsReader *reader, const PsEntry *entry, const PsUnit 
         if (strcmp(own->entries[i].key->text, symbol->name) == 0)
             return PS_OK;
     PS_TRY(ps_reader_spend(reader, entry->key, count));
-    PsNearMiss miss = {.wanted = symbol->name};
+    PsNearMiss miss = {.word = symbol->name};
     for (size_t i = 0; i < count; i++)
         ps_near_miss_offer(&miss, own->entries[i].key->text);
     return ps_reader_fail_near(reader, entry->key, &miss, "'%s' has no parameter '%.80s'",
@@ -217,8 +223,9 @@ static PsStatus include_file(PsReader *reader, const PsNode *item, void *context
     if (!(unit->prefix = ps_reader_join(reader, parent->prefix, include.prefix)))
         return PS_NO_MEMORY;
     if (!ps_node_is_blank(ps_node_find(file->document.root, "timeline")))
-        ps_reader_warn(reader, include.file,
-                       "include brings in materials and items only; this file's timeline is left out");
+        ps_reader_warn(
+            reader, include.file,
+            "include brings in materials and items only; this file's timeline is left out");
     PS_GO_ON(reader, &worst, pass_parameters(reader, include.parameters, unit));
     return worst;
 }
@@ -227,7 +234,8 @@ static PsStatus read_includes(PsReader *reader, const PsKey *key, const PsNode *
 {
     (void)field;
     PsNode alone = {node->place, PS_NODE_LIST, .count = 1, .items = &node};
-    return ps_read_each(reader, key, node->kind == PS_NODE_LIST ? node : &alone, include_file, NULL);
+    return ps_read_each(reader, key, node->kind == PS_NODE_LIST ? node : &alone, include_file,
+                        NULL);
 }
 
 #define ONE_INCLUDE PS_SCHEMA_EITHER(PS_SCHEMA_TEXT, PS_SCHEMA_ITEM)
@@ -237,5 +245,6 @@ static const PsKeyType includes_type = {"list of paths or maps",
                                         .read = read_includes};
 
 const PsSection ps_include_section = {
-    .key = {"include", &includes_type, .help = "other files' materials and items, placed and renamed",
-            .flags = PS_KEY_FIXED, .table = &include_table}};
+    .key = {"include", &includes_type,
+            .help = "other files' materials and items, placed and renamed", .flags = PS_KEY_FIXED,
+            .table = &include_table}};

@@ -82,7 +82,7 @@ static PsStatus read_choice(PsReader *reader, const PsKey *key, const PsNode *no
         return PS_OK;
     }
     PS_TRY(ps_reader_spend(reader, node, 100));
-    PsNearMiss miss = {.wanted = word};
+    PsNearMiss miss = {.word = word};
     for (choice = key->choices; choice->word; choice++)
         ps_near_miss_offer(&miss, choice->word);
     ps_text_clear(&reader->text);
@@ -98,8 +98,9 @@ static PsStatus read_choices(PsReader *reader, const PsKey *key, const PsNode *n
     for (size_t i = 0; i < (node->kind == PS_NODE_LIST ? node->count : 1); i++) {
         int bit = 0;
         PS_TRY(ps_reader_spend(reader, node, 1));
-        PS_GO_ON(reader, &worst,
-                 read_choice(reader, key, node->kind == PS_NODE_LIST ? node->items[i] : node, &bit));
+        PS_GO_ON(
+            reader, &worst,
+            read_choice(reader, key, node->kind == PS_NODE_LIST ? node->items[i] : node, &bit));
         bits |= (unsigned)bit;
     }
     *(unsigned *)field = bits;

@@ -86,7 +86,8 @@ static PsStatus read_properties(Builder *builder, PsPlace place, const yaml_char
                                 const yaml_char_t *anchor, const char **kept_anchor)
 {
     if (tag && strncmp((const char *)tag, "tag:yaml.org,2002:", 18) != 0)
-        return fail(builder, place, "a scene has no YAML tags; put text that starts with ! in quotes");
+        return fail(builder, place,
+                    "a scene has no YAML tags; put text that starts with ! in quotes");
     *kept_anchor = anchor ? ps_arena_copy_text(builder->arena, (const char *)anchor,
                                                strlen((const char *)anchor))
                           : NULL;
@@ -98,7 +99,8 @@ static bool expects_key(const Builder *builder)
     if (builder->depth == 0)
         return false;
     const Open *open = &builder->open[builder->depth - 1];
-    return open->node->kind == PS_NODE_MAP && (builder->children.count - open->first_child) % 2 == 0;
+    return open->node->kind == PS_NODE_MAP &&
+           (builder->children.count - open->first_child) % 2 == 0;
 }
 
 static PsStatus add_scalar(Builder *builder, const yaml_event_t *event, PsPlace place)
@@ -233,7 +235,8 @@ static PsStatus merge(Builder *builder, const PsNode *key, const PsNode *value)
     const PsNode *const *maps = value->kind == PS_NODE_LIST ? value->items : &value;
     for (size_t i = 0; i < (value->kind == PS_NODE_LIST ? value->count : 1); i++) {
         if (maps[i]->kind != PS_NODE_MAP)
-            return fail(builder, key->place, "<< merges a map or a list of maps, such as *defaults");
+            return fail(builder, key->place,
+                        "<< merges a map or a list of maps, such as *defaults");
         PS_TRY(count_nodes(builder, key->place, 1 + maps[i]->count));
         for (size_t k = 0; k < maps[i]->count; k++) {
             PsEntry entry = maps[i]->entries[k];

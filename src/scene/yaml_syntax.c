@@ -59,7 +59,8 @@ static const char *cause_in_line(const yaml_parser_t *parser, Line line)
     if (strncmp(line.text, "<<<<<<<", 7) == 0 || strncmp(line.text, "=======", 7) == 0)
         return "a merge conflict marker was left in the file";
     if (strstr(parser->problem, "escape") || strstr(parser->problem, "hexdecimal"))
-        return "a backslash starts an escape within double quotes; use single quotes, or / in paths";
+        return "a backslash starts an escape within double quotes; use single quotes, or / in "
+               "paths";
     if (parser->context && strstr(parser->context, "an alias"))
         return "text that starts with * must be in quotes";
     if (parser->context && strstr(parser->context, "flow") && has_bare_expression(line))
@@ -82,12 +83,14 @@ static const char *general_cause(const yaml_parser_t *parser)
         {"expected ':'", "this line needs the form 'key: value', or a # if it is a comment"},
         {"mapping values", "a key cannot start here: check the indentation and the line above, and "
                            "put text that holds ': ' in quotes"},
-        {"expected key", "this does not line up with the keys above it, or follows a finished value"},
+        {"expected key",
+         "this does not line up with the keys above it, or follows a finished value"},
         {"expected '-'", "this does not line up with the list items above it"},
         {"end of stream", "a quote is never closed"},
         {"cannot start any token", "text that starts with this character must be in quotes"},
         {"node content", "a value is missing, or the file is cut short"},
-        {"document start", "more follows where the scene has ended; check brackets and indentation"},
+        {"document start",
+         "more follows where the scene has ended; check brackets and indentation"},
     };
     for (size_t i = 0; i < PS_COUNT_OF(causes); i++)
         if (strstr(parser->problem, causes[i].problem))
