@@ -73,6 +73,18 @@ typedef struct PsSurface {
 /* Of a hull, gear, mesh or heightfield; empty for the others. It lives as long as the shape. */
 PsSurface ps_geometry_surface(const PsGeometry *geometry);
 
+/* Of the solid inside a closed surface. */
+PsVolume ps_surface_volume(const PsSurface *surface);
+
+/* The distance from the origin to the farthest vertex. */
+double ps_surface_radius(const PsSurface *surface);
+
+/* m. Products of several coordinates must not overflow, nor must a float that holds one. */
+#define PS_LARGEST_COORDINATE 1e12
+
+/* Refuses a vertex that is not finite or lies beyond the largest coordinate. */
+PsStatus ps_check_vertices(const PsVec3 *vertices, size_t count, PsError *error);
+
 /* The word for the type in scene files. */
 const char *ps_geometry_type_name(PsGeometryType type);
 

@@ -1,0 +1,131 @@
+/* The distance between convex parts, by the method of Gilbert, Johnson and Keerthi. */
+#include "collision/narrow/closest.h"
+#include "collision/narrow/simplex.h"
+
+/* Shares of the size of the two parts: how exact a distance is, and the distance below which
+ * rounding spoils the direction between the nearest points. */
+#define TOLERANCE 1e-11
+#define TOUCHING 1e-8
+
+enum { MOST_STEPS = 64 };
+
+/* The point of a simplex that is nearest to the origin. */
+typedef struct Foot {
+    PsVec3 point;
+    double weights[4];
+} Foot;
+
+/* The last vertex is the newest, so the nearest point is on a face that has it. */
+static Foot tetrahedron_foot(const PsDifference *vertices)
+{
+    Foot best = {.weights = {0.25, 0.25, 0.25, 0.25}};
+    double least = INFINITY;
+    PsVec3 top = vertices[3].point;
+    for (int k = 0; k < 3; k++) {
+        int i = (k + 1) % 3, j = (k + 2) % 3;
+        PsVec3 normal =
+            ps_cross(ps_subtract(vertices[i].point, top), ps_subtract(vertices[j].point, top));
+        PsVec3 inward = ps_subtract(vertices[k].point, top);
+        double height = ps_dot(normal, inward);
+        bool flat =
+            height * height <= 1e-24 * ps_length_squared(normal) * ps_length_squared(inward);
+        if (!flat && height * ps_dot(normal, top) < 0)
+            continue;
+        double weights[3];
+        PsVec3 point = ps_triangle_nearest(vertices[i].point, vertices[j].point, top, weights);
+        if (ps_length_squared(point) < least) {
+            least = ps_length_squared(point);
+            best.point = point;
+            best.weights[k] = 0;
+            best.weights[i] = weights[0];
+            best.weights[j] = weights[1];
+            best.weights[3] = weights[2];
+        }
+    }
+    return best;
+}
+
+static Foot simplex_foot(const PsSimplex *simplex)
+{
+    const PsDifference *vertices = simplex->vertices;
+    if (simplex->count == 4)
+        return tetrahedron_foot(vertices);
+    Foot foot = {0};
+    if (simplex->count == 3) {
+        foot.point = ps_triangle_nearest(vertices[0].point, vertices[1].point, vertices[2].point,
+                                         foot.weights);
+        return foot;
+    }
+    PsSegment edge = {vertices[0].point, ps_subtract(vertices[1].point, vertices[0].point)};
+    double t = ps_segment_nearest(edge, ps_vec3(0, 0, 0));
+    return (Foot){ps_segment_at(edge, t), {1 - t, t}};
+}
+
+/* Drops the vertices that have no part in the foot, and gives the foot's point on `a`. */
+static PsVec3 shrink(PsSimplex *simplex, const Foot *foot)
+{
+    PsVec3 on_a = {0};
+    int kept = 0;
+    for (int i = 0; i < simplex->count; i++) {
+        on_a = ps_add_scaled(on_a, simplex->vertices[i].on_a, foot->weights[i]);
+        if (foot->weights[i] > 0)
+            simplex->vertices[kept++] = simplex->vertices[i];
+    }
+    simplex->count = kept;
+    return on_a;
+}
+
+static bool cores_nearest(const PsConvex *a, const PsConvex *b, double limit, PsNearest *nearest)
+{
+    double size = ps_convex_reach(a) + ps_convex_reach(b) + a->rounding + b->rounding;
+    PsVec3 normal =
+        ps_direction_or(ps_subtract(ps_convex_center(b), ps_convex_center(a)), ps_vec3(0, 1, 0));
+    PsSimplex simplex = {{ps_difference_along(a, b, normal)}, 1};
+    PsDifference foot = simplex.vertices[0];
+    /* The gap along any direction is a lower bound; the best one found is the answer. */
+    *nearest = (PsNearest){ps_dot(normal, foot.point), normal, foot.on_a};
+    double distance = ps_length(foot.point);
+    for (int step = 0;
+         step < MOST_STEPS && distance > TOUCHING * size && nearest->distance <= limit; step++) {
+        normal = ps_scale(foot.point, 1 / distance);
+        PsDifference next = ps_difference_along(a, b, normal);
+        double gap = ps_dot(normal, next.point);
+        if (gap >= nearest->distance) {
+            nearest->distance = gap;
+            nearest->normal = normal;
+        }
+        if (distance - gap <= TOLERANCE * size)
+            break;
+        simplex.vertices[simplex.count++] = next;
+        Foot closer = simplex_foot(&simplex);
+        if (!(ps_length(closer.point) < distance)) {
+            simplex.count--;
+            break;
+        }
+        foot = (PsDifference){closer.point, shrink(&simplex, &closer)};
+        distance = ps_length(foot.point);
+    }
+    nearest->position = foot.on_a;
+    if (nearest->distance > limit)
+        return false;
+    if (distance <= TOUCHING * size || nearest->distance <= 0)
+        *nearest = ps_find_depth(a, b, simplex, TOLERANCE * size);
+    return nearest->distance <= limit;
+}
+
+bool ps_convex_nearest(const PsConvex *a, const PsConvex *b, double limit, PsNearest *nearest)
+{
+    double rounding = a->rounding + b->rounding;
+    if (a->kind == PS_CONVEX_HALF_SPACE) {
+        PsVec3 lowest = ps_convex_support(b, ps_negate(a->normal));
+        double height = ps_dot(a->normal, ps_subtract(lowest, a->position));
+        *nearest =
+            (PsNearest){height - rounding, a->normal, ps_add_scaled(lowest, a->normal, -height)};
+        return nearest->distance <= limit;
+    }
+    if (!cores_nearest(a, b, limit + rounding, nearest))
+        return false;
+    nearest->distance -= rounding;
+    nearest->position = ps_add_scaled(nearest->position, nearest->normal, a->rounding);
+    return true;
+}

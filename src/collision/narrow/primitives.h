@@ -1,0 +1,31 @@
+/* Closed forms for the commonest pairs. Each fills a patch, which is empty when they are more than
+ * `margin` apart. A box is centred on the origin, and given by half its edge lengths. */
+#ifndef PS_COLLISION_NARROW_PRIMITIVES_H
+#define PS_COLLISION_NARROW_PRIMITIVES_H
+
+#include "collision/narrow/closest.h"
+#include "collision/narrow/patch.h"
+
+/* A capsule, or a sphere when the core has no length. */
+typedef struct PsRounded {
+    PsSegment core;
+    double radius;
+} PsRounded;
+
+void ps_touch_rounded(const PsRounded *a, const PsRounded *b, double margin, PsPatch *patch);
+void ps_touch_box_sphere(PsVec3 half, PsVec3 center, double radius, double margin, PsPatch *patch);
+void ps_touch_box_capsule(PsVec3 half, const PsRounded *capsule, double margin, PsPatch *patch);
+
+/* False when the boxes may be near but no faces lie over each other: the general method decides. */
+bool ps_touch_boxes(PsVec3 half_a, PsVec3 half_b, PsPose pose_b, double margin,
+                    PsNarrowCache *cache, PsPatch *patch);
+
+/* The index of the component of greatest magnitude. */
+static inline int ps_main_axis(PsVec3 direction)
+{
+    PsVec3 size = ps_absolute(direction);
+    int axis = size.y > size.x;
+    return size.z > size.at[axis] ? 2 : axis;
+}
+
+#endif

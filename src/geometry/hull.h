@@ -1,0 +1,39 @@
+/* A convex polyhedron whose coplanar triangles are merged into polygons. */
+#ifndef PS_GEOMETRY_HULL_H
+#define PS_GEOMETRY_HULL_H
+
+#include "base/arena.h"
+#include "geometry/geometry.h"
+
+typedef struct PsHullFace {
+    PsVec3 normal;
+    double offset;         /* dot(normal, point) on the face */
+    uint32_t first, count; /* in `corners`, counter-clockwise from outside */
+} PsHullFace;
+
+/* An edge that leaves a vertex, and the face on its left. */
+typedef struct PsHullEdge {
+    uint32_t to, face;
+} PsHullEdge;
+
+typedef struct PsHull {
+    PsSurface surface;
+    const PsHullFace *faces;
+    size_t face_count;
+    const uint32_t *corners;
+    const PsHullEdge *edges;
+    const uint32_t *first_edge;  /* per vertex, and one more for the end */
+    uint32_t octant_vertices[8]; /* where a search for the farthest vertex starts */
+    PsVolume volume;
+    PsBounds bounds;
+    double radius, inner_radius;
+} PsHull;
+
+/* The hull of the points, which lives in the arena. Points with no volume are refused. */
+PsStatus ps_hull_build(PsArena *arena, const PsVec3 *points, size_t count, PsGeometry *geometry,
+                       PsError *error);
+
+/* The index of the vertex that lies farthest along a direction. */
+uint32_t ps_hull_support(const PsHull *hull, PsVec3 direction);
+
+#endif
