@@ -5,9 +5,9 @@
 #include "base/arena.h"
 #include "geometry/geometry.h"
 
-enum { PS_MOST_TRIANGLES = 10000000, PS_DEEPEST_MESH_NODE = 72 };
+enum { PS_MOST_TRIANGLES = 8400000, PS_DEEPEST_MESH_NODE = 72 };
 
-/* Bounds are rounded outward to floats, so that two siblings share a cache line. */
+/* Bounds are rounded outward to floats, which halves the memory that a search reads. */
 typedef struct PsMeshNode {
     float low[3], high[3];
     uint32_t first; /* a leaf's first triangle; else the first of two children */
@@ -33,6 +33,11 @@ typedef struct PsHeights {
     size_t columns, rows;
     double size_x, size_z;
 } PsHeights;
+
+PsStatus ps_heights_check_size(size_t columns, size_t rows, PsError *error);
+
+/* Where a height stands, with y = 0. */
+PsVec3 ps_heights_point(const PsHeights *heights, size_t column, size_t row);
 
 PsStatus ps_heightfield_build(PsArena *arena, const PsHeights *heights, PsGeometry *geometry,
                               PsError *error);

@@ -1,0 +1,107 @@
+/* The manifolds of any two shapes. */
+#include "collision/narrow/face.h"
+#include "collision/narrow/gather.h"
+#include "collision/narrow/parts.h"
+#include "collision/narrow/triangle.h"
+
+/* A share of the guest's inner radius. */
+#define POINT_SPACING 0.01
+
+typedef struct Collision {
+    const PsPair *pair;
+    double margin;
+    PsGatherer gatherer;
+} Collision;
+
+/* Makes features differ between parts. A corner of the guest keeps its name from one triangle to
+ * the next, so that its impulse carries over. */
+static void name_points(PsPatch *patch, uint32_t part, uint32_t guest_part, bool on_mesh)
+{
+    for (PsPatchPoint *point = patch->points; point < patch->points + patch->count; point++) {
+        bool guest_corner = (point->feature & PS_FROM_MASK) == PS_FROM_SECOND_CORNER;
+        point->feature += (on_mesh && guest_corner ? guest_part : part) * 0x9e3779b4U;
+    }
+}
+
+static void touch_parts(void *context, const PsConvex *host_part, const PsConvex *guest_part)
+{
+    Collision *collision = context;
+    const PsMesh *mesh = collision->pair->host->geometry->mesh;
+    bool on_mesh = host_part->kind == PS_CONVEX_TRIANGLE, on_face = false;
+    PsPatch patch;
+    if (on_mesh)
+        on_face = ps_touch_triangle(mesh, host_part, guest_part, collision->margin, &patch);
+    else
+        ps_convex_touch(host_part, guest_part, collision->margin, &patch);
+    uint32_t part =
+        host_part->index * (collision->pair->guest->geometry->teeth + 1) + guest_part->index;
+    name_points(&patch, part, guest_part->index, on_mesh);
+    ps_gather(&collision->gatherer, &patch, part, on_face);
+}
+
+/* A heightfield is solid below. For a guest whose centre has got there, gives the plane of the
+ * ground above it, since each triangle alone would push it further down. */
+static bool find_ground_above(const PsPair *pair, PsGeometry *plane, PsPlacedShape *ground)
+{
+    const PsPlacedShape *host = pair->host, *guest = pair->guest;
+    if (host->geometry->type != PS_HEIGHTFIELD)
+        return false;
+    PsConvex whole = ps_convex_of(guest->geometry, guest->pose);
+    PsRay up = {ps_convex_center(&whole), ps_rotate(host->pose.orientation, ps_vec3(0, 1, 0)),
+                ps_geometry_radius(guest->geometry)};
+    PsRayHit hit;
+    if (!ps_cast_ray(host, &up, &hit))
+        return false;
+    *plane = (PsGeometry){.type = PS_PLANE, .normal = ps_negate(hit.normal)};
+    *ground = (PsPlacedShape){
+        plane, {ps_add_scaled(up.origin, up.direction, hit.distance), ps_quat_identity()}};
+    return true;
+}
+
+static PsStatus collide_with_ground(const PsPair *pair, const PsPlacedShape *ground, double margin,
+                                    PsNarrowCache *cache, PsManifoldArray *manifolds)
+{
+    size_t first = manifolds->count;
+    bool swapped = pair->frame.swapped;
+    PS_TRY(ps_collide(swapped ? pair->guest : ground, swapped ? ground : pair->guest, margin, cache,
+                      manifolds));
+    PsVec3 shift = ps_subtract(ground->pose.position, pair->host->pose.position);
+    for (PsManifold *manifold = manifolds->items + first; first < manifolds->count;
+         first++, manifold++)
+        for (uint32_t i = 0; i < manifold->point_count; i++)
+            manifold->points[i].offsets[swapped] =
+                ps_add(manifold->points[i].offsets[swapped], shift);
+    return PS_OK;
+}
+
+static PsStatus collide_parts(const PsPair *pair, double margin, PsManifoldArray *manifolds)
+{
+    Collision collision;
+    collision.pair = pair;
+    collision.margin = margin;
+    double size = ps_geometry_inner_radius(pair->guest->geometry);
+    if (pair->host->geometry->type == PS_GEAR)
+        size = ps_min(size, ps_geometry_inner_radius(pair->host->geometry));
+    ps_gather_start(&collision.gatherer, &pair->frame, POINT_SPACING * size, manifolds);
+    ps_visit_part_pairs(pair, &margin, touch_parts, &collision);
+    return ps_gather_finish(&collision.gatherer);
+}
+
+PsStatus ps_collide(const PsPlacedShape *a, const PsPlacedShape *b, double margin,
+                    PsNarrowCache *cache, PsManifoldArray *manifolds)
+{
+    if (!ps_geometry_has_parts(a->geometry) && !ps_geometry_has_parts(b->geometry)) {
+        PS_TRY(ps_array_reserve(manifolds, manifolds->count + 1));
+        manifolds->count +=
+            ps_collide_convex(a, b, margin, cache, &manifolds->items[manifolds->count]);
+        return PS_OK;
+    }
+    PsPair pair;
+    PsGeometry plane;
+    PsPlacedShape ground;
+    if (!ps_pair_up(a, b, &pair))
+        return PS_OK;
+    if (find_ground_above(&pair, &plane, &ground))
+        return collide_with_ground(&pair, &ground, margin, cache, manifolds);
+    return collide_parts(&pair, margin, manifolds);
+}

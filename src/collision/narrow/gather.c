@@ -1,0 +1,87 @@
+#include "collision/narrow/gather.h"
+
+/* The cosine of about half a degree. */
+#define SHARED_NORMAL 0.99996
+
+void ps_gather_start(PsGatherer *gatherer, const PsPairFrame *frame, double spacing,
+                     PsManifoldArray *manifolds)
+{
+    gatherer->frame = frame;
+    gatherer->spacing = spacing;
+    gatherer->manifolds = manifolds;
+    gatherer->status = PS_OK;
+    gatherer->count = 0;
+}
+
+/* A guest that lies on a face cannot also be stopped by an edge in that face's plane. This hides
+ * the seams that shared vertices do not reveal, as between slabs that were modelled apart. */
+static bool is_hidden_by(const PsGroup *edge, const PsGroup *face, double tolerance)
+{
+    if (edge->on_face || !face->on_face || face->separation > edge->separation + tolerance)
+        return false;
+    for (uint32_t i = 0; i < edge->patch.count; i++) {
+        PsVec3 offset = ps_subtract(edge->patch.points[i].position, face->patch.points[0].position);
+        double height = ps_dot(face->patch.normal, offset);
+        if (height > tolerance || height < ps_min(face->separation, 0) - tolerance)
+            return false;
+    }
+    return true;
+}
+
+static bool is_hidden(const PsGatherer *gatherer, const PsGroup *group)
+{
+    for (int i = 0; i < gatherer->count; i++)
+        if (is_hidden_by(group, &gatherer->groups[i], gatherer->spacing / 100))
+            return true;
+    return false;
+}
+
+PsStatus ps_gather_finish(PsGatherer *gatherer)
+{
+    PsManifoldArray *manifolds = gatherer->manifolds;
+    if (gatherer->status == PS_OK)
+        gatherer->status = ps_array_reserve(manifolds, manifolds->count + (size_t)gatherer->count);
+    for (int i = 0; gatherer->status == PS_OK && i < gatherer->count; i++) {
+        PsGroup *group = &gatherer->groups[i];
+        if (is_hidden(gatherer, group))
+            continue;
+        ps_patch_reduce(&group->patch, gatherer->spacing, false);
+        PsManifold *manifold = &manifolds->items[manifolds->count++];
+        ps_patch_finish(&group->patch, gatherer->frame, manifold);
+        manifold->part = group->part;
+    }
+    gatherer->count = 0;
+    return gatherer->status;
+}
+
+static PsGroup *group_for(PsGatherer *gatherer, PsVec3 normal)
+{
+    for (int i = 0; i < gatherer->count; i++)
+        if (ps_dot(gatherer->groups[i].patch.normal, normal) > SHARED_NORMAL)
+            return &gatherer->groups[i];
+    if (gatherer->count == PS_MOST_GROUPS)
+        ps_gather_finish(gatherer);
+    PsGroup *group = &gatherer->groups[gatherer->count++];
+    ps_patch_start(&group->patch, normal);
+    group->part = PS_NONE;
+    group->separation = INFINITY;
+    group->on_face = false;
+    return group;
+}
+
+void ps_gather(PsGatherer *gatherer, const PsPatch *patch, uint32_t part, bool on_face)
+{
+    if (patch->count == 0)
+        return;
+    PsGroup *group = group_for(gatherer, patch->normal);
+    double separation = ps_patch_separation(patch);
+    double handicap = (on_face - group->on_face) * gatherer->spacing / 100;
+    if (separation < group->separation + handicap) {
+        group->patch.normal = patch->normal;
+        group->separation = separation;
+        group->on_face = on_face;
+    }
+    group->part = part < group->part ? part : group->part;
+    for (const PsPatchPoint *point = patch->points; point < patch->points + patch->count; point++)
+        ps_patch_add(&group->patch, point->position, point->separation, point->feature);
+}

@@ -1,0 +1,31 @@
+/* The signed distance between any two shapes. */
+#include "collision/narrow/parts.h"
+
+typedef struct Search {
+    double limit;
+    bool found;
+    PsNearest nearest;
+} Search;
+
+static void measure_parts(void *context, const PsConvex *host_part, const PsConvex *guest_part)
+{
+    Search *search = context;
+    PsNearest nearest;
+    if (ps_convex_nearest(host_part, guest_part, search->limit, &nearest)) {
+        search->found = true;
+        search->limit = nearest.distance;
+        search->nearest = nearest;
+    }
+}
+
+bool ps_separation(const PsPlacedShape *a, const PsPlacedShape *b, double limit,
+                   PsSeparation *separation)
+{
+    PsPair pair;
+    Search search = {.limit = limit};
+    if (ps_pair_up(a, b, &pair))
+        ps_visit_part_pairs(&pair, &search.limit, measure_parts, &search);
+    if (search.found)
+        *separation = ps_pair_separation(&pair.frame, &search.nearest);
+    return search.found;
+}

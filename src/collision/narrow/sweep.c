@@ -1,0 +1,225 @@
+/* The time of impact, by conservative advancement on each pair of parts that may meet: no point
+ * can close the gap faster than a known bound, so that much time can be skipped. */
+#include "collision/narrow/parts.h"
+#include "collision/narrow/triangle.h"
+#include "geometry/extent.h"
+
+enum { MOST_STEPS = 256, MOST_SLICES = 64 };
+
+typedef struct Sweep {
+    PsSweptShape host, guest; /* moved so that the host's pivot starts at the origin */
+    bool swapped;
+    double gap, tolerance;
+    double from, to; /* the slice of the motion whose parts are being searched */
+    const PsConvex *guest_part;
+    bool found;
+    PsSweepHit hit;
+} Sweep;
+
+PsPlacedShape ps_swept_shape_at(const PsSweptShape *shape, double fraction)
+{
+    PsPlacedShape placed = shape->start;
+    PsVec3 moved = ps_scale(shape->travel, fraction);
+    if (!ps_is_zero(shape->turn)) {
+        PsQuat turn = ps_quat_from_rotation(ps_scale(shape->turn, fraction));
+        PsVec3 arm = ps_subtract(placed.pose.position, shape->pivot);
+        moved = ps_add(moved, ps_subtract(ps_rotate(turn, arm), arm));
+        placed.pose.orientation = ps_quat_multiply(turn, placed.pose.orientation);
+    }
+    placed.pose.position = ps_add(placed.pose.position, moved);
+    return placed;
+}
+
+/* How far from the pivot a box in the shape's frame reaches. */
+static double reach_from_pivot(const PsSweptShape *shape, PsBounds bounds)
+{
+    PsVec3 pivot = ps_to_local(shape->start.pose, shape->pivot);
+    return ps_length(ps_greater(ps_subtract(bounds.high, pivot), ps_subtract(pivot, bounds.low)));
+}
+
+static double farthest_pivots(const PsSweptShape *a, const PsSweptShape *b)
+{
+    return ps_distance(a->pivot, b->pivot) + ps_distance(a->travel, b->travel);
+}
+
+/* Where a box of the mover's goes during the slice, as the observer sees it. A path strays from
+ * its chord by at most an eighth of its greatest acceleration times the duration squared. */
+static PsBounds swept_bounds(const Sweep *sweep, const PsSweptShape *observer,
+                             const PsSweptShape *mover, PsBounds bounds)
+{
+    PsBounds ends[2];
+    for (int k = 0; k < 2; k++) {
+        double fraction = k ? sweep->to : sweep->from;
+        PsPose pose = ps_pose_relative(ps_swept_shape_at(observer, fraction).pose,
+                                       ps_swept_shape_at(mover, fraction).pose);
+        PsMat3 rotation = ps_mat3_from_quat(pose.orientation);
+        ends[k] = ps_extent_move(bounds, &rotation, pose.position);
+    }
+    double own = ps_length(observer->turn), both = own + ps_length(mover->turn);
+    double acceleration = both * both * reach_from_pivot(mover, bounds) +
+                          own * own * farthest_pivots(observer, mover) +
+                          2 * own * ps_distance(observer->travel, mover->travel);
+    double duration = sweep->to - sweep->from;
+    return ps_extent_widen(ps_extent_join(ends[0], ends[1]),
+                           acceleration * duration * duration / 8);
+}
+
+static double core_reach_from_pivot(const PsSweptShape *shape, const PsConvex *part)
+{
+    return reach_from_pivot(shape, ps_extent_widen(ps_convex_bounds(part), -part->rounding));
+}
+
+/* The most that turning can bring a part forward along a fixed normal, per unit of fraction. */
+static double turning_bound(const PsSweptShape *shape, const PsConvex *part, PsVec3 normal)
+{
+    if (ps_is_zero(shape->turn))
+        return 0;
+    if (part->kind == PS_CONVEX_CYLINDER) {
+        /* Spin about its own axis moves nothing; the axis stays at one angle to the turn. */
+        PsVec3 axis = ps_rotate(shape->start.pose.orientation, ps_mat3_column(&part->rotation, 1));
+        PsVec3 arm = ps_subtract(ps_to_world(shape->start.pose, part->position), shape->pivot);
+        return ps_length(ps_cross(shape->turn, arm)) +
+               ps_length(ps_cross(shape->turn, axis)) * ps_convex_reach(part);
+    }
+    return ps_length(ps_cross(shape->turn, normal)) * core_reach_from_pivot(shape, part);
+}
+
+static double closing_bound(const Sweep *sweep, const PsConvex *host_part, PsVec3 normal)
+{
+    const PsSweptShape *host = &sweep->host, *guest = &sweep->guest;
+    double bound = ps_dot(normal, ps_subtract(host->travel, guest->travel)) +
+                   turning_bound(guest, sweep->guest_part, normal);
+    if (host_part->kind != PS_CONVEX_HALF_SPACE)
+        return bound + turning_bound(host, host_part, normal);
+    double reach = core_reach_from_pivot(guest, sweep->guest_part);
+    return bound + ps_length(host->turn) * (farthest_pivots(host, guest) + reach);
+}
+
+/* How fast the nearest points close at the start. */
+static double closing_at_start(const Sweep *sweep, PsVec3 point, PsVec3 normal)
+{
+    const PsSweptShape *host = &sweep->host, *guest = &sweep->guest;
+    PsVec3 of_host = ps_add(host->travel, ps_cross(host->turn, ps_subtract(point, host->pivot)));
+    PsVec3 of_guest =
+        ps_add(guest->travel, ps_cross(guest->turn, ps_subtract(point, guest->pivot)));
+    return ps_dot(normal, ps_subtract(of_host, of_guest));
+}
+
+/* The nearest points at a fraction, in the host's frame. */
+static bool measure(const Sweep *sweep, const PsConvex *host_part, double fraction,
+                    PsPairFrame *frame, PsNearest *nearest)
+{
+    PsPose host = ps_swept_shape_at(&sweep->host, fraction).pose;
+    PsPose guest = ps_swept_shape_at(&sweep->guest, fraction).pose;
+    PsPose relative = ps_pose_relative(host, guest);
+    PsMat3 rotation = ps_mat3_from_quat(relative.orientation);
+    PsConvex guest_part = *sweep->guest_part;
+    ps_convex_move(&guest_part, &rotation, relative.position);
+    *frame = ps_pair_frame(host, guest, sweep->swapped);
+    return ps_convex_nearest(host_part, &guest_part, INFINITY, nearest);
+}
+
+/* A seam is never the first thing hit: the triangle beside it is at least as near. */
+static bool counts_as_hit(const Sweep *sweep, const PsConvex *host_part, double fraction,
+                          const PsNearest *nearest, PsVec3 normal)
+{
+    if (host_part->kind == PS_CONVEX_TRIANGLE) {
+        if (ps_is_seam_normal(sweep->host.start.geometry->mesh, host_part, nearest->normal))
+            return false;
+    }
+    if (fraction > 0)
+        return true;
+    PsVec3 point = ps_to_world(sweep->host.start.pose, nearest->position);
+    return closing_at_start(sweep, point, normal) > sweep->tolerance;
+}
+
+static void advance_parts(void *context, const PsConvex *host_part)
+{
+    Sweep *sweep = context;
+    PsPairFrame frame;
+    PsNearest nearest;
+    double fraction = 0;
+    for (int step = 1; measure(sweep, host_part, fraction, &frame, &nearest); step++) {
+        PsVec3 normal = ps_mat3_apply(&frame.rotation, nearest.normal);
+        double room = nearest.distance - sweep->gap,
+               bound = closing_bound(sweep, host_part, normal);
+        if (room <= sweep->tolerance || step == MOST_STEPS) {
+            if (counts_as_hit(sweep, host_part, fraction, &nearest, normal)) {
+                sweep->found = true;
+                sweep->hit = (PsSweepHit){fraction, ps_pair_separation(&frame, &nearest)};
+            }
+            /* An approach can graze a seam within the tolerance, and still meet the face. */
+            if (sweep->hit.fraction == fraction || fraction == 0 || room <= 0 || step == MOST_STEPS)
+                return;
+            room = sweep->tolerance;
+        }
+        if (!(room < bound * (sweep->hit.fraction - fraction)))
+            return;
+        fraction += (room - sweep->tolerance / 2) / bound;
+    }
+}
+
+static void search_host(void *context, const PsConvex *guest_part)
+{
+    Sweep *sweep = context;
+    sweep->guest_part = guest_part;
+    PsPartSearch search = {.reach = &sweep->gap, .visit = advance_parts, .context = sweep};
+    if (ps_geometry_has_parts(sweep->host.start.geometry))
+        search.bounds =
+            swept_bounds(sweep, &sweep->host, &sweep->guest, ps_convex_bounds(guest_part));
+    ps_visit_parts(sweep->host.start.geometry, &search);
+}
+
+static void search_slice(Sweep *sweep)
+{
+    const PsGeometry *host = sweep->host.start.geometry, *guest = sweep->guest.start.geometry;
+    PsPartSearch search = {.reach = &sweep->gap, .visit = search_host, .context = sweep};
+    if (ps_geometry_has_parts(guest)) {
+        search.bounds = ps_geometry_bounds(host, ps_pose_identity());
+        if (host->type != PS_PLANE)
+            search.bounds = swept_bounds(sweep, &sweep->guest, &sweep->host, search.bounds);
+    }
+    ps_visit_parts(guest, &search);
+}
+
+/* The bounds of a long, slanting path would hold far more of a mesh than the path comes near. */
+static int slice_count(const Sweep *sweep)
+{
+    if (sweep->host.start.geometry->type < PS_MESH)
+        return 1;
+    double travel = ps_distance(sweep->host.travel, sweep->guest.travel);
+    double sizes = travel / (8 * ps_geometry_radius(sweep->guest.start.geometry));
+    return sizes < MOST_SLICES ? 1 + (int)sizes : MOST_SLICES;
+}
+
+static PsSweptShape seen_from(const PsSweptShape *shape, PsVec3 origin)
+{
+    PsSweptShape moved = *shape;
+    moved.start.pose.position = ps_subtract(shape->start.pose.position, origin);
+    moved.pivot = ps_subtract(shape->pivot, origin);
+    return moved;
+}
+
+bool ps_sweep(const PsSweptShape *a, const PsSweptShape *b, double gap, double tolerance,
+              PsSweepHit *hit)
+{
+    PsPair pair;
+    if (!ps_pair_up(&a->start, &b->start, &pair))
+        return false;
+    const PsSweptShape *host = pair.frame.swapped ? b : a, *guest = pair.frame.swapped ? a : b;
+    Sweep sweep = {.host = seen_from(host, host->pivot),
+                   .guest = seen_from(guest, host->pivot),
+                   .swapped = pair.frame.swapped,
+                   .gap = gap,
+                   .tolerance = tolerance,
+                   .hit.fraction = 1};
+    for (int slice = 0, count = slice_count(&sweep); slice < count && sweep.to < sweep.hit.fraction;
+         slice++) {
+        sweep.from = sweep.to;
+        sweep.to = (slice + 1.0) / count;
+        search_slice(&sweep);
+    }
+    if (sweep.found)
+        *hit = sweep.hit;
+    return sweep.found;
+}

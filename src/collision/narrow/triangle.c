@@ -1,0 +1,201 @@
+#include "collision/narrow/triangle.h"
+
+#include "collision/narrow/closest.h"
+#include "collision/narrow/face.h"
+
+/* rad: an edge that slopes less than this against a plane lies in it. */
+#define LEVEL 1e-4
+
+/* Cosines between a contact's normal and the triangle's. */
+#define SAME_NORMAL (1 - LEVEL * LEVEL / 2)
+#define NEARLY_FLAT 0.9995
+#define FACING 0.5
+
+/* An overlap up to this share of the guest's size is resting contact, not a way in from the side.
+ */
+#define SHALLOW 0.01
+
+typedef struct Touch {
+    const PsMesh *mesh;
+    const PsConvex *triangle, *guest;
+    double margin;
+    PsFace face; /* the guest's, toward the patch's normal */
+    PsPatch *patch;
+} Touch;
+
+static bool rises(PsVec3 from, PsVec3 to, PsVec3 normal)
+{
+    PsVec3 edge = ps_subtract(to, from);
+    double height = ps_dot(normal, edge);
+    return height > 0 && height * height > LEVEL * LEVEL * ps_length_squared(edge);
+}
+
+/* Whether a triangle that has `vertex`, and `also` if there is one, rises above it. */
+static bool neighbour_rises(const PsMesh *mesh, uint32_t vertex, uint32_t also, PsVec3 normal)
+{
+    const PsVec3 *vertices = mesh->surface.vertices;
+    for (uint32_t i = mesh->first_fan[vertex]; i < mesh->first_fan[vertex + 1]; i++) {
+        const uint32_t *corners = mesh->surface.triangles[mesh->fans[i]];
+        if (also != PS_NONE && corners[0] != also && corners[1] != also && corners[2] != also)
+            continue;
+        for (int k = 0; k < 3; k++)
+            if (rises(vertices[vertex], vertices[corners[k]], normal))
+                return true;
+    }
+    return false;
+}
+
+bool ps_is_seam_normal(const PsMesh *mesh, const PsConvex *triangle, PsVec3 normal)
+{
+    if (fabs(ps_dot(normal, triangle->normal)) > SAME_NORMAL)
+        return false;
+    const PsVec3 *corners = triangle->corners;
+    const uint32_t *indices = mesh->surface.triangles[triangle->index];
+    int top = 0;
+    for (int k = 1; k < 3; k++)
+        if (ps_dot(normal, ps_subtract(corners[k], corners[top])) > 0)
+            top = k;
+    uint32_t level_with = PS_NONE;
+    for (int k = 0; k < 3; k++)
+        if (k != top && !rises(corners[k], corners[top], normal))
+            level_with = indices[k];
+    return neighbour_rises(mesh, indices[top], level_with, normal);
+}
+
+/* The triangle's normal on the side that `direction` points to. */
+static PsVec3 normal_towards(const PsConvex *triangle, PsVec3 direction)
+{
+    return ps_dot(triangle->normal, direction) < 0 ? ps_negate(triangle->normal) : triangle->normal;
+}
+
+static double height_over(const Touch *touch, PsVec3 point)
+{
+    return ps_dot(touch->patch->normal, ps_subtract(point, touch->triangle->corners[0]));
+}
+
+/* Turns the patch and the guest's face to one side of the triangle, and gives the gap from there.
+ */
+static double face_side(Touch *touch, PsVec3 normal)
+{
+    ps_patch_start(touch->patch, normal);
+    ps_face_towards(touch->guest, ps_negate(normal), &touch->face);
+    double lowest = INFINITY;
+    for (int i = 0; i < touch->face.count; i++)
+        lowest = ps_min(lowest, height_over(touch, touch->face.points[i]));
+    return lowest - touch->guest->rounding;
+}
+
+static void add_points_over_triangle(const Touch *touch)
+{
+    PsFace own;
+    ps_face_towards(touch->triangle, touch->patch->normal, &own);
+    ps_faces_overlap(&own, &touch->face, touch->margin, touch->patch);
+}
+
+static void keep_guest_corners(PsPatch *patch)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < patch->count; i++)
+        if ((patch->points[i].feature & PS_FROM_MASK) == PS_FROM_SECOND_CORNER)
+            patch->points[kept++] = patch->points[i];
+    patch->count = kept;
+}
+
+/* Whether the triangle and its neighbour across an edge form a valley that the guest is in. */
+static bool edge_is_valley(const Touch *touch, int edge)
+{
+    const PsMesh *mesh = touch->mesh;
+    const PsVec3 *own = touch->triangle->corners;
+    const uint32_t *indices = mesh->surface.triangles[touch->triangle->index];
+    uint32_t from = indices[edge], to = indices[(edge + 1) % 3];
+    for (uint32_t i = mesh->first_fan[from]; i < mesh->first_fan[from + 1]; i++) {
+        const uint32_t *corners = mesh->surface.triangles[mesh->fans[i]];
+        if (corners[0] != to && corners[1] != to && corners[2] != to)
+            continue;
+        PsVec3 third = mesh->surface.vertices[corners[0] ^ corners[1] ^ corners[2] ^ from ^ to];
+        if (!rises(own[edge], third, touch->patch->normal))
+            continue;
+        PsVec3 normal =
+            ps_cross(ps_subtract(own[(edge + 1) % 3], own[edge]), ps_subtract(third, own[edge]));
+        double own_side = ps_dot(normal, ps_subtract(own[(edge + 2) % 3], own[edge]));
+        return own_side * ps_dot(normal, ps_subtract(ps_convex_center(touch->guest), own[edge])) >
+               0;
+    }
+    return false;
+}
+
+/* A slope that begins just ahead must be known before the guest is over it. Its plane runs on
+ * under the triangle before it, so it can serve there without ever being felt too early. */
+static void add_points_before_valley(const Touch *touch, double least_gap)
+{
+    const PsVec3 *corners = touch->triangle->corners;
+    for (int i = 0; i < touch->face.count; i++) {
+        double height = height_over(touch, touch->face.points[i]),
+               gap = height - touch->guest->rounding;
+        PsVec3 shadow = ps_add_scaled(touch->face.points[i], touch->patch->normal, -height);
+        for (int k = 0; k < 3 && gap >= least_gap && gap <= touch->margin; k++) {
+            PsSegment edge = {corners[k], ps_subtract(corners[(k + 1) % 3], corners[k])};
+            PsVec3 outward = ps_normalize(ps_cross(edge.span, touch->triangle->normal));
+            double beyond = ps_dot(outward, ps_subtract(shadow, edge.start));
+            double t = ps_segment_nearest(edge, shadow);
+            if (beyond > 0 && beyond <= touch->margin - least_gap && t > 0 && t < 1 &&
+                edge_is_valley(touch, k)) {
+                ps_patch_add(touch->patch, shadow, gap,
+                             ps_face_feature(PS_FROM_SECOND_CORNER, 0, touch->face.ids[i]));
+                break;
+            }
+        }
+    }
+}
+
+/* What is left of a contact whose normal comes from a seam: the part over the triangle's face. */
+static void touch_past_seam(Touch *touch, const PsNearest *nearest)
+{
+    PsVec3 inward = ps_subtract(ps_convex_center(touch->guest), touch->triangle->corners[0]);
+    double cosine = ps_dot(touch->patch->normal, nearest->normal);
+    touch->patch->count = 0;
+    if (cosine > FACING)
+        add_points_over_triangle(touch);
+    if (cosine < NEARLY_FLAT)
+        keep_guest_corners(touch->patch);
+    if (touch->patch->count == 0 && ps_dot(touch->patch->normal, inward) > 0)
+        add_points_before_valley(touch, 2 * ps_min(nearest->distance, 0));
+}
+
+/* The common case needs no search: the guest's lowest point, or a level face, is over the triangle.
+ */
+static bool rests_on_face(const Touch *touch, double gap, double size)
+{
+    if (gap < -SHALLOW * size && touch->guest->kind != PS_CONVEX_POINT)
+        return false;
+    add_points_over_triangle(touch);
+    return ps_patch_separation(touch->patch) <= gap + LEVEL * size;
+}
+
+bool ps_touch_triangle(const PsMesh *mesh, const PsConvex *triangle, const PsConvex *guest,
+                       double margin, PsPatch *patch)
+{
+    Touch touch;
+    touch.mesh = mesh;
+    touch.triangle = triangle;
+    touch.guest = guest;
+    touch.margin = margin;
+    touch.patch = patch;
+    PsVec3 normal =
+        normal_towards(triangle, ps_subtract(ps_convex_center(guest), triangle->corners[0]));
+    double gap = face_side(&touch, normal);
+    if (gap > margin)
+        return false;
+    if (rests_on_face(&touch, gap, ps_convex_reach(guest) + guest->rounding))
+        return true;
+    PsNearest nearest;
+    patch->count = 0;
+    if (!ps_convex_nearest(triangle, guest, margin, &nearest))
+        return false;
+    if (ps_is_seam_normal(mesh, triangle, nearest.normal)) {
+        touch_past_seam(&touch, &nearest);
+        return false;
+    }
+    ps_convex_patch(triangle, guest, &nearest, margin, patch);
+    return fabs(ps_dot(patch->normal, normal)) > SAME_NORMAL;
+}
