@@ -80,7 +80,7 @@ static void append_contacts(PsText *text, const PsJson *contacts)
         const char *solver = ps_json_string(ps_json_member(contact, "solver_type"), "");
         ps_text_append(text, i > 0 ? ",[" : "[");
         append_vector(text, ps_json_member(contact, "point"), 5);
-        append_vector(text, ps_json_member(contact, "force"), 3);
+        append_vector(text, ps_json_member(contact, "force"), 4);
         ps_text_append(text, strcmp(solver, "direct") == 0 ? "1]" : "0]");
     }
     ps_text_append(text, "]");

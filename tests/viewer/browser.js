@@ -18,21 +18,36 @@ export function physsim(...words) {
 export async function launch() {
   const { default: puppeteer } = await import("puppeteer-core");
   const name = process.env.CHROMIUM ?? "chromium";
-  const executablePath = process.env.PATH.split(delimiter).map((path) => resolve(path, name)).find(existsSync);
+  const executablePath = process.env.PATH.split(delimiter)
+    .map((path) => resolve(path, name))
+    .find(existsSync);
   if (!executablePath) throw new Error(`${name} is not on PATH; install it, or set CHROMIUM`);
-  const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", "--no-first-run",
-    "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+  const args = [
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+  ];
   if (process.getuid?.() === 0) args.push("--no-sandbox");
   return puppeteer.launch({ executablePath, args, pipe: true, timeout: 120000 });
 }
 
 /** Waits until the page has drawn what it was last asked to. */
 export function settle(page) {
-  return page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+  return page.evaluate(
+    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+  );
 }
 
 /** Opens a page of the working folder. `page.problems` gathers its errors and network requests. */
-export async function open(browser, file, { wishes = "time=0", width = 760, height = 420, prepare } = {}) {
+export async function open(
+  browser,
+  file,
+  { wishes = "time=0", width = 760, height = 420, prepare } = {},
+) {
   const page = await browser.newPage();
   const address = pathToFileURL(resolve(folder, file)).href;
   page.setDefaultTimeout(120000);
@@ -40,10 +55,12 @@ export async function open(browser, file, { wishes = "time=0", width = 760, heig
   page.on("pageerror", (error) => page.problems.push(error.message));
   page.on("dialog", (dialog) => page.problems.push(dialog.message()) && dialog.dismiss());
   page.on("console", (message) => {
-    if (message.type() === "error" || /THREE|INVALID_/.test(message.text())) page.problems.push(message.text());
+    if (message.type() === "error" || /THREE|INVALID_/.test(message.text()))
+      page.problems.push(message.text());
   });
   page.on("request", (request) => {
-    if (!request.url().startsWith("data:") && !request.url().startsWith(address)) page.problems.push(request.url());
+    if (!request.url().startsWith("data:") && !request.url().startsWith(address))
+      page.problems.push(request.url());
   });
   await page.setViewport({ width, height });
   if (prepare) await page.evaluateOnNewDocument(prepare);

@@ -9,8 +9,13 @@ export default [
     files: ["src/**"],
     languageOptions: { globals: { ...globals.browser, THREE: "readonly" } },
     rules: {
-      "no-restricted-properties": ["error", ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map(
-        (property) => ({ property, message: "A name from a scene must never become markup." }))],
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
+          property,
+          message: "A name from a scene must never become markup.",
+        })),
+      ],
     },
   },
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },

@@ -8,8 +8,14 @@ import { writeSample, writeTrajectory } from "./sample.js";
 
 async function validate(trajectory) {
   physsim("export", trajectory, "-o", "out.glb");
-  const { issues, info } = await validator.validateBytes(new Uint8Array(readFileSync(join(folder, "out.glb"))));
-  assert.deepEqual(issues.messages, []);
+  const { issues, info } = await validator.validateBytes(
+    new Uint8Array(readFileSync(join(folder, "out.glb"))),
+  );
+  // The validator remarks on a node without a mesh, which is right for a particle or a sensor.
+  assert.deepEqual(
+    issues.messages.filter(({ code }) => code !== "NODE_EMPTY"),
+    [],
+  );
   return info;
 }
 

@@ -19,35 +19,47 @@ after(() => browser?.close());
 
 const text = (page, selector) => page.$eval(selector, (node) => node.textContent);
 const press = (page, selector) => page.$eval(selector, (node) => node.click());
-const scrub = (page, row) => page.$eval("#scrub", (input, value) => {
-  input.value = value;
-  input.dispatchEvent(new Event("input"));
-}, row);
+const scrub = (page, row) =>
+  page.$eval(
+    "#scrub",
+    (input, value) => {
+      input.value = value;
+      input.dispatchEvent(new Event("input"));
+    },
+    row,
+  );
 
 async function close(page) {
   assert.deepEqual(page.problems, []);
   await page.close();
 }
 
-/** Redraws, and gives a sum of the picture, and the size and middle of its part in a pure colour. */
+/**
+ * Redraws, and gives a sum of the picture, and the size and middle of its part in a pure colour.
+ */
 function look(page, color = RED) {
-  return page.evaluate((wanted) => new Promise((done) => {
-    document.querySelector("#reframe").click();
-    requestAnimationFrame(() => {
-      const canvas = document.querySelector("#stage canvas");
-      const pen = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
-      pen.drawImage(canvas, 0, 0);
-      const { data } = pen.getImageData(0, 0, canvas.width, canvas.height);
-      const { left, top } = canvas.getBoundingClientRect();
-      let [sum, count, x, y] = [0, 0, 0, 0];
-      for (let i = 0; i < data.length / 4; i++) {
-        sum += data[4 * i] + 2 * data[4 * i + 1] + 3 * data[4 * i + 2];
-        if (!wanted.every((on, k) => (on ? data[4 * i + k] > 130 : data[4 * i + k] < 70))) continue;
-        [count, x, y] = [count + 1, x + (i % canvas.width), y + Math.floor(i / canvas.width)];
-      }
-      done({ sum, count, x: left + x / count, y: top + y / count });
-    });
-  }), color);
+  return page.evaluate(
+    (wanted) =>
+      new Promise((done) => {
+        document.querySelector("#reframe").click();
+        requestAnimationFrame(() => {
+          const canvas = document.querySelector("#stage canvas");
+          const pen = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+          pen.drawImage(canvas, 0, 0);
+          const { data } = pen.getImageData(0, 0, canvas.width, canvas.height);
+          const { left, top } = canvas.getBoundingClientRect();
+          let [sum, count, x, y] = [0, 0, 0, 0];
+          for (let i = 0; i < data.length / 4; i++) {
+            sum += data[4 * i] + 2 * data[4 * i + 1] + 3 * data[4 * i + 2];
+            if (!wanted.every((on, k) => (on ? data[4 * i + k] > 130 : data[4 * i + k] < 70)))
+              continue;
+            [count, x, y] = [count + 1, x + (i % canvas.width), y + Math.floor(i / canvas.width)];
+          }
+          done({ sum, count, x: left + x / count, y: top + y / count });
+        });
+      }),
+    color,
+  );
 }
 
 test("a run loads, scrubs, plays, and shows its overlays and plots", async () => {
@@ -68,7 +80,13 @@ test("a run loads, scrubs, plays, and shows its overlays and plots", async () =>
   assert.match(await text(page, "#item-plots"), /force \(N\)x 0y 40z 0/);
   await page.keyboard.press("Escape");
 
-  const legends = { contacts: /1 direct.*19.62 N/, islands: /2 direct islands/, sleep: /asleep/, owners: /owned by ann/, "client:ann": /as ann sees/ };
+  const legends = {
+    contacts: /1 direct.*19.62 N/,
+    islands: /2 direct islands/,
+    sleep: /asleep/,
+    owners: /owned by ann/,
+    "client:ann": /as ann sees/,
+  };
   for (const [key, legend] of Object.entries(legends)) {
     await press(page, `[data-overlay="${key}"]`);
     assert.notEqual((await look(page)).sum, end.sum, key);
@@ -100,7 +118,11 @@ test("a comparison jumps to the first difference and plots the gap", async () =>
 });
 
 test("without WebGL a long run says why, says that it is thinned, and plots", async () => {
-  const frames = Array.from({ length: 50002 }, (_, frame) => ({ frame, time: frame / 10, energy: { total: -frame / 4 } }));
+  const frames = Array.from({ length: 50002 }, (_, frame) => ({
+    frame,
+    time: frame / 10,
+    energy: { total: -frame / 4 },
+  }));
   writeTrajectory("long.jsonl", { scene: {} }, frames);
   physsim("view", "long.jsonl", "-o", "long.html");
   const prepare = () => {
@@ -119,19 +141,24 @@ test("without WebGL a long run says why, says that it is thinned, and plots", as
 });
 
 test("a sweep plots each metric against each varied setting", async () => {
-  writeFileSync(join(folder, "throw.yaml"), JSON.stringify({
-    params: { speed: 1, height: 0 },
-    world: { duration: 1, gravity: [0, 0, 0] },
-    bodies: [{ name: "ball", mass: 1, position: [0, "height", 0], velocity: ["speed", 0, 0] }],
-    metrics: { reach: "ball.position.x" },
-  }));
+  writeFileSync(
+    join(folder, "throw.yaml"),
+    JSON.stringify({
+      params: { speed: 1, height: 0 },
+      world: { duration: 1, gravity: [0, 0, 0] },
+      bodies: [{ name: "ball", mass: 1, position: [0, "height", 0], velocity: ["speed", 0, 0] }],
+      metrics: { reach: "ball.position.x" },
+    }),
+  );
   physsim("sweep", "throw.yaml", "--vary", "speed=1,2,7", "--vary", "height=0,1", "-o", "cases");
   physsim("view", "cases", "-o", "sweep.html");
   const page = await open(browser, "sweep.html");
   await settle(page);
   const titles = await page.$$eval("figcaption", (nodes) => nodes.map((node) => node.textContent));
   assert.deepEqual(titles, ["reach against speed", "reach against height"]);
-  const last = await page.$$eval("#sweep tr:last-child td", (nodes) => nodes.map((node) => node.textContent));
+  const last = await page.$$eval("#sweep tr:last-child td", (nodes) =>
+    nodes.map((node) => node.textContent),
+  );
   assert.deepEqual(last, ["5", "7", "1", "ok", "7"]);
   await close(page);
 });

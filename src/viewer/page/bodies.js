@@ -38,7 +38,10 @@ export class Body {
   /** @param {BodyDescription} description */
   describe(description) {
     this.description = description;
-    this.color = sceneColor(description.color, description.type === "static" ? COLORS.fixed : this.defaultColor);
+    this.color = sceneColor(
+      description.color,
+      description.type === "static" ? COLORS.fixed : this.defaultColor,
+    );
     this.pieces = (description.shapes ?? []).flatMap(shapePieces);
     this.bounds = pieceBounds(this.pieces);
     this.pose.copy(poseMatrix(description));
@@ -49,13 +52,23 @@ export class Body {
     const description = descriptionAt(this.versions, this.run.outline.frames[row]);
     if (description && description !== this.description) this.describe(description);
     const inFrame = this.run.readVector(this.positionColumn, row, point);
-    if (inFrame) this.pose.compose(point, this.run.readQuaternion(this.orientationColumn, row, turn), UNIT_SCALE);
+    if (inFrame)
+      this.pose.compose(
+        point,
+        this.run.readQuaternion(this.orientationColumn, row, turn),
+        UNIT_SCALE,
+      );
     this.position.setFromMatrixPosition(this.pose);
     this.present = inFrame || description?.type === "static";
     this.asleep = this.run.value(this.asleepColumn, row) > 0.5;
   }
 
-  /** @param {Brush} brush @param {Brush} glass for sensors @param {THREE.Color} color @param {number} gauge */
+  /**
+   * @param {Brush} brush
+   * @param {Brush} glass for sensors
+   * @param {THREE.Color} color
+   * @param {number} gauge
+   */
   draw(brush, glass, color, gauge) {
     if (!this.present) return;
     for (const { geometry, placement, sensor } of this.pieces) {
@@ -63,15 +76,24 @@ export class Body {
       if (sensor) glass.solid(geometry, placed, SENSOR_COLOR);
       else brush.solid(geometry, placed, color, this.name);
     }
-    if (this.moves && !this.description.shapes?.length) brush.dot(this.position, 4 * gauge, color, this.name);
+    if (this.moves && !this.description.shapes?.length)
+      brush.dot(this.position, 4 * gauge, color, this.name);
   }
 }
 
-/** Bodies that differ only by a number, like the links of a chain, share a colour. @param {string[]} names */
+/**
+ * Bodies that differ only by a number, like the links of a chain, share a colour.
+ * @param {string[]} names
+ */
 function defaultColors(names) {
   const family = (/** @type {string} */ name) => name.replace(/[-_ ]*\d+/g, "");
   const families = new Map([...new Set(names.map(family))].map((key, i) => [key, i]));
-  return new Map(names.map((name, i) => [name, paletteColor(families.size > 1 ? families.get(family(name)) ?? 0 : i % 7)]));
+  return new Map(
+    names.map((name, i) => [
+      name,
+      paletteColor(families.size > 1 ? (families.get(family(name)) ?? 0) : i % 7),
+    ]),
+  );
 }
 
 export class Bodies {
@@ -80,11 +102,22 @@ export class Bodies {
     this.run = run;
     const moving = [...run.members("bodies").keys()];
     const colors = defaultColors(moving);
-    const names = new Set([...run.history.bodies.keys(), ...run.members(...prefix, "bodies").keys()]);
-    this.byName = new Map([...names].map((name) =>
-      [name, new Body(run, [...prefix, "bodies", name], colors.get(name) ?? COLORS.fixed)]));
-    this.nodeColumns = new Map([...run.members(...prefix, "nodes").keys()].map((name) =>
-      [name, run.column(...prefix, "nodes", name, "world_position")]));
+    const names = new Set([
+      ...run.history.bodies.keys(),
+      ...run.members(...prefix, "bodies").keys(),
+    ]);
+    this.byName = new Map(
+      [...names].map((name) => [
+        name,
+        new Body(run, [...prefix, "bodies", name], colors.get(name) ?? COLORS.fixed),
+      ]),
+    );
+    this.nodeColumns = new Map(
+      [...run.members(...prefix, "nodes").keys()].map((name) => [
+        name,
+        run.column(...prefix, "nodes", name, "world_position"),
+      ]),
+    );
     this.row = 0;
   }
 
@@ -94,7 +127,11 @@ export class Bodies {
     for (const body of this.byName.values()) body.moveTo(row);
   }
 
-  /** Finds a body or node; false if it is absent. @param {string} name @param {THREE.Vector3} position */
+  /**
+   * Finds a body or node; false if it is absent.
+   * @param {string} name
+   * @param {THREE.Vector3} position
+   */
   locate(name, position) {
     const body = this.byName.get(name);
     if (!body) return this.run.readVector(this.nodeColumns.get(name) ?? -1, this.row, position);
@@ -102,13 +139,23 @@ export class Bodies {
     return body.present;
   }
 
-  /** @param {Brush} brush @param {(name: string, own: THREE.Color) => THREE.Color} tint @param {number} gauge */
+  /**
+   * @param {Brush} brush
+   * @param {(name: string, own: THREE.Color) => THREE.Color} tint
+   * @param {number} gauge
+   */
   drawNodes(brush, tint, gauge) {
     for (const name of this.nodeColumns.keys()) {
       if (!this.locate(name, point)) continue;
       const color = tint(name, NODE_COLOR);
-      brush.solid(unitShapes.marker, placed.makeScale(5 * gauge, 5 * gauge, 5 * gauge).setPosition(point), color, name);
-      if (this.locate(this.run.scene.nodes?.[name]?.parent ?? "", end)) brush.rod(point, end, 0.5 * gauge, color, name);
+      brush.solid(
+        unitShapes.marker,
+        placed.makeScale(5 * gauge, 5 * gauge, 5 * gauge).setPosition(point),
+        color,
+        name,
+      );
+      if (this.locate(this.run.scene.nodes?.[name]?.parent ?? "", end))
+        brush.rod(point, end, 0.5 * gauge, color, name);
     }
   }
 }

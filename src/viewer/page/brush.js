@@ -12,10 +12,32 @@ const [middle, direction, scale, neck] = [0, 1, 2, 3].map(() => new THREE.Vector
 /** @param {Look} look @param {THREE.Texture | null} map */
 export function makeMaterial(look, map = null) {
   const shared = { vertexColors: THREE.VertexColors };
-  if (look === "overlay") return new THREE.MeshBasicMaterial({ ...shared, depthTest: false, transparent: true, fog: false });
-  if (look === "solid") return new THREE.MeshStandardMaterial({ ...shared, map, roughness: 0.55, metalness: 0, side: THREE.DoubleSide, shadowSide: THREE.BackSide });
+  if (look === "overlay")
+    return new THREE.MeshBasicMaterial({
+      ...shared,
+      depthTest: false,
+      transparent: true,
+      fog: false,
+    });
+  if (look === "solid")
+    return new THREE.MeshStandardMaterial({
+      ...shared,
+      map,
+      roughness: 0.55,
+      metalness: 0,
+      side: THREE.DoubleSide,
+      shadowSide: THREE.BackSide,
+    });
   // The offset hides a ghost that coincides with its solid, which would otherwise flicker.
-  return new THREE.MeshLambertMaterial({ ...shared, transparent: true, opacity: 0.38, depthWrite: false, polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 4 });
+  return new THREE.MeshLambertMaterial({
+    ...shared,
+    transparent: true,
+    opacity: 0.38,
+    depthWrite: false,
+    polygonOffset: true,
+    polygonOffsetFactor: 1,
+    polygonOffsetUnits: 4,
+  });
 }
 
 class Batch {
@@ -33,7 +55,10 @@ class Batch {
   /** @param {number} capacity */
   makeMesh(capacity) {
     const geometry = this.geometry.clone();
-    geometry.setAttribute("color", new THREE.InstancedBufferAttribute(new Float32Array(3 * capacity), 3));
+    geometry.setAttribute(
+      "color",
+      new THREE.InstancedBufferAttribute(new Float32Array(3 * capacity), 3),
+    );
     const mesh = new THREE.InstancedMesh(geometry, this.material, capacity);
     mesh.frustumCulled = false;
     mesh.castShadow = mesh.receiveShadow = this.look === "solid";
@@ -43,7 +68,9 @@ class Batch {
   }
 
   get colors() {
-    return /** @type {THREE.BufferAttribute} */ (/** @type {THREE.BufferGeometry} */ (this.mesh.geometry).attributes.color);
+    return /** @type {THREE.BufferAttribute} */ (
+      /** @type {THREE.BufferGeometry} */ (this.mesh.geometry).attributes.color
+    );
   }
 
   /** @param {THREE.Matrix4} placement @param {THREE.Color} color @param {string} name */
@@ -84,19 +111,33 @@ export class Brush {
     }
   }
 
-  /** @param {THREE.BufferGeometry} geometry @param {THREE.Matrix4} placement @param {THREE.Color} color */
+  /**
+   * @param {THREE.BufferGeometry} geometry
+   * @param {THREE.Matrix4} placement
+   * @param {THREE.Color} color
+   */
   solid(geometry, placement, color, name = "") {
     let batch = this.batches.get(geometry);
-    if (!batch) this.batches.set(geometry, batch = new Batch(this.group, geometry, this.look));
+    if (!batch) this.batches.set(geometry, (batch = new Batch(this.group, geometry, this.look)));
     batch.add(placement, color, name);
   }
 
   /** @param {THREE.Vector3} center @param {number} radius @param {THREE.Color} color */
   dot(center, radius, color, name = "") {
-    this.solid(unitShapes.bead, matrix.compose(center, NO_TURN, scale.setScalar(radius)), color, name);
+    this.solid(
+      unitShapes.bead,
+      matrix.compose(center, NO_TURN, scale.setScalar(radius)),
+      color,
+      name,
+    );
   }
 
-  /** @param {THREE.Vector3} from @param {THREE.Vector3} to @param {number} radius @param {THREE.Color} color */
+  /**
+   * @param {THREE.Vector3} from
+   * @param {THREE.Vector3} to
+   * @param {number} radius
+   * @param {THREE.Color} color
+   */
   rod(from, to, radius, color, name = "", geometry = unitShapes.rod) {
     const length = direction.subVectors(to, from).length();
     if (!(length > 1e-3 * radius)) return;
@@ -105,7 +146,12 @@ export class Brush {
     this.solid(geometry, matrix, color, name);
   }
 
-  /** @param {THREE.Vector3} from @param {THREE.Vector3} to @param {number} radius @param {THREE.Color} color */
+  /**
+   * @param {THREE.Vector3} from
+   * @param {THREE.Vector3} to
+   * @param {number} radius
+   * @param {THREE.Color} color
+   */
   arrow(from, to, radius, color) {
     const head = Math.min(10 * radius, 0.5 * from.distanceTo(to));
     neck.lerpVectors(to, from, head / from.distanceTo(to));
@@ -120,7 +166,8 @@ export class Brush {
       const probe = new THREE.Mesh(geometry, material);
       for (const [i, name] of names.entries()) {
         probe.matrixWorld.fromArray(mesh.instanceMatrix.array, 16 * i);
-        const hit = name && probe.matrixWorld.determinant() !== 0 ? ray.intersectObject(probe)[0] : null;
+        const hit =
+          name && probe.matrixWorld.determinant() !== 0 ? ray.intersectObject(probe)[0] : null;
         if (hit) found.push({ name, distance: hit.distance });
       }
     }

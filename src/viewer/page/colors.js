@@ -1,7 +1,19 @@
-const PALETTE = ["#3f7fd6", "#ec8a33", "#3fa86b", "#d9534f", "#8d6ad1", "#25a9b8", "#dcb52c",
-  "#d66aa8", "#8a9a3b", "#a8714d"];
+const PALETTE = [
+  "#3f7fd6",
+  "#ec8a33",
+  "#3fa86b",
+  "#d9534f",
+  "#8d6ad1",
+  "#25a9b8",
+  "#dcb52c",
+  "#d66aa8",
+  "#8a9a3b",
+  "#a8714d",
+];
 
-const speller = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+const speller = /** @type {CanvasRenderingContext2D} */ (
+  document.createElement("canvas").getContext("2d")
+);
 
 export const COLORS = {
   sky: "#e9eef4",

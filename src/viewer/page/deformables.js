@@ -15,7 +15,9 @@ export class Deformable {
     this.name = name;
     this.radius = description?.radius ?? 0.01;
     this.color = sceneColor(description?.color, paletteColor(3 + index));
-    this.columns = [...run.members("deformables", name, "positions").values()].map(({ children }) => children.get("0")?.column ?? -1);
+    this.columns = [...run.members("deformables", name, "positions").values()].map(
+      ({ children }) => children.get("0")?.column ?? -1,
+    );
     this.topologies = run.outline.topologies.filter((topology) => topology.name === name);
     /** @type {THREE.Mesh | null} */
     this.sheet = null;
@@ -37,7 +39,12 @@ export class Deformable {
     if (this.sheet) this.sheet.visible = false;
   }
 
-  /** @param {Brush} brush @param {number} row @param {THREE.Color} color @param {number} gauge */
+  /**
+   * @param {Brush} brush
+   * @param {number} row
+   * @param {THREE.Color} color
+   * @param {number} gauge
+   */
   draw(brush, row, color, gauge) {
     const topology = this.topologyAt(row);
     if (!topology || !this.locate(0, row, from)) return;
@@ -47,23 +54,39 @@ export class Deformable {
     }
     const radius = Math.max(this.radius, 0.6 * gauge);
     for (const link of topology.links ?? []) {
-      if (link && this.locate(link[0], row, from) && this.locate(link[1], row, to)) brush.rod(from, to, radius, color, this.name);
+      if (link && this.locate(link[0], row, from) && this.locate(link[1], row, to))
+        brush.rod(from, to, radius, color, this.name);
     }
-    this.columns.forEach((_, particle) => this.locate(particle, row, from) && brush.dot(from, radius, color, this.name));
+    this.columns.forEach(
+      (_, particle) =>
+        this.locate(particle, row, from) && brush.dot(from, radius, color, this.name),
+    );
   }
 
   /** @param {Brush} brush */
   makeSheet(brush) {
     const geometry = new THREE.BufferGeometry();
     geometry.setAttribute("position", new THREE.Float32BufferAttribute(3 * this.columns.length, 3));
-    const material = Object.assign(makeMaterial(brush.look), { vertexColors: THREE.NoColors, side: THREE.DoubleSide, shadowSide: THREE.DoubleSide });
+    const material = Object.assign(makeMaterial(brush.look), {
+      vertexColors: THREE.NoColors,
+      side: THREE.DoubleSide,
+      shadowSide: THREE.DoubleSide,
+    });
     // A sheet has no thickness, so it would speckle itself if it also received shadows.
-    const sheet = Object.assign(new THREE.Mesh(geometry, material), { frustumCulled: false, castShadow: brush.look === "solid" });
+    const sheet = Object.assign(new THREE.Mesh(geometry, material), {
+      frustumCulled: false,
+      castShadow: brush.look === "solid",
+    });
     brush.group.add(sheet);
     return sheet;
   }
 
-  /** @param {Brush} brush @param {number} row @param {THREE.Color} color @param {(Numbers | null)[]} triangles */
+  /**
+   * @param {Brush} brush
+   * @param {number} row
+   * @param {THREE.Color} color
+   * @param {(Numbers | null)[]} triangles
+   */
   drawSheet(brush, row, color, triangles) {
     this.sheet ??= this.makeSheet(brush);
     const geometry = /** @type {THREE.BufferGeometry} */ (this.sheet.geometry);
@@ -73,7 +96,10 @@ export class Deformable {
       geometry.setIndex(triangles.flatMap((corners) => corners ?? []));
       this.triangles = triangles;
     }
-    this.columns.forEach((_, particle) => this.locate(particle, row, from) && positions.setXYZ(particle, from.x, from.y, from.z));
+    this.columns.forEach(
+      (_, particle) =>
+        this.locate(particle, row, from) && positions.setXYZ(particle, from.x, from.y, from.z),
+    );
     positions.needsUpdate = true;
     geometry.computeVertexNormals();
     /** @type {THREE.MeshLambertMaterial} */ (this.sheet.material).color.copy(color);

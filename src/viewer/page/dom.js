@@ -22,7 +22,11 @@ export function tableRow(cells, tag = "td") {
   return element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
 }
 
-/** One entry of a legend. @param {string} color @param {Node | string} label */
+/**
+ * One entry of a legend.
+ * @param {string} color
+ * @param {Node | string} label
+ */
 export function legendKey(color, label) {
   const swatch = element("i", { className: "swatch" });
   swatch.style.background = color;
@@ -34,7 +38,12 @@ export function addNote(text) {
   byId("notes").append(element("p", { className: "note" }, text));
 }
 
-/** @param {string} title @param {string} subtitle @param {string} status @param {boolean} good */
+/**
+ * @param {string} title
+ * @param {string} subtitle
+ * @param {string} status
+ * @param {boolean} good
+ */
 export function setHeading(title, subtitle, status, good) {
   document.title = `${title} – physsim`;
   byId("title").textContent = title;

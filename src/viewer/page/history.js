@@ -2,7 +2,11 @@
 
 /** @template Description @typedef {{frame: number, description: Description | null}[]} Versions */
 
-/** Gives each shape its own triangles. @param {BodyDescription} body @param {Surface[]} meshes */
+/**
+ * Gives each shape its own triangles.
+ * @param {BodyDescription} body
+ * @param {Surface[]} meshes
+ */
 function attachSurfaces(body, meshes = []) {
   for (const shape of body.shapes ?? []) shape.surface = meshes[shape.mesh ?? -1];
 }
@@ -16,12 +20,15 @@ function attachSurfaces(body, meshes = []) {
  */
 function gather(outline, described, describe) {
   /** @type {Map<string, Versions<Description>>} */
-  const all = new Map(Object.entries(described).map(([name, description]) => [name, [{ frame: 0, description }]]));
+  const all = new Map(
+    Object.entries(described).map(([name, description]) => [name, [{ frame: 0, description }]]),
+  );
   for (const [frame, event] of outline.events) {
     const name = event.name ?? "";
     const description = describe(event) ?? null;
     if (description && !all.has(name)) all.set(name, []);
-    if (description || event.type === "removed" || event.type === "joint_broken") all.get(name)?.push({ frame, description });
+    if (description || event.type === "removed" || event.type === "joint_broken")
+      all.get(name)?.push({ frame, description });
   }
   return all;
 }
@@ -39,7 +46,11 @@ export function readHistory(outline) {
   };
 }
 
-/** @template Description @param {Versions<Description> | undefined} versions @param {number} frame */
+/**
+ * @template Description
+ * @param {Versions<Description> | undefined} versions
+ * @param {number} frame
+ */
 export function descriptionAt(versions, frame) {
   return versions?.findLast((version) => version.frame <= frame)?.description ?? null;
 }

@@ -11,7 +11,15 @@ const WITH_AXLE = ["hinge", "slider", "cylindrical", "wheel"];
 const anchors = [new THREE.Vector3(), new THREE.Vector3()];
 const [from, to, axis] = [0, 1, 2].map(() => new THREE.Vector3());
 
-/** Joins a body to an anchor that lies outside it, like a pendulum's rod. @param {Brush} brush @param {Body} body @param {Numbers} anchor @param {number} radius @param {THREE.Color} color @param {string} name */
+/**
+ * Joins a body to an anchor that lies outside it, like a pendulum's rod.
+ * @param {Brush} brush
+ * @param {Body} body
+ * @param {Numbers} anchor
+ * @param {number} radius
+ * @param {THREE.Color} color
+ * @param {string} name
+ */
 function drawArm(brush, body, anchor, radius, color, name) {
   if (!body.moves || body.bounds.distanceToPoint(to.fromArray(anchor)) < 4 * radius) return;
   if (body.bounds.isEmpty()) from.set(0, 0, 0);
@@ -24,20 +32,30 @@ export class Joints {
   constructor(run, bodies) {
     this.run = run;
     this.bodies = bodies;
-    this.wheelAngles = new Map([...run.history.wheels.keys()].map((name) => [name, this.integrateSpin(name)]));
+    this.wheelAngles = new Map(
+      [...run.history.wheels.keys()].map((name) => [name, this.integrateSpin(name)]),
+    );
   }
 
   /** Frames hold a wheel's spin but not its angle. @param {string} name */
   integrateSpin(name) {
     const { times } = this.run;
     let angle = 0;
-    return this.run.series(this.run.column("forces", name, "spin"))
+    return this.run
+      .series(this.run.column("forces", name, "spin"))
       .map((spin, row) => (angle += (spin || 0) * (row > 0 ? times[row] - times[row - 1] : 0)));
   }
 
-  /** The joint as it is in a row, or null. Its anchors, in the world, last until the next call. @param {string} name @param {number} row */
+  /**
+   * The joint as it is in a row, or null. Its anchors, in the world, last until the next call.
+   * @param {string} name
+   * @param {number} row
+   */
   locate(name, row) {
-    const description = descriptionAt(this.run.history.joints.get(name), this.run.outline.frames[row]);
+    const description = descriptionAt(
+      this.run.history.joints.get(name),
+      this.run.outline.frames[row],
+    );
     const local = description?.local_anchors;
     if (!description || !local || description.type === "gear") return null;
     const ends = (description.bodies ?? []).map((body) => this.bodies.byName.get(body));
@@ -47,49 +65,84 @@ export class Joints {
       anchor.fromArray(local[side]);
       if (body) anchor.applyMatrix4(body.pose);
     });
-    const overhead = (description.ground_anchors ?? []).map((point) => new THREE.Vector3().fromArray(point));
+    const overhead = (description.ground_anchors ?? []).map((point) =>
+      new THREE.Vector3().fromArray(point),
+    );
     return { description, ends, route: [anchors[0], ...overhead, anchors[1]] };
   }
 
-  /** @param {Brush} brush @param {number} row @param {(name: string, own: THREE.Color) => THREE.Color} tint @param {number} gauge */
+  /**
+   * @param {Brush} brush
+   * @param {number} row
+   * @param {(name: string, own: THREE.Color) => THREE.Color} tint
+   * @param {number} gauge
+   */
   draw(brush, row, tint, gauge) {
     for (const name of this.run.history.joints.keys()) {
       const joint = this.locate(name, row);
       if (!joint) continue;
       const color = tint(name, JOINT_COLOR);
-      const { description: { type, local_anchors: local = [], local_axes: axes }, ends, route } = joint;
+      const {
+        description: { type, local_anchors: local = [], local_axes: axes },
+        ends,
+        route,
+      } = joint;
       route.forEach((point, i) => {
         brush.dot(point, 2 * gauge, color, name);
         if (i === 0) return;
-        if (type === "spring") brush.rod(route[i - 1], point, 4 * gauge, color, name, unitShapes.coil);
+        if (type === "spring")
+          brush.rod(route[i - 1], point, 4 * gauge, color, name, unitShapes.coil);
         else brush.rod(route[i - 1], point, 0.7 * gauge, color, name);
       });
-      ends.forEach((body, side) => body && drawArm(brush, body, local[side], 0.7 * gauge, color, name));
+      ends.forEach(
+        (body, side) => body && drawArm(brush, body, local[side], 0.7 * gauge, color, name),
+      );
       if (axes && WITH_AXLE.includes(type)) {
         axis.fromArray(axes[0]);
         if (ends[0]) axis.transformDirection(ends[0].pose);
         axis.setLength(6 * gauge);
-        brush.rod(from.subVectors(anchors[1], axis), to.addVectors(anchors[1], axis), 1.3 * gauge, color, name);
+        brush.rod(
+          from.subVectors(anchors[1], axis),
+          to.addVectors(anchors[1], axis),
+          1.3 * gauge,
+          color,
+          name,
+        );
       }
     }
   }
 
-  /** @param {Brush} brush @param {number} row @param {(name: string, own: THREE.Color) => THREE.Color} tint */
+  /**
+   * @param {Brush} brush
+   * @param {number} row
+   * @param {(name: string, own: THREE.Color) => THREE.Color} tint
+   */
   drawWheels(brush, row, tint) {
     for (const [name, angles] of this.wheelAngles) {
       const wheel = firstDescription(this.run.history.wheels.get(name));
       if (!wheel) continue;
       const { point, down, forward, radius, length } = wheel;
       const body = this.bodies.byName.get(wheel.body);
-      const read = (/** @type {string} */ key) => this.run.value(this.run.column("forces", name, key), row);
+      const read = (/** @type {string} */ key) =>
+        this.run.value(this.run.column("forces", name, key), row);
       if (!body?.present || Number.isNaN(read("compression"))) continue;
       const below = new THREE.Vector3().fromArray(down).normalize();
       const ahead = new THREE.Vector3().fromArray(forward).projectOnPlane(below).normalize();
-      const hub = new THREE.Vector3().fromArray(point).addScaledVector(below, length - read("compression"));
+      const hub = new THREE.Vector3()
+        .fromArray(point)
+        .addScaledVector(below, length - read("compression"));
       const axle = new THREE.Vector3().crossVectors(ahead, below);
-      const placement = new THREE.Matrix4().makeBasis(ahead, axle, below.clone().negate()).setPosition(hub)
-        .multiply(new THREE.Matrix4().makeRotationY(angles[row])).scale(new THREE.Vector3(radius, 0.6 * radius, radius));
-      brush.solid(unitShapes.cylinder, placement.premultiply(body.pose), tint(name, JOINT_COLOR), name);
+      const placement = new THREE.Matrix4()
+        .makeBasis(ahead, axle, below.clone().negate())
+        .setPosition(hub)
+        .multiply(new THREE.Matrix4().makeRotationY(angles[row]))
+        .scale(new THREE.Vector3(radius, 0.6 * radius, radius));
+      brush.solid(
+        unitShapes.cylinder,
+        placement.premultiply(body.pose),
+        tint(name, JOINT_COLOR),
+        name,
+      );
     }
   }
 }

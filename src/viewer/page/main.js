@@ -10,13 +10,20 @@ import { View } from "viewer/view.js";
 function noteLosses({ outline }, label) {
   const { stride, frames, frames_read: read, coarse, end } = outline;
   if (stride > 1) {
-    addNote(`${label} is thinned to fit: this page holds 1 frame in ${stride} (${frames.length} of ${read}), so plots may miss short peaks.`);
+    addNote(
+      `${label} is thinned to fit: this page holds 1 frame in ${stride} (${frames.length} of ${read}), so plots may miss short peaks.`,
+    );
   }
-  if (coarse) addNote(`${label} is large, so its values are rounded. Use physsim export for exact ones.`);
+  if (coarse)
+    addNote(`${label} is large, so its values are rounded. Use physsim export for exact ones.`);
   if (!end) addNote(`${label} has no end line: it stops at frame ${frames[frames.length - 1]}.`);
 }
 
-/** @param {Run[]} runs @param {Comparison | null} comparison @param {(name: string) => void} onSelect */
+/**
+ * @param {Run[]} runs
+ * @param {Comparison | null} comparison
+ * @param {(name: string) => void} onSelect
+ */
 function openView(runs, comparison, onSelect) {
   const canvas = document.createElement("canvas");
   let reason = "the browser gave no reason";
@@ -25,7 +32,8 @@ function openView(runs, comparison, onSelect) {
   });
   const context = canvas.getContext("webgl", { antialias: true });
   if (context) return new View(canvas, context, runs, comparison?.labels ?? [], onSelect);
-  byId("no-webgl").textContent = `The 3D view needs WebGL, which is switched off or missing in this browser (${reason}). The plots still work.`;
+  byId("no-webgl").textContent =
+    `The 3D view needs WebGL, which is switched off or missing in this browser (${reason}). The plots still work.`;
   byId("no-webgl").hidden = false;
   byId("camera").hidden = true;
   return null;
@@ -35,7 +43,14 @@ function openView(runs, comparison, onSelect) {
 function bindKeys(actions) {
   document.onkeydown = (event) => {
     const action = actions[event.key.toLowerCase()];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLSelectElement) return;
+    if (
+      !action ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      event.target instanceof HTMLSelectElement
+    )
+      return;
     event.preventDefault();
     action(event);
   };
@@ -44,8 +59,14 @@ function bindKeys(actions) {
 /** @param {Run[]} runs @param {Comparison | null} comparison */
 function showRuns(runs, comparison) {
   const { header, end } = runs[0].outline;
-  const subtitle = comparison ? comparison.labels.join(" compared with ") : header.description ?? "";
-  const status = comparison ? (comparison.first ? "different" : "equal") : end?.status ?? "unfinished";
+  const subtitle = comparison
+    ? comparison.labels.join(" compared with ")
+    : (header.description ?? "");
+  const status = comparison
+    ? comparison.first
+      ? "different"
+      : "equal"
+    : (end?.status ?? "unfinished");
   setHeading(header.name ?? "trajectory", subtitle, status, status === "ok" || status === "equal");
   runs.forEach((run, i) => noteLosses(run, comparison?.labels[i] ?? "The run"));
   const wishes = new URLSearchParams(location.hash.slice(1));
@@ -72,9 +93,13 @@ function showRuns(runs, comparison) {
   bindKeys({ ...player.keys(), ...view?.keys(), d: jump, escape: () => select("") });
 
   select(wishes.get("select") ?? "");
-  player.seek(Number(wishes.get("time")) || 0);
+  const start = wishes.get("time") ?? "";
+  player.seek(
+    (parseFloat(start) || 0) * (start.endsWith("%") ? runs[0].times[player.lastRow] / 100 : 1),
+  );
   view?.applyWishes(wishes);
-  if (!wishes.has("time") && !comparison && !matchMedia("(prefers-reduced-motion)").matches) player.play();
+  if (!wishes.has("time") && !comparison && !matchMedia("(prefers-reduced-motion)").matches)
+    player.play();
 }
 
 try {

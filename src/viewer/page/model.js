@@ -29,19 +29,28 @@ export class Model {
   draw(brush, glass, tint, gauge, withJoints) {
     const { row } = this.bodies;
     for (const body of this.bodies.byName.values()) {
-      if (body.moves || brush !== glass) body.draw(brush, glass, tint(body.name, body.color), gauge);
+      if (body.moves || brush !== glass)
+        body.draw(brush, glass, tint(body.name, body.color), gauge);
     }
     this.bodies.drawNodes(brush, tint, gauge);
     this.joints.drawWheels(brush, row, tint);
     if (withJoints) this.joints.draw(brush, row, tint, gauge);
-    for (const deformable of this.deformables) deformable.draw(brush, row, tint(deformable.name, deformable.color), gauge);
+    for (const deformable of this.deformables)
+      deformable.draw(brush, row, tint(deformable.name, deformable.color), gauge);
   }
 
-  /** Finds any item; false if it is absent. @param {string} name @param {THREE.Vector3} position */
+  /**
+   * Finds any item; false if it is absent.
+   * @param {string} name
+   * @param {THREE.Vector3} position
+   */
   locate(name, position) {
     const joint = this.joints.locate(name, this.bodies.row);
     if (joint) return Boolean(position.copy(joint.route[0]));
     const deformable = this.deformables.find((candidate) => candidate.name === name);
-    return deformable?.locate(deformable.columns.length >> 1, this.bodies.row, position) ?? this.bodies.locate(name, position);
+    return (
+      deformable?.locate(deformable.columns.length >> 1, this.bodies.row, position) ??
+      this.bodies.locate(name, position)
+    );
   }
 }

@@ -11,20 +11,45 @@ const LONGEST_ARROW = 45;
 const SOLVER_COLORS = [linearColor(COLORS.iterative), linearColor(COLORS.direct)];
 const [from, to] = [new THREE.Vector3(), new THREE.Vector3()];
 
-/** @param {Brush} brush @param {Numbers[]} contacts @param {number} gauge @returns {HTMLElement[]} the legend */
+/**
+ * @param {Brush} brush
+ * @param {Numbers[]} contacts
+ * @param {number} gauge
+ * @returns {HTMLElement[]} the legend
+ */
 export function drawContacts(brush, contacts, gauge) {
-  const largest = contacts.reduce((most, contact) => Math.max(most, to.fromArray(contact, 3).length()), 0);
+  const largest = contacts.reduce(
+    (most, contact) => Math.max(most, to.fromArray(contact, 3).length()),
+    0,
+  );
   for (const contact of contacts) {
     const color = SOLVER_COLORS[contact[6]];
     brush.dot(from.fromArray(contact), 1.4 * gauge, color);
-    if (largest > 0) brush.arrow(from, to.fromArray(contact, 3).multiplyScalar((LONGEST_ARROW * gauge) / largest).add(from), 0.65 * gauge, color);
+    if (largest > 0)
+      brush.arrow(
+        from,
+        to
+          .fromArray(contact, 3)
+          .multiplyScalar((LONGEST_ARROW * gauge) / largest)
+          .add(from),
+        0.65 * gauge,
+        color,
+      );
   }
   const direct = contacts.filter((contact) => contact[6]).length;
-  return [legendKey(COLORS.iterative, `${contacts.length - direct} iterative contacts`), legendKey(COLORS.direct, `${direct} direct`),
-    element("span", {}, `longest arrow ${formatNumber(largest)} N`)];
+  return [
+    legendKey(COLORS.iterative, `${contacts.length - direct} iterative contacts`),
+    legendKey(COLORS.direct, `${direct} direct`),
+    element("span", {}, `longest arrow ${formatNumber(largest)} N`),
+  ];
 }
 
-/** Joins an island's bodies along its joints, and then what contacts alone hold. @param {Model} model @param {string[]} members @param {string[]} joints */
+/**
+ * Joins an island's bodies along its joints, and then what contacts alone hold.
+ * @param {Model} model
+ * @param {string[]} members
+ * @param {string[]} joints
+ */
 function islandEdges({ run, bodies }, members, joints) {
   const leaders = new Map(members.map((name) => [name, name]));
   const leader = (/** @type {string} */ name) => {
@@ -35,26 +60,41 @@ function islandEdges({ run, bodies }, members, joints) {
     }
     return name;
   };
-  const edges = joints.map((name) => descriptionAt(run.history.joints.get(name), run.outline.frames[bodies.row])?.bodies ?? []).filter(([a, b]) => leaders.has(a) && leaders.has(b));
+  const edges = joints
+    .map(
+      (name) =>
+        descriptionAt(run.history.joints.get(name), run.outline.frames[bodies.row])?.bodies ?? [],
+    )
+    .filter(([a, b]) => leaders.has(a) && leaders.has(b));
   for (const [a, b] of edges) leaders.set(leader(a), leader(b));
   const gap = (/** @type {string} */ a, /** @type {string} */ b) =>
-    (bodies.locate(a, from) && bodies.locate(b, to) ? from.distanceToSquared(to) : Infinity);
+    bodies.locate(a, from) && bodies.locate(b, to) ? from.distanceToSquared(to) : Infinity;
   members.forEach((name, i) => {
     if (leader(name) === leader(members[0])) return;
-    const nearest = members.slice(0, i).reduce((best, other) => (gap(name, other) < gap(name, best) ? other : best));
+    const nearest = members
+      .slice(0, i)
+      .reduce((best, other) => (gap(name, other) < gap(name, best) ? other : best));
     edges.push([name, nearest]);
     leaders.set(leader(name), leader(nearest));
   });
   return edges;
 }
 
-/** @param {Brush} brush @param {Model} model @param {NonNullable<FrameExtras["islands"]>} islands @param {number} gauge @returns {HTMLElement[]} the legend */
+/**
+ * @param {Brush} brush
+ * @param {Model} model
+ * @param {NonNullable<FrameExtras["islands"]>} islands
+ * @param {number} gauge
+ * @returns {HTMLElement[]} the legend
+ */
 export function drawIslands(brush, model, islands, gauge) {
   islands.forEach(({ bodies = [], joints = [] }, i) => {
     const color = linearColor(paletteColor(i));
-    for (const name of bodies) if (model.bodies.locate(name, from)) brush.dot(from, 2 * gauge, color);
+    for (const name of bodies)
+      if (model.bodies.locate(name, from)) brush.dot(from, 2 * gauge, color);
     for (const [a, b] of islandEdges(model, bodies, joints)) {
-      if (model.bodies.locate(a, from) && model.bodies.locate(b, to)) brush.rod(from, to, 0.8 * gauge, color);
+      if (model.bodies.locate(a, from) && model.bodies.locate(b, to))
+        brush.rod(from, to, 0.8 * gauge, color);
     }
   });
   return [element("span", {}, `${islands.length} direct island${islands.length === 1 ? "" : "s"}`)];
@@ -69,17 +109,38 @@ export class Switches {
     const extras = run.extras(0);
     if (labels.length > 0) this.add("other", "Other run", true);
     if (run.history.joints.size > 0) this.add("joints", "Joints", true);
-    this.add("contacts", "Contacts", false, extras.contacts ? "" : "Needs output: {include: [contacts]}");
-    this.add("islands", "Islands", false, extras.islands ? "" : "Needs output: {include: [islands]}");
-    if ([...run.members("bodies").values()].some(({ children }) => children.has("asleep"))) this.add("sleep", "Sleep", false);
+    this.add(
+      "contacts",
+      "Contacts",
+      false,
+      extras.contacts ? "" : "Needs output: {include: [contacts]}",
+    );
+    this.add(
+      "islands",
+      "Islands",
+      false,
+      extras.islands ? "" : "Needs output: {include: [islands]}",
+    );
+    if ([...run.members("bodies").values()].some(({ children }) => children.has("asleep")))
+      this.add("sleep", "Sleep", false);
     if (extras.owners) this.add("owners", "Owners", false);
-    for (const client of run.members("clients").keys()) this.add(`client:${client}`, `Client ${client}`, false);
+    for (const client of run.members("clients").keys())
+      this.add(`client:${client}`, `Client ${client}`, false);
   }
 
-  /** @param {string} key @param {string} label @param {boolean} on @param {string} lack why it cannot be shown */
+  /**
+   * @param {string} key
+   * @param {string} label
+   * @param {boolean} on
+   * @param {string} lack why it cannot be shown
+   */
   add(key, label, on, lack = "") {
     const title = lack || (this.buttons.size < 9 ? `Key ${this.buttons.size + 1}` : "");
-    const button = element("button", { disabled: lack !== "", title, onclick: () => this.set(key, !this.isOn(key)) }, label);
+    const button = element(
+      "button",
+      { disabled: lack !== "", title, onclick: () => this.set(key, !this.isOn(key)) },
+      label,
+    );
     button.setAttribute("aria-pressed", String(on));
     button.dataset.overlay = key;
     this.buttons.set(key, button);
@@ -99,6 +160,8 @@ export class Switches {
   }
 
   keys() {
-    return Object.fromEntries([...this.buttons.values()].slice(0, 9).map((button, i) => [i + 1, () => button.click()]));
+    return Object.fromEntries(
+      [...this.buttons.values()].slice(0, 9).map((button, i) => [i + 1, () => button.click()]),
+    );
   }
 }

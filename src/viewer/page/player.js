@@ -19,7 +19,9 @@ export class Player {
     this.scrub.max = String(this.lastRow);
     this.scrub.oninput = () => this.goTo(Number(this.scrub.value));
     this.speed = /** @type {HTMLSelectElement} */ (byId("speed"));
-    this.speed.append(...SPEEDS.map((speed) => element("option", { selected: speed === 1 }, `${speed}×`)));
+    this.speed.append(
+      ...SPEEDS.map((speed) => element("option", { selected: speed === 1 }, `${speed}×`)),
+    );
     byId("play").onclick = () => this.toggle();
     byId("back").onclick = () => this.goTo(this.row - 1);
     byId("forward").onclick = () => this.goTo(this.row + 1);
@@ -41,7 +43,10 @@ export class Player {
 
   /** @param {number} notches */
   changeSpeed(notches) {
-    this.speed.selectedIndex = Math.max(0, Math.min(SPEEDS.length - 1, this.speed.selectedIndex + notches));
+    this.speed.selectedIndex = Math.max(
+      0,
+      Math.min(SPEEDS.length - 1, this.speed.selectedIndex + notches),
+    );
   }
 
   /** Pauses at a row. @param {number} row */

@@ -20,7 +20,12 @@ import { indexAt } from "viewer/run.js";
 
 const MARGIN = { top: 6, right: 10, bottom: 17 };
 
-/** @param {ArrayLike<number>[]} lists @param {number} tickCount @param {number} padding @returns {Axis} */
+/**
+ * @param {ArrayLike<number>[]} lists
+ * @param {number} tickCount
+ * @param {number} padding
+ * @returns {Axis}
+ */
 function makeAxis(lists, tickCount, padding) {
   let [low, high] = [Infinity, -Infinity];
   for (const list of lists) {
@@ -44,7 +49,11 @@ function makeAxis(lists, tickCount, padding) {
 
 /** @param {string[]} words @returns {Axis} */
 function categoryAxis(words) {
-  return { low: -0.5, high: words.length - 0.5, ticks: words.map((text, value) => ({ value, text })) };
+  return {
+    low: -0.5,
+    high: words.length - 0.5,
+    ticks: words.map((text, value) => ({ value, text })),
+  };
 }
 
 export class Plot {
@@ -60,9 +69,15 @@ export class Plot {
     this.xAxis = this.yAxis = categoryAxis([]);
     this.labels = series.map(({ label }) => new Text(label));
     const keys = series.flatMap(({ label, color, style }, i) =>
-      label && style !== "dashed" ? [legendKey(color, this.labels[i])] : []);
-    this.figure = element("figure", {}, element("figcaption", {}, title), this.canvas,
-      element("div", { className: "keys" }, ...keys));
+      label && style !== "dashed" ? [legendKey(color, this.labels[i])] : [],
+    );
+    this.figure = element(
+      "figure",
+      {},
+      element("figcaption", {}, title),
+      this.canvas,
+      element("div", { className: "keys" }, ...keys),
+    );
     this.canvas.onpointerdown = this.canvas.onpointermove = (event) => {
       const { low, high } = this.xAxis;
       const share = (event.offsetX - this.area.left) / this.area.width;
@@ -101,11 +116,25 @@ export class Plot {
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = "10px system-ui, sans-serif";
     const { categories, onSeek } = this.options;
-    this.xAxis = categories ? categoryAxis(categories)
-      : makeAxis(this.series.map(({ x }) => x), width / 65, onSeek ? 0 : 0.04);
-    this.yAxis = makeAxis(this.series.map(({ y }) => y), height / 32, 0.06);
-    const left = 6 + Math.max(32, ...this.yAxis.ticks.map(({ text }) => pen.measureText(text).width));
-    this.area = { left, width: width - left - MARGIN.right, height: height - MARGIN.top - MARGIN.bottom };
+    this.xAxis = categories
+      ? categoryAxis(categories)
+      : makeAxis(
+          this.series.map(({ x }) => x),
+          width / 65,
+          onSeek ? 0 : 0.04,
+        );
+    this.yAxis = makeAxis(
+      this.series.map(({ y }) => y),
+      height / 32,
+      0.06,
+    );
+    const left =
+      6 + Math.max(32, ...this.yAxis.ticks.map(({ text }) => pen.measureText(text).width));
+    this.area = {
+      left,
+      width: width - left - MARGIN.right,
+      height: height - MARGIN.top - MARGIN.bottom,
+    };
     this.drawAxes(pen);
     for (const series of this.series) this.drawSeries(pen, series);
     this.paint();
@@ -117,17 +146,26 @@ export class Plot {
     pen.fillStyle = "#f7f9fb";
     pen.fillRect(left, MARGIN.top, width, height);
     pen.fillStyle = "#e1e6ec";
-    for (const { value } of this.yAxis.ticks) pen.fillRect(left, Math.floor(this.toY(value)), width, 1);
-    for (const { value } of this.xAxis.ticks) pen.fillRect(Math.floor(this.toX(value)), MARGIN.top, 1, height);
+    for (const { value } of this.yAxis.ticks)
+      pen.fillRect(left, Math.floor(this.toY(value)), width, 1);
+    for (const { value } of this.xAxis.ticks)
+      pen.fillRect(Math.floor(this.toX(value)), MARGIN.top, 1, height);
     pen.fillStyle = "#64707d";
     pen.textAlign = "right";
-    for (const { value, text } of this.yAxis.ticks) pen.fillText(text, left - 4, this.toY(value) + 3);
+    for (const { value, text } of this.yAxis.ticks)
+      pen.fillText(text, left - 4, this.toY(value) + 3);
     pen.textAlign = "center";
     for (const { value, text } of this.xAxis.ticks) {
-      pen.fillText(text, this.toX(value), MARGIN.top + height + 13, width / this.xAxis.ticks.length);
+      pen.fillText(
+        text,
+        this.toX(value),
+        MARGIN.top + height + 13,
+        width / this.xAxis.ticks.length,
+      );
     }
     pen.fillStyle = "#c78a00";
-    for (const mark of this.options.marks ?? []) pen.fillRect(this.toX(mark) - 1, 0, 2, MARGIN.top + 3);
+    for (const mark of this.options.marks ?? [])
+      pen.fillRect(this.toX(mark) - 1, 0, 2, MARGIN.top + 3);
   }
 
   /** @param {CanvasRenderingContext2D} pen @param {Series} series */
@@ -155,6 +193,11 @@ export class Plot {
     pen.clearRect(0, 0, this.canvas.width, this.canvas.height);
     pen.drawImage(this.backdrop, 0, 0);
     pen.fillStyle = "#1f2933";
-    pen.fillRect(Math.floor(this.toX(this.cursor) * scale), MARGIN.top * scale, scale, this.area.height * scale);
+    pen.fillRect(
+      Math.floor(this.toX(this.cursor) * scale),
+      MARGIN.top * scale,
+      scale,
+      this.area.height * scale,
+    );
   }
 }

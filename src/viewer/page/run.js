@@ -27,7 +27,11 @@ export async function readJsonBlock(id) {
   return JSON.parse(new TextDecoder().decode(await readBlock(id)));
 }
 
-/** Each column's offsets from its origin. @param {Uint8Array} bytes @param {RunOutline} outline */
+/**
+ * Each column's offsets from its origin.
+ * @param {Uint8Array} bytes
+ * @param {RunOutline} outline
+ */
 function unpackColumns(bytes, { scales, times }) {
   const values = new Float32Array((scales.length / 2) * times.length);
   const bits = new Int32Array(values.buffer);
@@ -61,7 +65,11 @@ function buildFields(list) {
   return fields[0];
 }
 
-/** The last index whose value is at most `value`, or 0. @param {ArrayLike<number>} sorted @param {number} value */
+/**
+ * The last index whose value is at most `value`, or 0.
+ * @param {ArrayLike<number>} sorted
+ * @param {number} value
+ */
 export function indexAt(sorted, value) {
   let low = 0;
   for (let high = sorted.length - 1; low < high;) {
@@ -108,19 +116,31 @@ export class Run {
     return this.field(...path)?.children ?? NO_CHILDREN;
   }
 
-  /** The column of a number, or the first of a vector's; -1 if there is none. @param {...string} path */
+  /**
+   * The column of a number, or the first of a vector's; -1 if there is none.
+   * @param {...string} path
+   */
   column(...path) {
     const field = this.field(...path);
     return (field?.children.get("0") ?? field)?.column ?? -1;
   }
 
-  /** NaN where the item is absent. @param {number} column @param {number} row */
+  /**
+   * NaN where the item is absent.
+   * @param {number} column
+   * @param {number} row
+   */
   value(column, row) {
     if (column < 0) return NaN;
     return this.outline.scales[2 * column] + this.offsets[column * this.times.length + row];
   }
 
-  /** False where it is absent. @param {number} column @param {number} row @param {THREE.Vector3} vector */
+  /**
+   * False where it is absent.
+   * @param {number} column
+   * @param {number} row
+   * @param {THREE.Vector3} vector
+   */
   readVector(column, row, vector) {
     vector.set(this.value(column, row), this.value(column + 1, row), this.value(column + 2, row));
     return Number.isFinite(vector.x + vector.y + vector.z);
@@ -128,8 +148,12 @@ export class Run {
 
   /** @param {number} column @param {number} row @param {THREE.Quaternion} turn */
   readQuaternion(column, row, turn) {
-    turn.set(this.value(column, row), this.value(column + 1, row), this.value(column + 2, row),
-      this.value(column + 3, row));
+    turn.set(
+      this.value(column, row),
+      this.value(column + 1, row),
+      this.value(column + 2, row),
+      this.value(column + 3, row),
+    );
     return Number.isFinite(turn.lengthSq()) ? turn.normalize() : turn.set(0, 0, 0, 1);
   }
 

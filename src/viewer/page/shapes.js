@@ -4,7 +4,10 @@
 
 const CREASE_COSINE = Math.cos(0.5);
 
-/** A white texture with grey marks. @param {(pen: CanvasRenderingContext2D) => void} mark draws in a unit square */
+/**
+ * A white texture with grey marks.
+ * @param {(pen: CanvasRenderingContext2D) => void} mark draws in a unit square
+ */
 export function makeTexture(mark) {
   const canvas = Object.assign(document.createElement("canvas"), { width: 128, height: 128 });
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
@@ -33,9 +36,16 @@ function textured(geometry, map) {
 
 /** A helix of unit radius and length along y. */
 function coil() {
-  const points = Array.from({ length: 121 }, (_, i) =>
-    new THREE.Vector3(Math.cos((i * Math.PI) / 6), i / 12 - 5, Math.sin((i * Math.PI) / 6)));
-  return new THREE.TubeBufferGeometry(new THREE.CatmullRomCurve3(points), 160, 0.16, 6).scale(1, 0.1, 1);
+  const points = Array.from(
+    { length: 121 },
+    (_, i) =>
+      new THREE.Vector3(Math.cos((i * Math.PI) / 6), i / 12 - 5, Math.sin((i * Math.PI) / 6)),
+  );
+  return new THREE.TubeBufferGeometry(new THREE.CatmullRomCurve3(points), 160, 0.16, 6).scale(
+    1,
+    0.1,
+    1,
+  );
 }
 
 /** @type {Record<string, THREE.BufferGeometry>} */
@@ -52,33 +62,57 @@ export const unitShapes = {
   coil: coil(),
 };
 
-/** Smooth across gentle folds and sharp across creases. @param {Numbers[]} vertices @param {Numbers[]} triangles */
+/**
+ * Smooth across gentle folds and sharp across creases.
+ * @param {Numbers[]} vertices
+ * @param {Numbers[]} triangles
+ */
 function triangleGeometry(vertices, triangles) {
   const points = vertices.map((vertex) => new THREE.Vector3().fromArray(vertex));
   const faces = triangles.filter((corners) => corners.every((k) => points[k]));
-  const normals = faces.map(([a, b, c]) => new THREE.Triangle(points[a], points[b], points[c]).getNormal(new THREE.Vector3()));
+  const normals = faces.map(([a, b, c]) =>
+    new THREE.Triangle(points[a], points[b], points[c]).getNormal(new THREE.Vector3()),
+  );
   /** @type {THREE.Vector3[][]} */
   const around = points.map(() => []);
   faces.forEach((corners, i) => corners.forEach((k) => around[k].push(normals[i])));
-  const smoothed = faces.flatMap((corners, i) => corners.flatMap((k) => around[k]
-    .filter((normal) => normal.dot(normals[i]) > CREASE_COSINE)
-    .reduce((sum, normal) => sum.add(normal), new THREE.Vector3()).normalize().toArray()));
+  const smoothed = faces.flatMap((corners, i) =>
+    corners.flatMap((k) =>
+      around[k]
+        .filter((normal) => normal.dot(normals[i]) > CREASE_COSINE)
+        .reduce((sum, normal) => sum.add(normal), new THREE.Vector3())
+        .normalize()
+        .toArray(),
+    ),
+  );
   const geometry = new THREE.BufferGeometry().setFromPoints(faces.flat().map((k) => points[k]));
   geometry.setAttribute("normal", new THREE.Float32BufferAttribute(smoothed, 3));
   return geometry;
 }
 
-/** Shapes with one surface share a geometry, and so a draw call. @type {Map<Surface, THREE.BufferGeometry>} */
+/**
+ * Shapes with one surface share a geometry, and so a draw call.
+ * @type {Map<Surface, THREE.BufferGeometry>}
+ */
 const meshes = new Map();
 
-/** @param {Shape} shape @returns {[THREE.BufferGeometry, Numbers, number][]} each geometry, its scale and its lift along y */
+/**
+ * @param {Shape} shape
+ * @returns {[THREE.BufferGeometry, Numbers, number][]} each geometry, its scale and its lift along
+ * y
+ */
 function parts({ type, radius = 0, length = 0, size = [0, 0, 0], surface }) {
   const round = [radius, radius, radius];
   const long = [radius, length, radius];
   if (type === "box") return [[unitShapes.box, size, 0]];
   if (type === "sphere") return [[unitShapes.sphere, round, 0]];
   if (type === "cylinder") return [[unitShapes.cylinder, long, 0]];
-  if (type === "capsule") return [[unitShapes.tube, long, 0], [unitShapes.cap, round, length / 2], [unitShapes.cap, round, -length / 2]];
+  if (type === "capsule")
+    return [
+      [unitShapes.tube, long, 0],
+      [unitShapes.cap, round, length / 2],
+      [unitShapes.cap, round, -length / 2],
+    ];
   if (!surface?.triangles.length) return [];
   const geometry = meshes.get(surface) ?? triangleGeometry(surface.vertices, surface.triangles);
   meshes.set(surface, geometry);
@@ -87,15 +121,24 @@ function parts({ type, radius = 0, length = 0, size = [0, 0, 0], surface }) {
 
 /** @param {{position?: Numbers, orientation?: Numbers}} pose */
 export function poseMatrix({ position = [0, 0, 0], orientation = [0, 0, 0, 1] }) {
-  return new THREE.Matrix4().makeRotationFromQuaternion(new THREE.Quaternion().fromArray(orientation))
+  return new THREE.Matrix4()
+    .makeRotationFromQuaternion(new THREE.Quaternion().fromArray(orientation))
     .setPosition(new THREE.Vector3().fromArray(position));
 }
 
-/** In the body's frame. A plane has none: it is scenery. @param {Shape} shape @returns {Piece[]} */
+/**
+ * In the body's frame. A plane has none: it is scenery.
+ * @param {Shape} shape
+ * @returns {Piece[]}
+ */
 export function shapePieces(shape) {
   return parts(shape).map(([geometry, [x, y, z], lift]) => {
     const sized = new THREE.Matrix4().makeScale(x, y, z).setPosition(0, lift, 0);
-    return { geometry, placement: poseMatrix(shape).multiply(sized), sensor: Boolean(shape.sensor) };
+    return {
+      geometry,
+      placement: poseMatrix(shape).multiply(sized),
+      sensor: Boolean(shape.sensor),
+    };
   });
 }
 

@@ -9,7 +9,11 @@ const TOWARD_SUN = new THREE.Vector3(-0.35, 1, 0.55).normalize();
 /** The ground's width, in diagonals of the scene; fog hides its edge. */
 const GROUND_WIDTH = 60;
 
-/** Squares of a round size, so that the ground also gives the scale. @param {number} width @param {number} size of the scene */
+/**
+ * Squares of a round size, so that the ground also gives the scale.
+ * @param {number} width
+ * @param {number} size of the scene
+ */
 function checkers(width, size) {
   const map = makeTexture((pen) => {
     pen.fillStyle = "#e9e9e9";
@@ -22,7 +26,11 @@ function checkers(width, size) {
 }
 
 export class Stage {
-  /** @param {HTMLCanvasElement} canvas @param {WebGLRenderingContext} context @param {THREE.Box3} bounds */
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {WebGLRenderingContext} context
+   * @param {THREE.Box3} bounds
+   */
   constructor(canvas, context, bounds) {
     this.bounds = bounds;
     this.renderer = new THREE.WebGLRenderer({ canvas, context });
@@ -45,23 +53,45 @@ export class Stage {
     this.sun.shadow.bias = -2e-5;
     const fill = new THREE.DirectionalLight(0xe4edff, 0.16);
     fill.position.set(1, 0.2, 0.4);
-    this.scene.add(this.sun, this.sun.target, fill, new THREE.HemisphereLight(0xf2f6ff, 0x9a958e, 0.52));
+    this.scene.add(
+      this.sun,
+      this.sun.target,
+      fill,
+      new THREE.HemisphereLight(0xf2f6ff, 0x9a958e, 0.52),
+    );
     /** @type {{body: Body, holder: THREE.Group}[]} */
     this.planes = [];
   }
 
-  /** A floor reaches the horizon; a wall is a pane of glass, so that it hides nothing. @param {Body} body @param {Shape} shape */
+  /**
+   * A floor reaches the horizon; a wall is a pane of glass, so that it hides nothing.
+   * @param {Body} body
+   * @param {Shape} shape
+   */
   addPlane(body, shape) {
     const placement = poseMatrix(shape);
-    const normal = new THREE.Vector3().fromArray(shape.normal ?? [0, 1, 0]).transformDirection(placement);
+    const normal = new THREE.Vector3()
+      .fromArray(shape.normal ?? [0, 1, 0])
+      .transformDirection(placement);
     const isFloor = normal.clone().transformDirection(body.pose).y > 0.5 && !shape.sensor;
     const size = diagonal(this.bounds);
     const width = isFloor ? GROUND_WIDTH * size : size;
-    const look = isFloor ? { map: checkers(width, size) } : { transparent: true, opacity: 0.2, depthWrite: false };
-    const color = isFloor ? sceneColor(body.description.color, COLORS.ground) : linearColor(COLORS.fixed);
-    const mesh = new THREE.Mesh(new THREE.PlaneBufferGeometry(width, width, 16, 16), new THREE.MeshLambertMaterial({ color, ...look }));
-    const center = this.bounds.getCenter(new THREE.Vector3()).applyMatrix4(new THREE.Matrix4().getInverse(body.pose));
-    new THREE.Plane().setFromNormalAndCoplanarPoint(normal, new THREE.Vector3().setFromMatrixPosition(placement)).projectPoint(center, mesh.position);
+    const look = isFloor
+      ? { map: checkers(width, size) }
+      : { transparent: true, opacity: 0.2, depthWrite: false };
+    const color = isFloor
+      ? sceneColor(body.description.color, COLORS.ground)
+      : linearColor(COLORS.fixed);
+    const mesh = new THREE.Mesh(
+      new THREE.PlaneBufferGeometry(width, width, 16, 16),
+      new THREE.MeshLambertMaterial({ color, ...look }),
+    );
+    const center = this.bounds
+      .getCenter(new THREE.Vector3())
+      .applyMatrix4(new THREE.Matrix4().getInverse(body.pose));
+    new THREE.Plane()
+      .setFromNormalAndCoplanarPoint(normal, new THREE.Vector3().setFromMatrixPosition(placement))
+      .projectPoint(center, mesh.position);
     mesh.quaternion.setFromUnitVectors(new THREE.Vector3(0, 0, 1), normal);
     mesh.receiveShadow = isFloor;
     const holder = Object.assign(new THREE.Group(), { matrixAutoUpdate: false }).add(mesh);
@@ -76,19 +106,33 @@ export class Stage {
     this.camera.aspect = width / Math.max(height, 1);
   }
 
-  /** Looks at the box's broad side from just far enough to see all of it. @param {THREE.Box3} box */
+  /**
+   * Looks at the box's broad side from just far enough to see all of it.
+   * @param {THREE.Box3} box
+   */
   frame(box, zoom = 1) {
     const size = box.getSize(new THREE.Vector3());
     const flat = Math.min(size.x, size.z) < 0.25 * size.y;
     const [aside, above] = flat ? [0.3, 0.22] : [0.42, 0.45];
-    const back = (size.z > 1.5 * size.x ? new THREE.Vector3(1, above, aside) : new THREE.Vector3(aside, above, 1)).normalize();
+    const back = (
+      size.z > 1.5 * size.x
+        ? new THREE.Vector3(1, above, aside)
+        : new THREE.Vector3(aside, above, 1)
+    ).normalize();
     const right = new THREE.Vector3(0, 1, 0).cross(back).normalize();
     const up = back.clone().cross(right);
     const slope = 0.92 * Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
     let distance = 0;
     for (let i = 0; i < 8; i++) {
-      const corner = new THREE.Vector3((i & 1) - 0.5, ((i >> 1) & 1) - 0.5, (i >> 2) - 0.5).multiply(size);
-      const offAxis = Math.max(Math.abs(corner.dot(up)), Math.abs(corner.dot(right)) / this.camera.aspect);
+      const corner = new THREE.Vector3(
+        (i & 1) - 0.5,
+        ((i >> 1) & 1) - 0.5,
+        (i >> 2) - 0.5,
+      ).multiply(size);
+      const offAxis = Math.max(
+        Math.abs(corner.dot(up)),
+        Math.abs(corner.dot(right)) / this.camera.aspect,
+      );
       distance = Math.max(distance, corner.dot(back) + offAxis / slope);
     }
     box.getCenter(this.controls.target);
@@ -115,7 +159,14 @@ export class Stage {
     const reach = 0.75 * distance;
     sun.target.position.copy(this.controls.target);
     sun.position.copy(this.controls.target).addScaledVector(TOWARD_SUN, 3 * reach);
-    Object.assign(sun.shadow.camera, { left: -reach, right: reach, top: reach, bottom: -reach, near: 0, far: 6 * reach }).updateProjectionMatrix();
+    Object.assign(sun.shadow.camera, {
+      left: -reach,
+      right: reach,
+      top: reach,
+      bottom: -reach,
+      near: 0,
+      far: 6 * reach,
+    }).updateProjectionMatrix();
     for (const { body, holder } of this.planes) {
       holder.matrix.copy(body.pose);
       holder.visible = body.present;

@@ -16,24 +16,37 @@ function shorten(cell) {
   return Number.isFinite(toNumber(cell)) ? formatNumber(Number(cell), 6) : cell;
 }
 
-/** Groups the cases that agree in every varied setting but one. @param {SweepTable} table @param {number} across */
+/**
+ * Groups the cases that agree in every varied setting but one.
+ * @param {SweepTable} table
+ * @param {number} across
+ */
 function groupCases({ columns, rows, varied }, across) {
   /** @type {Map<string, string[][]>} */
   const groups = new Map();
   for (const row of rows) {
-    const label = columns.flatMap((title, k) =>
-      k >= 1 && k <= varied && k !== across ? [`${title} = ${shorten(row[k])}`] : []).join(", ");
+    const label = columns
+      .flatMap((title, k) =>
+        k >= 1 && k <= varied && k !== across ? [`${title} = ${shorten(row[k])}`] : [],
+      )
+      .join(", ");
     if (!groups.has(label)) groups.set(label, []);
     groups.get(label)?.push(row);
   }
   return groups;
 }
 
-/** A grid gives a line per group; samples give a scatter. @param {SweepTable} table @param {number} metric @param {number} across */
+/**
+ * A grid gives a line per group; samples give a scatter.
+ * @param {SweepTable} table
+ * @param {number} metric
+ * @param {number} across
+ */
 function metricPlot(table, metric, across) {
   const words = [...new Set(table.rows.map((row) => row[across]))];
   const categories = words.every((word) => Number.isFinite(toNumber(word))) ? undefined : words;
-  const place = (/** @type {string[]} */ row) => categories?.indexOf(row[across]) ?? Number(row[across]);
+  const place = (/** @type {string[]} */ row) =>
+    categories?.indexOf(row[across]) ?? Number(row[across]);
   const groups = groupCases(table, across);
   const lines = groups.size <= MOST_LINES && groups.size < table.rows.length;
   const series = [...(lines ? groups : new Map([["", table.rows]]))].map(([label, rows], i) => {
@@ -42,7 +55,9 @@ function metricPlot(table, metric, across) {
     const y = sorted.map((row) => toNumber(row[metric]));
     return { label, color: paletteColor(i), x: sorted.map(place), y, style };
   });
-  return new Plot(`${table.columns[metric]} against ${table.columns[across]}`, series, { categories });
+  return new Plot(`${table.columns[metric]} against ${table.columns[across]}`, series, {
+    categories,
+  });
 }
 
 /** @param {SweepTable} table */
@@ -50,18 +65,31 @@ export function showSweep(table) {
   const { columns, rows, varied } = table;
   const status = varied + 1;
   const failed = rows.filter((row) => row[status] !== "ok").length;
-  setHeading(table.name, `A sweep of ${rows.length} cases`, failed ? `${failed} failed` : "ok", !failed);
+  setHeading(
+    table.name,
+    `A sweep of ${rows.length} cases`,
+    failed ? `${failed} failed` : "ok",
+    !failed,
+  );
   const plots = element("div", { className: "plots" });
   for (let metric = status + 1; metric < columns.length; metric++) {
     for (let across = Math.min(varied, 1); across <= varied; across++) {
       plots.append(metricPlot(table, metric, across).figure);
     }
   }
-  if (status + 1 === columns.length) addNote("The scene has no metrics, so there is nothing to plot.");
-  if (rows.length < table.cases) addNote(`${table.cases - rows.length} of ${table.cases} cases are missing.`);
-  if (rows.length > MOST_TABLE_ROWS) addNote(`The table lists the first ${MOST_TABLE_ROWS} cases; the plots show all.`);
-  const lines = rows.slice(0, MOST_TABLE_ROWS).map((row) =>
-    Object.assign(tableRow(row.map(shorten)), { className: row[status] === "ok" ? "" : "failed" }));
+  if (status + 1 === columns.length)
+    addNote("The scene has no metrics, so there is nothing to plot.");
+  if (rows.length < table.cases)
+    addNote(`${table.cases - rows.length} of ${table.cases} cases are missing.`);
+  if (rows.length > MOST_TABLE_ROWS)
+    addNote(`The table lists the first ${MOST_TABLE_ROWS} cases; the plots show all.`);
+  const lines = rows
+    .slice(0, MOST_TABLE_ROWS)
+    .map((row) =>
+      Object.assign(tableRow(row.map(shorten)), {
+        className: row[status] === "ok" ? "" : "failed",
+      }),
+    );
   byId("sweep").append(plots, element("table", {}, tableRow(columns, "th"), ...lines));
   byId("sweep").hidden = false;
 }

@@ -13,10 +13,18 @@ import { Stage } from "viewer/stage.js";
 const GAUGE = 0.0016;
 /** A press that moves farther than this many pixels turns the camera, and is no click. */
 const CLICK_SLACK = 4;
-const [SELECTED, ASLEEP, UNOWNED] = [COLORS.selected, COLORS.asleep, COLORS.unowned].map(linearColor);
+const [SELECTED, ASLEEP, UNOWNED] = [COLORS.selected, COLORS.asleep, COLORS.unowned].map(
+  linearColor,
+);
 
 export class View {
-  /** @param {HTMLCanvasElement} canvas @param {WebGLRenderingContext} context @param {Run[]} runs @param {string[]} labels @param {(name: string) => void} onSelect */
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {WebGLRenderingContext} context
+   * @param {Run[]} runs
+   * @param {string[]} labels
+   * @param {(name: string) => void} onSelect
+   */
   constructor(canvas, context, runs, labels, onSelect) {
     this.model = new Model(runs[0]);
     this.bounds = findBounds(this.model);
@@ -29,13 +37,26 @@ export class View {
     this.glass = new Brush(this.stage.scene, "ghost");
     this.overlay = new Brush(this.stage.scene, "overlay");
     this.switches = new Switches(runs[0], labels, () => this.redraw());
-    this.clients = new Map([...runs[0].members("clients").keys()].map((name, i) => [name, paletteColor(i)]));
-    this.ghosts = [...this.clients].map(([name, color]) =>
-      ({ key: `client:${name}`, label: `as ${name} sees it`, color, model: new Model(runs[0], name) }));
-    if (runs[1]) this.ghosts.push({ key: "other", label: labels[1], color: COLORS.other, model: new Model(runs[1]) });
+    this.clients = new Map(
+      [...runs[0].members("clients").keys()].map((name, i) => [name, paletteColor(i)]),
+    );
+    this.ghosts = [...this.clients].map(([name, color]) => ({
+      key: `client:${name}`,
+      label: `as ${name} sees it`,
+      color,
+      model: new Model(runs[0], name),
+    }));
+    if (runs[1])
+      this.ghosts.push({
+        key: "other",
+        label: labels[1],
+        color: COLORS.other,
+        model: new Model(runs[1]),
+      });
     this.model.bodies.moveTo(0);
     for (const body of this.model.bodies.byName.values()) {
-      for (const shape of body.description.shapes ?? []) if (shape.type === "plane") this.stage.addPlane(body, shape);
+      for (const shape of body.description.shapes ?? [])
+        if (shape.type === "plane") this.stage.addPlane(body, shape);
     }
     this.listen(canvas, onSelect);
   }
@@ -59,7 +80,11 @@ export class View {
   }
 
   keys() {
-    return { ...this.switches.keys(), f: () => this.follow(false), c: () => this.follow(!this.following) };
+    return {
+      ...this.switches.keys(),
+      f: () => this.follow(false),
+      c: () => this.follow(!this.following),
+    };
   }
 
   /** Starts as the page's address asks. @param {URLSearchParams} wishes */
@@ -90,11 +115,18 @@ export class View {
     this.redraw();
   }
 
-  /** The nearest item at a point of the canvas, from -1 to 1. @param {number} x @param {number} y */
+  /**
+   * The nearest item at a point of the canvas, from -1 to 1.
+   * @param {number} x
+   * @param {number} y
+   */
   pick(x, y) {
     const ray = new THREE.Raycaster();
     ray.setFromCamera({ x, y }, this.stage.camera);
-    const hits = [...this.solid.hits(ray), ...this.model.deformables.flatMap((deformable) => deformable.hits(ray))];
+    const hits = [
+      ...this.solid.hits(ray),
+      ...this.model.deformables.flatMap((deformable) => deformable.hits(ray)),
+    ];
     return hits.sort((a, b) => a.distance - b.distance)[0]?.name ?? "";
   }
 
@@ -105,18 +137,31 @@ export class View {
     });
   }
 
-  /** Gives each item's colour, and adds to the legend. @param {FrameExtras} extras @param {HTMLElement[]} legend */
+  /**
+   * Gives each item's colour, and adds to the legend.
+   * @param {FrameExtras} extras
+   * @param {HTMLElement[]} legend
+   */
   makeTint(extras, legend) {
-    const [sleep, owned, islands] = ["sleep", "owners", "islands"].map((key) => this.switches.isOn(key));
+    const [sleep, owned, islands] = ["sleep", "owners", "islands"].map((key) =>
+      this.switches.isOn(key),
+    );
     const owners = new Map(Object.entries(extras.owners ?? {}));
-    const ownerColors = new Map([...this.clients].map(([name, color]) => [name, linearColor(color)]));
+    const ownerColors = new Map(
+      [...this.clients].map(([name, color]) => [name, linearColor(color)]),
+    );
     if (sleep) legend.push(legendKey(COLORS.asleep, "asleep"));
-    if (owned) legend.push(...[...this.clients].map(([name, color]) => legendKey(color, `owned by ${name}`)), legendKey(COLORS.unowned, "unowned"));
+    if (owned)
+      legend.push(
+        ...[...this.clients].map(([name, color]) => legendKey(color, `owned by ${name}`)),
+        legendKey(COLORS.unowned, "unowned"),
+      );
     return (/** @type {string} */ name, /** @type {THREE.Color} */ own) => {
       const body = this.model.bodies.byName.get(name);
       if (name === this.selected) return SELECTED;
       if (sleep && body?.asleep) return ASLEEP;
-      if (owned && (body?.moves || owners.has(name))) return ownerColors.get(owners.get(name) ?? "") ?? UNOWNED;
+      if (owned && (body?.moves || owners.has(name)))
+        return ownerColors.get(owners.get(name) ?? "") ?? UNOWNED;
       // Grey bodies leave colour to mean one thing: the island.
       return islands && body?.moves ? UNOWNED : own;
     };
@@ -133,7 +178,12 @@ export class View {
       model.draw(this.glass, this.glass, () => tint, gauge, this.switches.isOn("joints"));
       const { times } = model.run;
       const shown = times[model.bodies.row];
-      legend.push(legendKey(color, Math.abs(shown - time) > 1e-9 ? `${label}, at ${shown.toFixed(3)} s` : label));
+      legend.push(
+        legendKey(
+          color,
+          Math.abs(shown - time) > 1e-9 ? `${label}, at ${shown.toFixed(3)} s` : label,
+        ),
+      );
     }
   }
 
@@ -141,21 +191,35 @@ export class View {
     const { model, switches, stage } = this;
     const brushes = [this.solid, this.glass, this.overlay];
     const gauge = GAUGE * stage.distance;
-    const extras = ["contacts", "islands", "owners"].some((key) => switches.isOn(key)) ? model.run.extras(this.row) : {};
+    const extras = ["contacts", "islands", "owners"].some((key) => switches.isOn(key))
+      ? model.run.extras(this.row)
+      : {};
     /** @type {HTMLElement[]} */
     const legend = [];
     for (const brush of brushes) brush.begin();
     model.hide();
     model.bodies.moveTo(this.row);
-    model.draw(this.solid, this.glass, this.makeTint(extras, legend), gauge, switches.isOn("joints"));
+    model.draw(
+      this.solid,
+      this.glass,
+      this.makeTint(extras, legend),
+      gauge,
+      switches.isOn("joints"),
+    );
     this.drawGhosts(gauge, legend);
-    if (switches.isOn("contacts")) legend.push(...drawContacts(this.overlay, extras.contacts ?? [], gauge));
-    if (switches.isOn("islands")) legend.push(...drawIslands(this.overlay, model, extras.islands ?? [], gauge));
+    if (switches.isOn("contacts"))
+      legend.push(...drawContacts(this.overlay, extras.contacts ?? [], gauge));
+    if (switches.isOn("islands"))
+      legend.push(...drawIslands(this.overlay, model, extras.islands ?? [], gauge));
     for (const brush of brushes) brush.finish();
     byId("legend").replaceChildren(...legend);
     const target = new THREE.Vector3();
     const [firstMoving = ""] = model.run.members("bodies").keys();
-    if (this.following && (model.locate(this.selected, target) || model.locate(firstMoving, target))) stage.centerOn(target);
+    if (
+      this.following &&
+      (model.locate(this.selected, target) || model.locate(firstMoving, target))
+    )
+      stage.centerOn(target);
     stage.render();
   }
 }

@@ -1,0 +1,85 @@
+import csv
+import json
+import struct
+import unittest
+
+from harness import ProgramTest
+
+NAME = '=1+1, "é"'
+BOX = {"type": "dynamic", "shapes": [{"type": "box", "size": [2, 4, 6], "position": [1, 0, 0]}]}
+
+
+def state(x, w=1):
+    return {"position": [x, -0.1, 0], "orientation": [0, 0, 0, w]}
+
+
+def trajectory():
+    header = {"format": "physsim-trajectory", "version": 1, "timestep": 0.5,
+              "scene": {"bodies": {NAME: BOX, "floor": {**BOX, "type": "static"}}}}
+    frames = [
+        {"bodies": {NAME: state(0)}, "owners": {NAME: "@ann"}},
+        {"bodies": {"late": state(7), NAME: state(1 / 3, -1)}, "owners": {NAME: None},
+         "events": [{"type": "added", "time": 0, "name": "late", "body": BOX}]},
+        {"bodies": {"late": state(8)}, "clients": {"ann": {"bodies": {"late": state(9)}}},
+         "deformables": {"line": {"positions": [[0, 0, 0], [1, 2, 3]], "links": [[0, 1]]}}},
+    ]
+    lines = [header, *({"frame": k, "time": k / 2, **frame} for k, frame in enumerate(frames)),
+             {"end": {"status": "ok", "frames": 2, "metrics": {}}}]
+    return "".join(json.dumps(line) + "\n" for line in lines)
+
+
+class Export(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.write("run.jsonl", trajectory())
+
+    def table(self, *arguments):
+        text = self.physsim("export", "run.jsonl", *arguments).stdout
+        titles, *rows = csv.reader(text.splitlines())
+        return dict(zip(titles, zip(*rows, strict=True), strict=True))
+
+    def test_csv_is_exact_and_empty_where_an_item_is_absent(self):
+        table = self.table()
+        self.assertEqual(table["time"], ("0", "0.5", "1"))
+        self.assertEqual(table[f"'{NAME}.position.x"], ("0", repr(1 / 3), ""))
+        self.assertEqual(table["late.position.y"], ("", "-0.1", "-0.1"))
+        self.assertEqual(table["line.positions[1].z"], ("", "", "3"))
+        self.assertEqual(table["clients.ann.late.position.x"], ("", "", "9"))
+        self.assertEqual(table[f"owners.{NAME}"], ("'@ann", "", ""))
+
+    def test_only_selects_fields_or_columns(self):
+        self.assertEqual(list(self.table("--only", "line.positions[1].y")),
+                         ["frame", "time", "line.positions[1].y"])
+        self.assertEqual(len(self.table("--only", "=*.orientation")), 6)
+
+    def test_refusals_leave_an_earlier_file_alone(self):
+        kept = self.write("out.csv", "earlier")
+        self.write("cut.jsonl", trajectory()[:-100])
+        for words in (["run.jsonl", "--only", "nothing"], ["cut.jsonl"], ["absent.jsonl"]):
+            self.physsim("export", *words, "-o", "out.csv", status=2)
+            self.assertEqual(kept.read_text(), "earlier")
+        self.assertIn(".glb", self.physsim("export", "run.jsonl", "-o", "a.xls", status=2).stderr)
+
+    def test_gltf_holds_the_shapes_and_the_motion(self):
+        self.assertIn("ropes", self.physsim("export", "run.jsonl", "-o", "out.glb").stderr)
+        data = (self.folder / "out.glb").read_bytes()
+        length, = struct.unpack_from("<I", data, 12)
+        model = json.loads(data[20:20 + length])
+        self.assertEqual([node["name"] for node in model["nodes"]], [NAME, "floor", "late"])
+        corners = model["accessors"][model["meshes"][0]["primitives"][0]["attributes"]["POSITION"]]
+        self.assertEqual((corners["min"], corners["max"]), ([0, -2, -3], [2, 2, 3]))
+        animation, keys = model["animations"][0], {}
+        for channel in animation["channels"]:
+            accessor = model["accessors"][animation["samplers"][channel["sampler"]]["output"]]
+            view = model["bufferViews"][accessor["bufferView"]]
+            keys[channel["target"]["node"], channel["target"]["path"]] = struct.unpack_from(
+                f"<{view['byteLength'] // 4}f", data, 28 + length + view["byteOffset"])
+        self.assertEqual(keys[2, "translation"][::3], (7, 7, 8))
+        self.assertEqual(keys[2, "scale"][::3], (0, 1, 1))
+        self.assertEqual(keys[0, "scale"][::3], (1, 1, 0))
+        self.assertEqual(keys[0, "rotation"][3::4], (1, 1, 1))
+        self.assertNotIn((1, "translation"), keys)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,56 @@
+// The program behind tools/pictures.
+import { mkdirSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { ROOT, launch, open, physsim } from "./browser.js";
+
+/**
+ * @typedef {object} Picture
+ * @property {string} name of the PNG file
+ * @property {string} scene
+ * @property {string} wishes the end of the page's address; see docs/viewer.md
+ * @property {number} width
+ * @property {number} height
+ */
+
+const SMALL = { width: 420, height: 280 };
+
+/** @type {Picture[]} */
+const MANUAL = [
+  { name: "viewer", scene: "chain_and_gears", wishes: "time=1", width: 1000, height: 560 },
+];
+
+/**
+ * The whole page, two fifths into the run.
+ * @param {string} scene
+ * @returns {Picture}
+ */
+function survey(scene) {
+  return { name: scene, scene, wishes: "time=40%", width: 900, height: 500 };
+}
+
+/** @param {string} scene */
+function scenePath(scene) {
+  return join(ROOT, "scenes", `${scene}.yaml`);
+}
+
+const [given, ...named] = process.argv.slice(2);
+const destination = resolve(given ?? join(ROOT, "docs/pictures"));
+const shipped = readdirSync(join(ROOT, "scenes")).flatMap(
+  (file) => /^([^_].*)\.yaml$/.exec(file)?.[1] ?? [],
+);
+mkdirSync(destination, { recursive: true });
+const browser = await launch();
+for (const item of given ? (named.length > 0 ? named : shipped) : MANUAL) {
+  try {
+    const picture = typeof item === "string" ? survey(item) : item;
+    physsim("view", scenePath(picture.scene), "-o", "page.html");
+    const page = await open(browser, "page.html", picture);
+    await page.screenshot({ path: join(destination, `${picture.name}.png`) });
+    await page.close();
+    if (page.problems.length > 0) throw new Error(`${picture.name}: ${page.problems.join("; ")}`);
+  } catch (error) {
+    console.error(error.message);
+    process.exitCode = 1;
+  }
+}
+await browser.close();
