@@ -12,8 +12,8 @@ typedef struct PsGeometryCatalog {
     PS_ARRAY(struct PsCatalogEntry) by_address;
 } PsGeometryCatalog;
 
-/* Lists those of the body's shapes that need it. They are borrowed. */
-PsStatus ps_catalog_add_shapes(PsGeometryCatalog *catalog, const PsBodyDef *def);
+/* Lists those of the shapes that need it. They are borrowed. */
+PsStatus ps_catalog_add_shapes(PsGeometryCatalog *catalog, const PsShapeDef *shapes, size_t count);
 void ps_catalog_free(PsGeometryCatalog *catalog);
 
 /* Call it between steps. Loading needs a new world, which after a failure can only be destroyed. */

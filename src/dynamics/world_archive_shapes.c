@@ -21,11 +21,11 @@ static const void *shared_part(const PsGeometry *geometry)
     }
 }
 
-PsStatus ps_catalog_add_shapes(PsGeometryCatalog *catalog, const PsBodyDef *def)
+PsStatus ps_catalog_add_shapes(PsGeometryCatalog *catalog, const PsShapeDef *shapes, size_t count)
 {
-    for (size_t i = 0; i < def->shape_count; i++)
-        if (shared_part(&def->shapes[i].geometry))
-            PS_TRY(ps_array_push(&catalog->listed, &def->shapes[i].geometry));
+    for (size_t i = 0; i < count; i++)
+        if (shared_part(&shapes[i].geometry))
+            PS_TRY(ps_array_push(&catalog->listed, &shapes[i].geometry));
     return PS_OK;
 }
 

@@ -82,11 +82,31 @@ PsStatus ps_simulation_advance(PsSimulation *simulation, bool *stops, PsError *e
     return ps_simulation_step(simulation, error);
 }
 
+/* A `set` of a body's whole `shape` brings geometry that no item has. */
+static PsStatus list_assigned_geometry(const PsAssignment *assignment, PsGeometryCatalog *catalog)
+{
+    if (assignment->target != PS_ASSIGN_ITEMS || assignment->section->item_kind != PS_ITEM_BODY ||
+        assignment->in_shapes)
+        return PS_OK;
+    for (size_t i = 0; i < assignment->write_count; i++) {
+        const PsList *shapes = assignment->writes[i].bytes;
+        if (assignment->writes[i].offset == offsetof(PsBodyDef, shapes))
+            PS_TRY(ps_catalog_add_shapes(catalog, shapes->items, shapes->count));
+    }
+    return PS_OK;
+}
+
 static PsStatus list_geometry(const PsScene *scene, PsGeometryCatalog *catalog)
 {
-    for (size_t i = 0; i < scene->items.count; i++)
+    for (size_t i = 0; i < scene->items.count; i++) {
+        const PsBodyDef *body = scene->items.items[i].def;
         if (scene->items.items[i].kind == PS_ITEM_BODY)
-            PS_TRY(ps_catalog_add_shapes(catalog, scene->items.items[i].def));
+            PS_TRY(ps_catalog_add_shapes(catalog, body->shapes, body->shape_count));
+    }
+    const PsTimelineEntry *entries = scene->timeline.items;
+    for (size_t i = 0; i < scene->timeline.count; i++)
+        for (size_t k = 0; entries[i].set && k < entries[i].set->count; k++)
+            PS_TRY(list_assigned_geometry(&entries[i].set->items[k], catalog));
     return PS_OK;
 }
 

@@ -10,17 +10,17 @@
 typedef PS_ARRAY(PsSurface) PsSurfaceList;
 
 /* These write the members of an object that the caller has opened. */
-void ps_describe_body(PsJsonOut *out, const PsWorld *world, uint32_t body, PsSurfaceList *surfaces);
-void ps_describe_joint(PsJsonOut *out, const PsWorld *world, uint32_t joint);
-void ps_describe_wheel(PsJsonOut *out, const PsForceDef *def);
-void ps_describe_correction(PsJsonOut *out, const PsCorrection *correction);
-void ps_describe_settings(PsJsonOut *out, const PsWorld *world, uint64_t seed);
+void ps_out_body(PsJsonOut *out, const PsWorld *world, uint32_t body, PsSurfaceList *surfaces);
+void ps_out_joint(PsJsonOut *out, const PsWorld *world, uint32_t joint);
+void ps_out_wheel(PsJsonOut *out, const PsForceDef *def);
+void ps_out_correction(PsJsonOut *out, const PsCorrection *correction);
+void ps_out_settings(PsJsonOut *out, const PsWorld *world, uint64_t seed);
 
 /* Writes `meshes`, unless there are none, and frees the list. */
-void ps_describe_surfaces(PsJsonOut *out, PsSurfaceList *surfaces);
+void ps_out_surfaces(PsJsonOut *out, PsSurfaceList *surfaces);
 
 /* The whole header, without its newline. */
-void ps_describe_scene(PsJsonOut *out, const PsScene *scene, const PsWorld *world);
+void ps_out_scene(PsJsonOut *out, const PsScene *scene, const PsWorld *world);
 
 /* The name under which a body appears in contacts, islands and joints. */
 const char *ps_body_label(const PsWorld *world, uint32_t body);

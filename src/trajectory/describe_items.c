@@ -68,7 +68,7 @@ static void describe_vectors(PsJsonOut *out, const char *key, const PsVec3 *vect
     ps_out_close_list(out);
 }
 
-void ps_describe_body(PsJsonOut *out, const PsWorld *world, uint32_t body, PsSurfaceList *surfaces)
+void ps_out_body(PsJsonOut *out, const PsWorld *world, uint32_t body, PsSurfaceList *surfaces)
 {
     static const char *const type_names[] = {
         [PS_DYNAMIC] = "dynamic", [PS_STATIC] = "static", [PS_KINEMATIC] = "kinematic"};
@@ -88,7 +88,7 @@ void ps_describe_body(PsJsonOut *out, const PsWorld *world, uint32_t body, PsSur
     ps_out_close_list(out);
 }
 
-void ps_describe_joint(PsJsonOut *out, const PsWorld *world, uint32_t index)
+void ps_out_joint(PsJsonOut *out, const PsWorld *world, uint32_t index)
 {
     const PsJoint *joint = &world->joints.items[index];
     const PsSolverSettings *settings = &world->settings.solver;
@@ -120,12 +120,12 @@ void ps_describe_joint(PsJsonOut *out, const PsWorld *world, uint32_t index)
                   own.rate[kind] != usual.rate[kind] || own.largest[kind] != usual.largest[kind];
     if (differs) {
         ps_out_open_object(out, "config");
-        ps_describe_correction(out, &own);
+        ps_out_correction(out, &own);
         ps_out_close_object(out);
     }
 }
 
-void ps_describe_wheel(PsJsonOut *out, const PsForceDef *def)
+void ps_out_wheel(PsJsonOut *out, const PsForceDef *def)
 {
     ps_out_string(out, "body", def->body);
     ps_out_vector(out, "point", def->wheel.point);
@@ -151,7 +151,7 @@ static void describe_surface(PsJsonOut *out, const PsSurface *surface)
     ps_out_close_object(out);
 }
 
-void ps_describe_surfaces(PsJsonOut *out, PsSurfaceList *surfaces)
+void ps_out_surfaces(PsJsonOut *out, PsSurfaceList *surfaces)
 {
     if (surfaces->count > 0) {
         ps_out_open_list(out, "meshes");

@@ -10,7 +10,7 @@ static void describe_bodies(PsJsonOut *out, const PsWorld *world, PsSurfaceList 
         if (!world->bodies.states.items[body].alive || !name)
             continue;
         ps_out_open_item(out, name);
-        ps_describe_body(out, world, body, surfaces);
+        ps_out_body(out, world, body, surfaces);
         ps_out_close_object(out);
     }
     ps_out_close_object(out);
@@ -23,7 +23,7 @@ static void describe_joints(PsJsonOut *out, const PsWorld *world)
         if (!world->joints.items[joint].alive)
             continue;
         ps_out_open_item(out, world->joints.items[joint].def.name);
-        ps_describe_joint(out, world, joint);
+        ps_out_joint(out, world, joint);
         ps_out_close_object(out);
     }
     ps_out_close_object(out);
@@ -40,14 +40,14 @@ static void describe_wheels(PsJsonOut *out, const PsWorld *world)
             ps_out_open_object(out, "wheels");
         opened = true;
         ps_out_open_item(out, def->name);
-        ps_describe_wheel(out, def);
+        ps_out_wheel(out, def);
         ps_out_close_object(out);
     }
     if (opened)
         ps_out_close_object(out);
 }
 
-void ps_describe_scene(PsJsonOut *out, const PsScene *scene, const PsWorld *world)
+void ps_out_scene(PsJsonOut *out, const PsScene *scene, const PsWorld *world)
 {
     PsSurfaceList surfaces = {0};
     ps_out_open_object(out, NULL);
@@ -58,11 +58,11 @@ void ps_describe_scene(PsJsonOut *out, const PsScene *scene, const PsWorld *worl
         ps_out_string(out, "description", scene->description);
     ps_out_exact(out, "timestep", world->settings.timestep);
     ps_out_open_object(out, "scene");
-    ps_describe_settings(out, world, scene->world.seed);
+    ps_out_settings(out, world, scene->world.seed);
     describe_bodies(out, world, &surfaces);
     describe_joints(out, world);
     describe_wheels(out, world);
-    ps_describe_surfaces(out, &surfaces);
+    ps_out_surfaces(out, &surfaces);
     ps_out_close_object(out);
     ps_out_close_object(out);
 }

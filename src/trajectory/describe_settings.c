@@ -15,7 +15,7 @@ static void describe_method(PsJsonOut *out, PsCorrectionMethod method)
                   method == PS_BAUMGARTE ? "baumgarte" : "post_stabilization");
 }
 
-void ps_describe_correction(PsJsonOut *out, const PsCorrection *correction)
+void ps_out_correction(PsJsonOut *out, const PsCorrection *correction)
 {
     describe_method(out, correction->method);
     describe_setting(out, "slop", correction->slop[PS_LINEAR]);
@@ -74,7 +74,7 @@ static void describe_blocks(PsJsonOut *out, const PsWorld *world)
     ps_out_open_object(out, "blocks");
     ps_out_open_object(out, "contact");
     PsCorrection correction = ps_contact_correction(settings, NULL);
-    ps_describe_correction(out, &correction);
+    ps_out_correction(out, &correction);
     ps_out_close_object(out);
     for (PsJointType type = 0; type < PS_JOINT_TYPE_COUNT; type++) {
         if (!used[type])
@@ -83,13 +83,13 @@ static void describe_blocks(PsJsonOut *out, const PsWorld *world)
         correction = ps_joint_correction(settings, &plain, NULL);
         ps_out_open_object(out, ps_joint_type_name(type));
         ps_out_string(out, "solver_type", ps_solver_label(ps_joint_solver(settings, &plain, NULL)));
-        ps_describe_correction(out, &correction);
+        ps_out_correction(out, &correction);
         ps_out_close_object(out);
     }
     ps_out_close_object(out);
 }
 
-void ps_describe_settings(PsJsonOut *out, const PsWorld *world, uint64_t seed)
+void ps_out_settings(PsJsonOut *out, const PsWorld *world, uint64_t seed)
 {
     const PsSolverSettings *solver = &world->settings.solver;
     describe_world(out, &world->settings, seed);

@@ -26,17 +26,17 @@ static void write_description(PsJsonOut *out, const PsWorld *world, const PsEven
     if (item.kind == PS_ITEM_BODY) {
         PsSurfaceList surfaces = {0};
         ps_out_open_object(out, "body");
-        ps_describe_body(out, world, item.index, &surfaces);
+        ps_out_body(out, world, item.index, &surfaces);
         ps_out_close_object(out);
-        ps_describe_surfaces(out, &surfaces);
+        ps_out_surfaces(out, &surfaces);
     } else if (item.kind == PS_ITEM_JOINT) {
         ps_out_open_object(out, "joint");
-        ps_describe_joint(out, world, item.index);
+        ps_out_joint(out, world, item.index);
         ps_out_close_object(out);
     } else if (item.kind == PS_ITEM_FORCE &&
                ps_forces_def(world, item.index)->type == PS_FORCE_WHEEL) {
         ps_out_open_object(out, "wheel");
-        ps_describe_wheel(out, ps_forces_def(world, item.index));
+        ps_out_wheel(out, ps_forces_def(world, item.index));
         ps_out_close_object(out);
     }
 }

@@ -70,7 +70,7 @@ PsStatus ps_writer_header(PsTrajectoryWriter *writer, const PsWorld *world, PsEr
 {
     PsText header = {0};
     PsJsonOut out = stream_into(writer, &header);
-    ps_describe_scene(&out, writer->source.scene, world);
+    ps_out_scene(&out, writer->source.scene, world);
     PsStatus status = end_line(&out, world, error);
     if (status == PS_OK)
         status = ps_destination_write(writer->destination, line_of(&header), error);
