@@ -184,7 +184,13 @@ static PsStatus evaluate_group(const PsEvaluation *evaluation, const PsExpr *nod
         else
             *value = next;
     }
-    if (member > 0)
+    if (member > 0 && run->checking)
+        run->group_sizes[node->slot] = value->count;
+    if (member == 0 && node->kind == PS_EXPR_SUM_OF) {
+        uint32_t size = run->group_sizes[node->slot];
+        *value = size > 1 ? (PsValue){.type = PS_VALUE_VECTOR, .count = size} : ps_value_number(0);
+    }
+    if (member > 0 || node->kind == PS_EXPR_SUM_OF)
         return PS_OK;
     run->absent = true;
     return ps_expr_fail(evaluation->error, node->offset, "no item matches '%s' now", node->name);

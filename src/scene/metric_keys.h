@@ -24,7 +24,6 @@ typedef struct PsExpectation {
 
 typedef struct PsMetricDef {
     const char *name;
-    PsPlace place;
     PsLive value;
     PsReduction reduce;
     double from, to; /* s */

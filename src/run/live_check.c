@@ -1,0 +1,164 @@
+/* Before the run: every name, field and type in the live expressions, against the scene's items. */
+#include <string.h>
+
+#include "run/live_state.h"
+
+typedef struct Check {
+    const PsLiveWorld *live;
+    const PsSceneItem **selves; /* by group */
+} Check;
+
+PsStatus ps_live_fail(const PsLiveWorld *live, const PsProgram *program, const PsExprError *fault,
+                      PsError *error)
+{
+    PsPlace place = program->place;
+    if (!memchr(program->text, '\n', fault->offset))
+        place.column += (uint32_t)fault->offset;
+    if (live->run.checking)
+        ps_fail(error, PS_BAD_INPUT, "%s", fault->message);
+    else
+        ps_fail(error, PS_BAD_INPUT, "at t = %.6g s, %s", round(live->run.time * 1e8) / 1e8,
+                fault->message);
+    return ps_scene_locate(live->scene, place, PS_BAD_INPUT, error);
+}
+
+static PsStatus require_body(PsItemKind kind, const char *name, const PsReference *reference,
+                             PsExprError *error)
+{
+    if (kind == PS_ITEM_BODY || reference->kind == PS_REFERENCE_OWNER)
+        return PS_OK;
+    return ps_expr_fail(error, reference->offset, "only bodies have contacts, and '%s' is none",
+                        name);
+}
+
+PsStatus ps_group_admits(const PsLiveWorld *live, uint32_t group, PsItemKind kind, const void *def,
+                         const char *name, PsExprError *error)
+{
+    for (uint32_t i = group + 1; i < live->bindings[group].end; i++) {
+        const PsReference *reference = &live->programs->references.items[i];
+        PsFieldBinding binding;
+        if (reference->group != group || reference->kind == PS_REFERENCE_GROUP)
+            continue;
+        if (reference->kind == PS_REFERENCE_FIELD && !reference->path[0])
+            PS_TRY(ps_field_bind(ps_field_kind(kind), def, name, reference, &binding, error));
+        else if (!reference->path[0] || (reference->length == 2 && !reference->path[1]))
+            PS_TRY(require_body(kind, name, reference, error));
+    }
+    return PS_OK;
+}
+
+/* The first fitting item stands for the whole group. */
+static PsStatus select_stand_in(PsRun *run, uint32_t group, size_t member, bool *found,
+                                PsExprError *error)
+{
+    const Check *check = run->context;
+    const PsScene *scene = check->live->scene;
+    const PsReference *reference = &scene->programs.references.items[group];
+    *found = member == 0;
+    if (!*found)
+        return PS_OK;
+    ps_expr_fail(error, reference->offset, "no item's name matches '%s'", reference->path[0]);
+    for (size_t i = 0; i < scene->items.count; i++) {
+        const PsSceneItem *item = check->selves[group] = &scene->items.items[i];
+        if (ps_name_matches(reference->path[0], item->name) &&
+            ps_group_admits(check->live, group, item->kind, item->def, item->name, error) == PS_OK)
+            return PS_OK;
+    }
+    return PS_BAD_INPUT;
+}
+
+static PsStatus find_item(const Check *check, const PsReference *reference, uint32_t position,
+                          const PsSceneItem **item, PsExprError *error)
+{
+    static const PsSceneItem any_body = {.name = "self", .kind = PS_ITEM_BODY};
+    const PsScene *scene = check->live->scene;
+    const char *name = reference->path[position];
+    if (name)
+        *item = ps_scene_find(scene, name);
+    else
+        *item = reference->group == PS_NONE ? &any_body : check->selves[reference->group];
+    if (*item)
+        return PS_OK;
+    PsNearMiss miss = {.word = name};
+    for (size_t i = 0; i < scene->items.count; i++)
+        ps_near_miss_offer(&miss, scene->items.items[i].name);
+    ps_near_miss_offer(&miss, "energy");
+    ps_expr_fail(error, reference->offset, "unknown name '%s': the scene has no such item", name);
+    ps_near_miss_suggest(&miss, error);
+    return PS_BAD_INPUT;
+}
+
+/* `owner(...)` needs a network, and `clients.NAME` that client. */
+static PsStatus check_network(const PsScene *scene, const PsReference *reference,
+                              PsExprError *error)
+{
+    (void)scene;
+    if (reference->client || reference->kind == PS_REFERENCE_OWNER)
+        return ps_expr_fail(error, reference->offset, "this needs a `network` section");
+    return PS_OK;
+}
+
+static PsStatus check_field(const Check *check, const PsReference *reference, double index,
+                            PsValue *value, PsExprError *error)
+{
+    PsFieldBinding binding;
+    const PsSceneItem *item;
+    if (ps_reference_is_energy(reference)) {
+        PS_TRY(ps_field_bind(&ps_energy_fields, NULL, "energy", reference, &binding, error));
+    } else {
+        PS_TRY(find_item(check, reference, 0, &item, error));
+        PS_TRY(ps_field_bind(ps_field_kind(item->kind), item->def, item->name, reference, &binding,
+                             error));
+    }
+    uint32_t size = binding.kind->fields[binding.field].size;
+    *value = (PsValue){.type = size == 1 ? PS_VALUE_NUMBER : PS_VALUE_VECTOR, .count = size};
+    return ps_field_narrow(&binding, reference, index, value, error);
+}
+
+static PsStatus read_stand_in(PsRun *run, uint32_t number, double index, PsValue *value,
+                              PsExprError *error)
+{
+    const Check *check = run->context;
+    const PsReference *reference = &check->live->programs->references.items[number];
+    PS_TRY(check_network(check->live->scene, reference, error));
+    if (reference->kind == PS_REFERENCE_FIELD)
+        return check_field(check, reference, index, value, error);
+    for (uint32_t i = 0; i < reference->length; i++) {
+        const PsSceneItem *item;
+        PS_TRY(find_item(check, reference, i, &item, error));
+        PS_TRY(require_body(item->kind, item->name, reference, error));
+    }
+    if (reference->kind == PS_REFERENCE_OWNER)
+        *value = ps_value_word("");
+    else if (reference->kind == PS_REFERENCE_TOUCHING)
+        *value = ps_value_number(0);
+    else
+        *value = ps_value_vec3(ps_vec3(0, 0, 0));
+    return PS_OK;
+}
+
+PsStatus ps_live_check(PsLiveWorld *live, PsError *error)
+{
+    const PsPrograms *programs = live->programs;
+    Check check = {live, (const PsSceneItem **)ps_arena_allocate(
+                             &live->arena, programs->references.count + 1, sizeof *check.selves)};
+    if (!check.selves)
+        return PS_NO_MEMORY;
+    PsRun running = live->run;
+    live->run.read = read_stand_in;
+    live->run.select = select_stand_in;
+    live->run.context = &check;
+    live->run.checking = true;
+    PsStatus status = PS_OK;
+    for (size_t i = 0; i < programs->programs.count && status == PS_OK; i++) {
+        const PsProgram *program = &programs->programs.items[i];
+        double numbers[PS_SHORT_VECTOR];
+        PsExprError fault;
+        if (program->component == 0)
+            status = ps_program_run(program, &live->run, numbers, &fault);
+        if (status == PS_BAD_INPUT)
+            ps_live_fail(live, program, &fault, error);
+    }
+    live->run = running;
+    return status;
+}
