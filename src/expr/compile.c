@@ -244,8 +244,7 @@ static PsStatus compile_operation(Compiler *compiler, const PsExpr *source, PsEx
     operation.seed = compiler->scope ? compiler->scope->seed : 0;
     operation.arguments = arguments;
     if (all_constant)
-        return ps_expr_walk(&(PsEvaluation){.error = compiler->error}, &operation,
-                                &node->value);
+        return ps_expr_walk(&(PsEvaluation){.error = compiler->error}, &operation, &node->value);
     PS_TRY(keep_nodes(compiler->programs, arguments, source->count, &operation.arguments));
     *node = operation;
     return PS_OK;

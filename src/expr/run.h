@@ -7,7 +7,8 @@
 typedef struct PsRun {
     double time, step;
     const PsValue *parameters; /* slot n is item n - 1 */
-    uint32_t *group_sizes; /* by reference: of each sum, noted while checking, for when it is empty */
+    uint32_t
+        *group_sizes; /* by reference: of each sum, noted while checking, for when it is empty */
 
     /* `index` means something only for an indexed reference. */
     PsStatus (*read)(struct PsRun *run, uint32_t reference, double index, PsValue *value,

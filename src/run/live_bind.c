@@ -50,7 +50,8 @@ static PsStatus look_up(PsLiveWorld *live, uint32_t index, const PsWorld *world,
     for (uint32_t i = 0; i < (is_field ? 1 : reference->length); i++)
         binding->items[i] =
             reference->path[i] ? ps_world_find(world, reference->path[i]) : (PsItem){0};
-    return is_field && binding->items[0].kind ? bind_field(world, reference, binding, error) : PS_OK;
+    return is_field && binding->items[0].kind ? bind_field(world, reference, binding, error)
+                                              : PS_OK;
 }
 
 PsStatus ps_live_bind(PsLiveWorld *live, uint32_t index, PsLiveWorld **view, PsExprError *error)
@@ -102,8 +103,9 @@ static PsStatus find_item(PsLiveWorld *live, uint32_t index, uint32_t position, 
     }
     *item = (PsItem){PS_ITEM_BODY, live->self};
     if (live->self == PS_NONE)
-        return ps_expr_fail(error, reference->offset,
-                            "'self' is not one body here: a force has one state for all its bodies");
+        return ps_expr_fail(
+            error, reference->offset,
+            "'self' is not one body here: a force has one state for all its bodies");
     return PS_OK;
 }
 
@@ -140,8 +142,8 @@ static PsStatus read_contact(PsLiveWorld *live, uint32_t index, PsValue *value, 
     }
     const PsWorld *world = live->world;
     if (reference->kind == PS_REFERENCE_TOUCHING) {
-        *value = ps_value_number(
-            ps_collision_touching(world->collision, &world->bodies, items[0].index, items[1].index));
+        *value = ps_value_number(ps_collision_touching(world->collision, &world->bodies,
+                                                       items[0].index, items[1].index));
         return PS_OK;
     }
     PsVec3 force;
@@ -173,6 +175,7 @@ PsStatus ps_live_read(PsRun *run, uint32_t reference, double index, PsValue *val
         return read_owner(live, reference, value, error);
     if (source->kind != PS_REFERENCE_FIELD)
         return read_contact(live, reference, value, error);
-    PsFieldRead read = {view, view->world, .index = index, .offset = source->offset, .error = error};
+    PsFieldRead read = {view, view->world, .index = index, .offset = source->offset,
+                        .error = error};
     return read_field(live, reference, &read, value);
 }

@@ -5,7 +5,18 @@
 #include "dynamics/forces.h"
 #include "run/live_state.h"
 
-enum { FORCE, TORQUE, PEAK_FORCE, ERROR, ANGULAR_ERROR, TENSION, POSITION, SPEED, MOTOR_FORCE, END };
+enum {
+    FORCE,
+    TORQUE,
+    PEAK_FORCE,
+    ERROR,
+    ANGULAR_ERROR,
+    TENSION,
+    POSITION,
+    SPEED,
+    MOTOR_FORCE,
+    END
+};
 
 static const PsField fields[] = {
     [FORCE] = {"force", 3, PS_FIELD_LOAD},

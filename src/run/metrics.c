@@ -147,9 +147,9 @@ static void judge(const PsExpectation *expect, PsMetricResult *result)
     else
         (void)snprintf(text, size, "at %s %s", has_min ? "least" : "most", first);
     double value = result->value;
-    result->passed = is_value ? fabs(value - expect->value) <= expect->tolerance
-                              : (!has_min || value >= expect->min) &&
-                                    (!has_max || value <= expect->max);
+    result->passed = is_value
+                         ? fabs(value - expect->value) <= expect->tolerance
+                         : (!has_min || value >= expect->min) && (!has_max || value <= expect->max);
 }
 
 PsMetricResult ps_metrics_result(const PsMetrics *metrics, size_t index)

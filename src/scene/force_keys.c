@@ -11,7 +11,8 @@ static const PsKey state_keys[] = {
     {PS_KEY("rate", PsForceStateDef, rate, live), "its change per second", .unit = "1/s"},
 };
 
-static const PsKeyTable state_table = {"state", PS_KEYS(state_keys), .size = sizeof(PsForceStateDef)};
+static const PsKeyTable state_table = {"state", PS_KEYS(state_keys),
+                                       .size = sizeof(PsForceStateDef)};
 
 static PsStatus read_states(PsReader *reader, const PsKey *key, const PsNode *node, void *field)
 {
@@ -57,8 +58,8 @@ static const PsKeyTable suspension_table = {"suspension", PS_KEYS(suspension_key
                                             sizeof(PsSuspensionDef), .start = start_suspension};
 
 static const PsKey tire_keys[] = {
-    {PS_KEY("friction", PsTireDef, friction, live),
-     "the most force over the load, on any ground", .range = PS_NOT_NEGATIVE},
+    {PS_KEY("friction", PsTireDef, friction, live), "the most force over the load, on any ground",
+     .range = PS_NOT_NEGATIVE},
     {PS_KEY("slip_stiffness", PsTireDef, slip_stiffness, live), "forward force per unit of slip",
      .unit = "N", .range = PS_NOT_NEGATIVE},
     {PS_KEY("cornering_stiffness", PsTireDef, cornering_stiffness, live),
@@ -75,7 +76,7 @@ static const PsKeyTable tire_table = {"tire", PS_KEYS(tire_keys), sizeof(PsTireD
                                       .start = start_tire};
 
 static const PsChoice force_types[] = {
-    {"force", PS_FORCE_PLAIN},       {"drag", PS_FORCE_DRAG},
+    {"force", PS_FORCE_PLAIN},         {"drag", PS_FORCE_DRAG},
     {"attractor", PS_FORCE_ATTRACTOR}, {"buoyancy", PS_FORCE_BUOYANCY},
     {"raycast_wheel", PS_FORCE_WHEEL}, {0},
 };
@@ -172,10 +173,11 @@ static PsStatus finish_force(PsReader *reader, const PsNode *map, void *target)
     if (ps_force_def_check(&named, timestep, &error) != PS_OK)
         return ps_reader_fail(reader, map, "%s", error.message);
     if (def->substep > timestep * (1 + 1e-9))
-        ps_reader_warn(reader, ps_node_blame(map, "substep"),
-                       "a substep of %g s is above the timestep, %g s, so it refines nothing; it is "
-                       "a time, such as 1/2000, not a count",
-                       def->substep, timestep);
+        ps_reader_warn(
+            reader, ps_node_blame(map, "substep"),
+            "a substep of %g s is above the timestep, %g s, so it refines nothing; it is "
+            "a time, such as 1/2000, not a count",
+            def->substep, timestep);
     return note_place(reader, map->place, def);
 }
 

@@ -4,6 +4,7 @@
 #define PS_SCENE_SCENE_H
 
 #include "scene/keys.h"
+#include "scene/metric_keys.h"
 
 /* The parsed files of a scene. Loading from it again, with other overrides, reads no file twice.
  * One thread at a time may load from a source. */
@@ -70,6 +71,7 @@ typedef struct PsScene {
     PsExprScope parameters; /* those of the scene's own file */
 
     /* Each further section has one field here. */
+    PsMetricDefs metrics;
     PsList timeline; /* of PsTimelineEntry */
 
     const char *path;              /* as given, or "<stdin>" */

@@ -25,11 +25,13 @@ const PsSection *const ps_sections[] = {
     /* Lists of items. */
     &ps_bodies_section,
     &ps_joints_section,
+    &ps_forces_section,
 
     /* Changes while running. */
     &ps_timeline_section,
 
     /* Results. */
     &ps_output_section,
+    &ps_metrics_section,
     NULL,
 };

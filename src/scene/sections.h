@@ -14,9 +14,11 @@ extern const PsSection ps_include_section;
 extern const PsSection ps_materials_section;
 extern const PsSection ps_bodies_section;
 extern const PsSection ps_joints_section;
+extern const PsSection ps_forces_section;
 
 extern const PsSection ps_timeline_section;
 extern const PsSection ps_output_section;
+extern const PsSection ps_metrics_section;
 
 /* The keys of a joint's `config`; their struct is a PsCorrection. */
 extern const PsKeyTable ps_correction_table;
