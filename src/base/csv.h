@@ -6,8 +6,8 @@
 
 /* Set the first three members of a zeroed reader. */
 typedef struct PsCsvReader {
-    const char *cursor; /* in terminated text; at the terminator when all is read */
-    char separator;     /* 0 makes each line one cell */
+    const char *cursor;  /* in terminated text; at the terminator when all is read */
+    char separator;      /* 0 makes each line one cell */
     bool keeps_brackets; /* a separator within ( ), [ ] or { } parts nothing */
 
     size_t line;         /* on which the row starts, from 1 */

@@ -26,8 +26,8 @@ static PsStatus read_pieces(const char *path, size_t largest, PsText *bytes, uin
     if (ferror(file))
         status = ps_fail(error, PS_IO_ERROR, "cannot read %s: %s", path, strerror(errno));
     else if (total > largest)
-        status = ps_fail(error, PS_BAD_INPUT, "%s is beyond the limit of %zu MiB", path,
-                         largest >> 20);
+        status =
+            ps_fail(error, PS_BAD_INPUT, "%s is beyond the limit of %zu MiB", path, largest >> 20);
     if (file != stdin)
         fclose(file);
     return status;

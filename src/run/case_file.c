@@ -20,8 +20,8 @@ typedef struct Parser {
     PsError *error;
     PsText text; /* the whole file in UTF-8 */
     PsCsvReader rows;
-    PsCsvReader header;    /* stays on the header row */
-    PsIndexArray columns;  /* the column of each path */
+    PsCsvReader header;          /* stays on the header row */
+    PsIndexArray columns;        /* the column of each path */
     bool uses_point, uses_comma; /* as the decimal mark, in a cell that can be read no other way */
     PsText with_point, with_comma;
 } Parser;
@@ -204,13 +204,14 @@ static PsStatus check_row(const Parser *parser)
     if (rows->has_open_quote)
         return fail_at(parser, rows->starts.count - 1, "a quote is never closed");
     if (rows->starts.count < width)
-        return fail_at(parser, rows->starts.count - 1, "this row has %zu cell%s, but the header "
-                       "has %zu; start a note with #", rows->starts.count,
-                       rows->starts.count == 1 ? "" : "s", width);
+        return fail_at(parser, rows->starts.count - 1,
+                       "this row has %zu cell%s, but the header "
+                       "has %zu; start a note with #",
+                       rows->starts.count, rows->starts.count == 1 ? "" : "s", width);
     for (size_t i = 0; i < rows->starts.count; i++) {
         const char *cell = ps_csv_cell(rows, i);
-        if (is_label_column(parser, i) && (i > 0 || *ps_csv_cell(&parser->header, i) ||
-                                           cell[strspn(cell, "0123456789")] == '\0'))
+        if (is_label_column(parser, i) &&
+            (i > 0 || *ps_csv_cell(&parser->header, i) || cell[strspn(cell, "0123456789")] == '\0'))
             continue;
         if (*cell && !*ps_csv_cell(&parser->header, i))
             return fail_at(parser, i, "`%.60s` has no path above it%s", cell,
@@ -279,8 +280,10 @@ static PsStatus keep_value(Parser *parser, size_t column, const char *cell)
     if (*with_point && *with_comma && strcmp(with_point, with_comma) != 0) {
         char mark = choose_decimal_mark(parser, cell);
         if (!mark)
-            return fail_at(parser, column, "`%s` may mean %s or %s; use one decimal mark, and no "
-                           "thousands separators", cell, with_point, with_comma);
+            return fail_at(parser, column,
+                           "`%s` may mean %s or %s; use one decimal mark, and no "
+                           "thousands separators",
+                           cell, with_point, with_comma);
         value = mark == '.' ? with_point : with_comma;
     }
     value = ps_arena_copy_text(&parser->file->memory, value, strlen(value));

@@ -231,7 +231,8 @@ PsStatus ps_sweep_cases_create(const PsCaseRequest *request, const PsExprScope *
                                PsPathRecognizer recognizer, PsSweepCases *cases, PsError *error)
 {
     *cases = (PsSweepCases){0};
-    Builder builder = {.request = request, .parameters = parameters, .cases = cases, .error = error};
+    Builder builder = {
+        .request = request, .parameters = parameters, .cases = cases, .error = error};
     PsStatus status = build(&builder, recognizer);
     ps_array_free(&builder.listed);
     ps_array_free(&builder.bounds);

@@ -99,7 +99,8 @@ PsStatus ps_sweep_folder_read_manifest(const char *folder, PsSweepManifest *mani
 
 static PsStatus list_journals(const char *folder, PsFileList *journals, PsError *error)
 {
-    return ps_folder_list(ps_path_format("%s/journal", folder).text, "shard-*.log", journals, error);
+    return ps_folder_list(ps_path_format("%s/journal", folder).text, "shard-*.log", journals,
+                          error);
 }
 
 typedef PsStatus RecordVisit(void *context, const PsSweepRecord *record, PsError *error);
@@ -327,7 +328,8 @@ PsStatus ps_sweep_folder_claim(const PsFolderClaim *claim, int *journal, PsError
     int lock = open(ps_path_format("%s/.sweep-lock", claim->folder).text,
                     O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (lock < 0)
-        return ps_fail(error, PS_IO_ERROR, "cannot write in %s: %s", claim->folder, strerror(errno));
+        return ps_fail(error, PS_IO_ERROR, "cannot write in %s: %s", claim->folder,
+                       strerror(errno));
     flock(lock, LOCK_EX);
     PsStatus status = claim_under_lock(claim, journal, error);
     close(lock);

@@ -7,7 +7,6 @@
 #include "base/folder.h"
 #include "base/output_file.h"
 
-
 static PsStatus fail_spool(PsError *error)
 {
     return ps_fail(error, PS_IO_ERROR, "cannot keep results in %s: %s", ps_temporary_root(),

@@ -8,9 +8,9 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/output_file.h"
 
 #define NO_TASK SIZE_MAX
@@ -38,22 +38,22 @@ typedef struct Worker {
 } Worker;
 
 typedef struct Crew {
-    const PsWork *work;
+    const PsTaskList *work;
     Claims *claims;
     size_t size, running, finished;
-    time_t deadline; /* 0 until the workers are told to stop */
+    double deadline; /* 0 until the workers are told to stop */
     Worker workers[PS_MOST_WORKERS];
     struct pollfd pipes[PS_MOST_WORKERS];
 } Crew;
 
-static bool is_interrupted(const PsWork *work)
+static bool is_interrupted(const PsTaskList *work)
 {
     return work->interrupt && *work->interrupt;
 }
 
 static _Noreturn void serve(const Crew *crew, size_t index, int pipe_end)
 {
-    const PsWork *work = crew->work;
+    const PsTaskList *work = crew->work;
     PsText reply = {0};
     while (!is_interrupted(work)) {
         ReplyHeader header = {.task = atomic_fetch_add(&crew->claims->next, 1)};
@@ -121,10 +121,10 @@ static int reap_worker(Crew *crew, size_t index)
 
 static PsStatus replace_worker(Crew *crew, size_t index, PsError *error)
 {
-    const PsWork *work = crew->work;
+    const PsTaskList *work = crew->work;
     int wait_status = reap_worker(crew, index);
     size_t task = crew->claims->latest[index];
-    if (crew->deadline || is_interrupted(work) || task == NO_TASK)
+    if (crew->deadline > 0 || is_interrupted(work) || task == NO_TASK)
         return PS_OK;
     if (task != crew->workers[index].answered) {
         char cause[128] = "its worker process ended early";
@@ -179,12 +179,11 @@ static void signal_workers(const Crew *crew, int signal_number)
 
 static void pass_on_interruption(Crew *crew)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    if (!crew->deadline) {
-        crew->deadline = now.tv_sec + GRACE_SECONDS;
+    double now = ps_clock_seconds();
+    if (crew->deadline == 0) {
+        crew->deadline = now + GRACE_SECONDS;
         signal_workers(crew, SIGTERM);
-    } else if (now.tv_sec >= crew->deadline) {
+    } else if (now >= crew->deadline) {
         signal_workers(crew, SIGKILL);
     }
 }
@@ -208,7 +207,7 @@ static PsStatus supervise(Crew *crew, PsError *error)
     return PS_OK;
 }
 
-PsStatus ps_work_run(const PsWork *work, PsError *error)
+PsStatus ps_workers_run(const PsTaskList *work, PsError *error)
 {
     Crew *crew = calloc(1, sizeof *crew);
     Claims *claims =

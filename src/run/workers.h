@@ -8,7 +8,7 @@
 
 enum { PS_MOST_WORKERS = 1024 };
 
-typedef struct PsWork {
+typedef struct PsTaskList {
     size_t task_count;
     size_t worker_count;
     void *context;
@@ -23,9 +23,9 @@ typedef struct PsWork {
 
     /* Set by the caller's handler of SIGTERM, which the workers inherit. May be null. */
     const volatile sig_atomic_t *interrupt;
-} PsWork;
+} PsTaskList;
 
 /* The caller must have one thread. No worker outlives this call, or the caller's death. */
-PsStatus ps_work_run(const PsWork *work, PsError *error);
+PsStatus ps_workers_run(const PsTaskList *work, PsError *error);
 
 #endif

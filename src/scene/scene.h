@@ -5,6 +5,7 @@
 
 #include "scene/keys.h"
 #include "scene/metric_keys.h"
+#include "scene/test_settings.h"
 
 /* The parsed files of a scene. Loading from it again, with other overrides, reads no file twice.
  * One thread at a time may load from a source. */
@@ -62,6 +63,7 @@ typedef struct PsScene {
     const char *name, *description; /* null if not given */
     PsSceneWorld world;
     PsOutputSettings output;
+    PsTestSettings test;
 
     /* In an order in which they can be added to a world: the first `initial_count` at the start,
      * and the rest by the timeline. */

@@ -33,5 +33,6 @@ const PsSection *const ps_sections[] = {
     /* Results. */
     &ps_output_section,
     &ps_metrics_section,
+    &ps_test_section,
     NULL,
 };

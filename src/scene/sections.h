@@ -19,6 +19,7 @@ extern const PsSection ps_forces_section;
 extern const PsSection ps_timeline_section;
 extern const PsSection ps_output_section;
 extern const PsSection ps_metrics_section;
+extern const PsSection ps_test_section;
 
 /* The keys of a joint's `config`; their struct is a PsCorrection. */
 extern const PsKeyTable ps_correction_table;

@@ -1,0 +1,204 @@
+#include "cli/scene_test.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/folder.h"
+#include "base/output_file.h"
+#include "cli/diff_options.h"
+#include "run/failed_expects.h"
+#include "scene/scene.h"
+#include "viewer/page.h"
+
+static const char *const golden_endings[] = {"", ".zst", ".gz"};
+
+typedef struct Trial {
+    const PsSceneTest *test;
+    PsScene *scene;
+    PsPath golden, actual;
+    bool has_golden, updates, failed;
+    PsRunResult result;
+    PsDiffOptions options;
+    PsDiff diff;
+    PsText headline, details;
+    PsError error;
+} Trial;
+
+int ps_stem_length(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? (int)(dot - path) : (int)strlen(path);
+}
+
+static PsPath golden_path(const char *scene, const char *ending)
+{
+    return ps_path_format("%.*s.golden.jsonl%s", ps_stem_length(scene), scene, ending);
+}
+
+/* An update keeps a golden file's compression, unless --compress names another. */
+static void find_golden(Trial *trial)
+{
+    const char *scene = trial->test->scene;
+    const char *wanted = ps_option_text(trial->test->arguments, "compress", NULL);
+    for (size_t i = 0; i < PS_COUNT_OF(golden_endings) && !trial->has_golden; i++) {
+        trial->golden = golden_path(scene, golden_endings[i]);
+        trial->has_golden = access(trial->golden.text, F_OK) == 0;
+    }
+    if (wanted && strcmp(wanted, "none") != 0)
+        trial->golden = golden_path(scene, ps_path_format(".%s", wanted).text);
+    else if (wanted || !trial->has_golden)
+        trial->golden = golden_path(scene, "");
+}
+
+static void remove_other_golden_files(const Trial *trial)
+{
+    for (size_t i = 0; i < PS_COUNT_OF(golden_endings); i++) {
+        PsPath other = golden_path(trial->test->scene, golden_endings[i]);
+        if (strcmp(other.text, trial->golden.text) != 0)
+            unlink(other.text);
+    }
+}
+
+static PsStatus gather_options(Trial *trial)
+{
+    const PsTestSettings *settings = &trial->scene->test;
+    PsDiffOptions *options = &trial->options;
+    options->atol = settings->atol;
+    options->rtol = settings->rtol;
+    options->until = settings->until;
+    const PsTestTolerance *tolerances = settings->tolerances.items;
+    for (size_t i = 0; i < settings->tolerances.count; i++)
+        PS_TRY(ps_array_push(&options->tolerances,
+                             (PsFieldTolerance){tolerances[i].field, tolerances[i].atol}));
+    for (size_t i = 0; i < settings->only.count; i++)
+        PS_TRY(ps_array_push(&options->only, settings->only.items[i]));
+    for (size_t i = 0; i < settings->ignore.count; i++)
+        PS_TRY(ps_array_push(&options->ignore, settings->ignore.items[i]));
+    return ps_apply_diff_arguments(trial->test->arguments, options, &trial->error);
+}
+
+static void note_warning(void *context, const char *message)
+{
+    ps_text_format(context, "%s%s\n", strstr(message, "warning: ") ? "" : "warning: ", message);
+}
+
+static PsText *start_failure(Trial *trial)
+{
+    ps_text_append(&trial->headline, trial->failed ? "; " : "");
+    trial->failed = true;
+    return &trial->headline;
+}
+
+static PsStatus compare(Trial *trial)
+{
+    if (!trial->has_golden) {
+        ps_text_format(start_failure(trial), "%s is missing; --update writes it",
+                       trial->golden.text);
+        return PS_OK;
+    }
+    PS_TRY(gather_options(trial));
+    PS_TRY(ps_diff_files(trial->golden.text, trial->actual.text, &trial->options, &trial->diff,
+                         &trial->error));
+    if (!trial->test->keeps_files)
+        trial->diff.names[1] = "this run";
+    if (trial->diff.failures == 0) {
+        if (!trial->failed)
+            ps_diff_write_headline(&trial->diff, &trial->headline);
+        return PS_OK;
+    }
+    ps_diff_write_headline(&trial->diff, start_failure(trial));
+    ps_diff_write_text(&trial->diff, &trial->details);
+    PsPath page = ps_path_format("%s.compare.html", trial->test->files);
+    if (trial->test->keeps_files &&
+        ps_page_write_comparison(trial->actual.text, trial->golden.text, &trial->diff, page.text,
+                                 &trial->error) != PS_OK)
+        ps_text_format(&trial->details, "warning: %s could not be written\n", page.text);
+    return PS_OK;
+}
+
+static PsStatus simulate(Trial *trial)
+{
+    const PsTestSettings *settings = &trial->scene->test;
+    if (settings->every >= 0)
+        trial->scene->output.every = settings->every;
+    PsRunOptions options = {.portable = true,
+                            .interrupt = trial->test->interrupt,
+                            .warnings = {note_warning, &trial->details}};
+    if (trial->updates)
+        options.output = trial->golden.text;
+    else if (settings->golden || trial->test->keeps_files)
+        options.output = trial->actual.text;
+    PsStatus status = ps_run(trial->scene, &options, &trial->result, &trial->error);
+    if (trial->updates)
+        unlink(ps_path_format("%s.partial", trial->golden.text).text);
+    return status;
+}
+
+static PsStatus try_scene(Trial *trial)
+{
+    const PsWords *overrides = ps_option_list(trial->test->arguments, "set");
+    PsLoadOptions loading = {.overrides = overrides->items,
+                             .override_count = overrides->count,
+                             .warnings = {note_warning, &trial->details}};
+    PS_TRY(ps_scene_load_file(trial->test->scene, &loading, &trial->scene, &trial->error));
+    bool has_expect = false, wants_golden = trial->scene->test.golden;
+    trial->updates = wants_golden && ps_option_given(trial->test->arguments, "update");
+    find_golden(trial);
+    PS_TRY(simulate(trial));
+    if (trial->result.outcome == PS_RUN_INTERRUPTED)
+        return PS_OK;
+    if (trial->result.outcome == PS_RUN_EXPECT_FAILED)
+        ps_run_describe_failures(&trial->result, start_failure(trial));
+    if (wants_golden && !trial->updates)
+        return compare(trial);
+    for (size_t i = 0; i < trial->result.metrics.count; i++)
+        has_expect |= trial->result.metrics.items[i].has_expect;
+    if (trial->updates) {
+        remove_other_golden_files(trial);
+        ps_text_format(&trial->headline, "%swrote %s", trial->failed ? "; " : "",
+                       trial->golden.text);
+    } else if (!trial->failed) {
+        ps_text_append(&trial->headline, has_expect ? "meets its expectations"
+                                                    : "ran, with no golden file and no `expect`");
+    }
+    return PS_OK;
+}
+
+static void remove_files(const PsSceneTest *test)
+{
+    static const char *const endings[] = {"actual.jsonl", "actual.jsonl.partial", "compare.html",
+                                          "report.txt"};
+    for (size_t i = 0; i < PS_COUNT_OF(endings); i++)
+        unlink(ps_path_format("%s.%s", test->files, endings[i]).text);
+}
+
+int ps_test_scene(const PsSceneTest *test, PsText *report)
+{
+    Trial trial = {.test = test,
+                   .actual = ps_path_format("%s.actual.jsonl", test->files),
+                   .options = ps_diff_default_options()};
+    remove_files(test);
+    PsStatus status = try_scene(&trial);
+    if (status != PS_OK)
+        ps_text_append(start_failure(&trial), ps_error_text(&trial.error, status));
+    size_t start = report->count;
+    ps_text_format(report, "%s\n%s", ps_text_string(&trial.headline),
+                   ps_text_string(&trial.details));
+    report->failed |= trial.headline.failed || trial.details.failed;
+    if (!trial.failed || !test->keeps_files)
+        remove_files(test);
+    else if (!report->failed &&
+             ps_output_save(ps_path_format("%s.report.txt", test->files).text,
+                            report->items + start, report->count - start, &trial.error) != PS_OK)
+        note_warning(report, trial.error.message);
+    ps_text_free(&trial.headline);
+    ps_text_free(&trial.details);
+    ps_diff_free(&trial.diff);
+    ps_diff_options_free(&trial.options);
+    ps_run_result_free(&trial.result);
+    if (trial.scene)
+        ps_scene_destroy(trial.scene);
+    if (status != PS_OK)
+        return status == PS_DIVERGED ? PS_EXIT_DIVERGED : PS_EXIT_BAD_INPUT;
+    return trial.failed ? PS_EXIT_FAILED : PS_EXIT_OK;
+}
