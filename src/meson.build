@@ -6,6 +6,17 @@ engine_sources = files(run_command('sh', '-c', list, here, '(', '-name', '*.c', 
 kernel_sources = files(run_command('sh', '-c', list, here, '-name', '*_kernels.c', check: true).stdout().split())
 cli_sources = files(run_command('sh', '-c', list, here, '-path', './cli/*.c', check: true).stdout().split())
 
+# The shipped scenes go into the program, for `physsim example`.
+scene_folder = meson.project_source_root() / 'scenes'
+example_files = []
+foreach name : run_command('sh', '-c', list, scene_folder, '-maxdepth', '1', '-name', '[!_]*.yaml',
+                           check: true).stdout().split()
+  example_files += files(scene_folder / name)
+endforeach
+cli_sources += custom_target(input: example_files, output: 'example_files.c',
+  command: [find_program(meson.project_source_root() / 'tools/embed'), '@OUTPUT@',
+            'ps_example_files', '@INPUT@'])
+
 generated_sources = []
 subdir('viewer')
 

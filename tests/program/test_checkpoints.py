@@ -1,0 +1,94 @@
+"""A resumed run must end with the bytes of an uninterrupted one."""
+import signal
+import subprocess
+import time
+
+from harness import PROGRAM, ROOT, SCENES, ProgramTest
+
+EVENTFUL = ROOT / "tests/run/eventful.yaml"
+
+
+class Checkpoints(ProgramTest):
+    def run_to(self, output, frame, *more, scene=EVENTFUL, **options):
+        return self.physsim("run", scene, "-o", output, "--frames", frame, *more, **options)
+
+    def assert_same(self, name, other):
+        self.assertTrue((self.folder / name).read_bytes() == (self.folder / other).read_bytes(),
+                        f"{name} differs from {other}")
+
+    def run_in_stages(self, output, frames, scene=EVENTFUL):
+        for stage, frame in enumerate(frames):
+            done = self.run_to(output, frame, "--checkpoint", "state", "--threads", 1 + stage % 2,
+                               *(["--resume", "state"] if stage else []), scene=scene, status=None)
+            self.assertIn(done.returncode, (0, 1), done.stderr)
+
+    def test_the_scene_has_the_events_that_make_it_a_test(self):
+        run = self.simulate(EVENTFUL)
+        for kind in ("joint_broken", "added", "removed", "changed", "sleep", "wake",
+                     "sensor_enter", "sensor_exit", "contact_begin", "contact_end"):
+            self.assertTrue(run.events(kind), kind)
+
+    def test_resuming_at_every_frame(self):
+        self.run_to("whole.jsonl", 90)
+        self.run_in_stages("staged.jsonl", [*range(91), 90])
+        self.assert_same("staged.jsonl", "whole.jsonl")
+
+    def test_resuming_every_shipped_scene(self):
+        for scene in sorted(SCENES.glob("[!_]*.yaml")):
+            with self.subTest(scene.name):
+                (self.folder / "staged.jsonl").unlink(missing_ok=True)
+                self.run_to("whole.jsonl", 12, scene=scene, status=None)
+                self.run_in_stages("staged.jsonl", (7, 12), scene)
+                self.assert_same("staged.jsonl", "whole.jsonl")
+
+    def test_every_form_is_continued(self):
+        for form in ("json", "jsonl.gz", "json.zst"):
+            self.run_to(f"whole.{form}", 30)
+            self.run_in_stages(f"staged.{form}", (10, 16, 30))
+            self.assert_same(f"staged.{form}", f"whole.{form}")
+
+    def test_without_a_file_only_later_frames_are_written(self):
+        whole = self.simulate(EVENTFUL)
+        self.run_to("first.jsonl", 42, "--checkpoint", "state")
+        later = self.simulate(EVENTFUL, None, "--resume", "state")
+        self.assertEqual((later.header, later.end), (whole.header, whole.end))
+        self.assertEqual(later.frames, [frame for frame in whole.frames if frame["frame"] > 42])
+
+    def test_a_stopped_or_killed_run_is_continued_from_its_partial_file(self):
+        for number in (signal.SIGTERM, signal.SIGKILL):
+            self.write("out.jsonl", "an older result\n")
+            state = self.folder / f"state{number}"
+            with subprocess.Popen([PROGRAM, "run", EVENTFUL, "-o", "out.jsonl", "--frames", "1e9",
+                                   "--checkpoint", state, "--checkpoint-every", "25"],
+                                  cwd=self.folder, stderr=subprocess.DEVNULL) as process:
+                while not state.exists() and process.poll() is None:
+                    time.sleep(0.002)
+                process.send_signal(number)
+            last = 4 * len((self.folder / "out.jsonl.partial").read_text().splitlines()) + 10
+            self.run_to("out.jsonl", last, "--resume", state)
+            self.run_to("whole.jsonl", last)
+            self.assert_same("out.jsonl", "whole.jsonl")
+            self.assertFalse((self.folder / "out.jsonl.partial").exists())
+
+    def test_a_wrong_checkpoint_or_file_is_refused_and_nothing_is_touched(self):
+        self.run_to("out.jsonl", 20, "--checkpoint", "state")
+        self.run_to("short.jsonl", 8)
+        self.run_to("other.jsonl", 30, "--set", "push=1")
+        good = (self.folder / "state").read_bytes()
+        self.write("cut", good[:-1])
+        self.write("flipped", good[:900] + bytes([good[900] ^ 4]) + good[901:])
+        self.write("empty", b"")
+        before = {path: path.read_bytes() for path in self.folder.iterdir()}
+        for output, frame, more, wanted in (
+                ("out.jsonl", 30, ["cut"], "cut short"),
+                ("out.jsonl", 30, ["flipped"], "flipped"),
+                ("out.jsonl", 30, ["empty"], "empty"),
+                ("out.jsonl", 30, ["absent"], "absent"),
+                ("out.jsonl", 30, ["short.jsonl"], "not a checkpoint"),
+                ("out.jsonl", 30, ["state", "--set", "push=1"], "another scene"),
+                ("out.jsonl", 10, ["state"], "frame 20"),
+                ("short.jsonl", 30, ["state"], "ends before"),
+                ("other.jsonl", 30, ["state"], "not that of"),
+                ("state", 30, ["state"], "overwrite")):
+            self.assertIn(wanted, self.run_to(output, frame, "--resume", *more, status=2).stderr)
+        self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
