@@ -133,9 +133,9 @@ static PsStatus gather_keys(PsCollision *collision)
     return ps_sort_keys(&collision->keys, &collision->spare_keys);
 }
 
-static PsPair new_pair(uint64_t key)
+static PsProxyPair new_pair(uint64_t key)
 {
-    return (PsPair){.colliders = {(uint32_t)(key >> 32), (uint32_t)key}};
+    return (PsProxyPair){.colliders = {(uint32_t)(key >> 32), (uint32_t)key}};
 }
 
 /* An old pair stays if it was found again, or if neither of its colliders searched. */
@@ -145,10 +145,10 @@ static PsStatus merge_pairs(PsCollision *collision)
     PS_TRY(ps_array_reserve(&collision->spare_pairs, old.count + collision->keys.count));
     const PsProxy *proxies = collision->proxies.items;
     const uint64_t *keys = collision->keys.items;
-    PsPair *merged = collision->spare_pairs.items;
+    PsProxyPair *merged = collision->spare_pairs.items;
     size_t next = 0, count = 0, key_count = collision->keys.count;
     for (size_t i = 0; i < old.count; i++) {
-        PsPair *pair = &old.items[i];
+        PsProxyPair *pair = &old.items[i];
         uint64_t key = ps_key_of_pair(pair);
         while (next < key_count && keys[next] < key)
             merged[count++] = new_pair(keys[next++]);

@@ -48,7 +48,7 @@ static void archive_point(PsContactPoint *point, PsArchive *archive)
     ps_archive_end(archive);
 }
 
-static void archive_patch(PsPatch *patch, PsArchive *archive)
+static void archive_patch(PsContactPatch *patch, PsArchive *archive)
 {
     PsContact *contact = &patch->contact;
     bool direct = contact->solver == PS_SOLVER_DIRECT;
@@ -71,10 +71,10 @@ static void archive_patch(PsPatch *patch, PsArchive *archive)
 }
 
 /* Opens the pair's group, and gives the number of its patches. */
-static size_t begin_pair(PsPair *pair, PsArchive *archive)
+static size_t begin_pair(PsProxyPair *pair, PsArchive *archive)
 {
     size_t patch_count = 0;
-    for (const PsPatch *patch = pair->patches; patch; patch = patch->next)
+    for (const PsContactPatch *patch = pair->patches; patch; patch = patch->next)
         patch_count++;
     ps_archive_begin(archive, "pair");
     ps_archive_indices(archive, "colliders", pair->colliders, 2);
@@ -90,19 +90,19 @@ static void save_pairs(PsCollision *collision, PsArchive *archive)
         count += (collision->pairs.items[i].flags & PS_PAIR_NEAR) != 0;
     ps_archive_count(archive, "pairs", count);
     for (size_t i = 0; i < collision->pairs.count; i++) {
-        PsPair *pair = &collision->pairs.items[i];
+        PsProxyPair *pair = &collision->pairs.items[i];
         if (!(pair->flags & PS_PAIR_NEAR))
             continue;
         begin_pair(pair, archive);
-        for (PsPatch *patch = pair->patches; patch; patch = patch->next)
+        for (PsContactPatch *patch = pair->patches; patch; patch = patch->next)
             archive_patch(patch, archive);
         ps_archive_end(archive);
     }
 }
 
-static void load_patch(PsCollision *collision, PsPair *pair, PsArchive *archive)
+static void load_patch(PsCollision *collision, PsProxyPair *pair, PsArchive *archive)
 {
-    PsPatch patch = {0};
+    PsContactPatch patch = {0};
     archive_patch(&patch, archive);
     if (!is_sound(archive))
         return;
@@ -119,7 +119,7 @@ static void load_pairs(PsCollision *collision, PsArchive *archive)
     size_t count = ps_archive_count(archive, "pairs", 0);
     uint64_t last_key = 0;
     for (size_t i = 0; i < count && is_sound(archive); i++) {
-        PsPair pair = {.flags = PS_PAIR_NEAR};
+        PsProxyPair pair = {.flags = PS_PAIR_NEAR};
         size_t patch_count = begin_pair(&pair, archive);
         if (pair.colliders[0] >= pair.colliders[1] ||
             pair.colliders[1] >= collision->colliders.count || ps_key_of_pair(&pair) <= last_key)

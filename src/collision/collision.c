@@ -58,7 +58,7 @@ static void drop_colliders(PsCollision *collision, uint32_t body)
     uint32_t first = collision->tracked.items[body].first;
     size_t kept = 0;
     for (size_t i = 0; i < collision->pairs.count; i++) {
-        PsPair *pair = &collision->pairs.items[i];
+        PsProxyPair *pair = &collision->pairs.items[i];
         if (pair->colliders[0] - first < count || pair->colliders[1] - first < count)
             ps_patches_release(collision, pair);
         else

@@ -28,7 +28,7 @@ static double closing(const PsEncounter *encounter, PsVec3 normal, const PsManif
 
 /* Collides shapes whose bodies have their centres of mass at `centers`. */
 static PsStatus collide(const PsEncounter *encounter, const PsPlacedShape shapes[2],
-                        const PsVec3 centers[2], double margin, PsPair *pair,
+                        const PsVec3 centers[2], double margin, PsProxyPair *pair,
                         PsManifoldArray *manifolds)
 {
     manifolds->count = 0;
@@ -119,7 +119,7 @@ static void drop_false_obstacles(const PsEncounter *encounter, PsManifoldArray *
     manifolds->count = kept;
 }
 
-static PsStatus sweep(const PsEncounter *encounter, PsPair *pair, PsManifoldArray *manifolds)
+static PsStatus sweep(const PsEncounter *encounter, PsProxyPair *pair, PsManifoldArray *manifolds)
 {
     PsSweptShape swept[2];
     double duration = encounter->pass->duration;
@@ -209,7 +209,8 @@ static bool are_flush_corners(const PsEncounter *encounter)
     return flush_axes >= 2;
 }
 
-PsStatus ps_encounter_find(const PsEncounter *encounter, PsPair *pair, PsManifoldArray *manifolds)
+PsStatus ps_encounter_find(const PsEncounter *encounter, PsProxyPair *pair,
+                           PsManifoldArray *manifolds)
 {
     if (are_flush_corners(encounter)) {
         manifolds->count = 0;

@@ -35,6 +35,7 @@ static inline void ps_encounter_measure(PsEncounter *encounter, double gravity)
 
 /* Makes `manifolds` those of the pair, with offsets from the centres of mass, and with only the
  * points that can matter. Updates the pair's clearance and cache. */
-PsStatus ps_encounter_find(const PsEncounter *encounter, PsPair *pair, PsManifoldArray *manifolds);
+PsStatus ps_encounter_find(const PsEncounter *encounter, PsProxyPair *pair,
+                           PsManifoldArray *manifolds);
 
 #endif

@@ -25,7 +25,8 @@ static bool reaches_plane(const PsCollider *plane, const PsBox *box, double tole
     return ps_dot(normal, ps_subtract(lowest, plane->pose.position)) <= tolerance / 2;
 }
 
-static bool are_near(const Update *update, const PsPair *pair, const PsProxy *a, const PsProxy *b)
+static bool are_near(const Update *update, const PsProxyPair *pair, const PsProxy *a,
+                     const PsProxy *b)
 {
     if (!((a->flags | b->flags) & PS_PROXY_FIXED_PLANE))
         return ps_boxes_overlap(&a->reach, &b->reach);
@@ -59,7 +60,7 @@ static bool may_be_reused(const PsEncounter *encounter)
     return (a != PS_SPHERE && b != PS_SPHERE) || a >= PS_MESH || b >= PS_MESH;
 }
 
-static bool has_barely_moved(const PsEncounter *encounter, const PsPatch *patch)
+static bool has_barely_moved(const PsEncounter *encounter, const PsContactPatch *patch)
 {
     if (patch->age == PS_NONE || encounter->motion > encounter->pass->tolerance / 2)
         return false;
@@ -116,7 +117,7 @@ static void carry_points(const PsEncounter *encounter, PsContact *contact)
 }
 
 /* Sets what the settings and the bodies' orientations decide. */
-static void describe(const Update *update, const PsPair *pair, PsContact *contact)
+static void describe(const Update *update, const PsProxyPair *pair, PsContact *contact)
 {
     bool direct = update->pass->direct_enabled;
     contact->surface_velocity = ps_vec3(0, 0, 0);
@@ -136,8 +137,8 @@ static void describe(const Update *update, const PsPair *pair, PsContact *contac
     contact->solver = direct ? PS_SOLVER_DIRECT : PS_SOLVER_ITERATIVE;
 }
 
-static void make_patch(const Update *update, const PsEncounter *encounter, const PsPair *pair,
-                       const PsManifold *manifold, PsPatch *patch)
+static void make_patch(const Update *update, const PsEncounter *encounter, const PsProxyPair *pair,
+                       const PsManifold *manifold, PsContactPatch *patch)
 {
     patch->part = manifold->part;
     patch->age = may_be_reused(encounter) ? 0 : PS_NONE;
@@ -167,7 +168,7 @@ static void make_patch(const Update *update, const PsEncounter *encounter, const
     }
 }
 
-static PsPatch *stage(const Update *update, const PsPair *pair)
+static PsContactPatch *stage(const Update *update, const PsProxyPair *pair)
 {
     PsWorker *worker = update->worker;
     if (ps_array_reserve(&worker->staged, worker->staged.count + 1) != PS_OK)
@@ -178,12 +179,13 @@ static PsPatch *stage(const Update *update, const PsPair *pair)
 }
 
 /* The staged patch, from `first` on, that continues `old`; null if there is none. */
-static PsPatch *successor(PsWorker *worker, size_t first, size_t count, const PsPatch *old)
+static PsContactPatch *successor(PsWorker *worker, size_t first, size_t count,
+                                 const PsContactPatch *old)
 {
-    PsPatch *best = NULL;
+    PsContactPatch *best = NULL;
     double best_cosine = 0.9;
     for (size_t i = first; i < first + count; i++) {
-        PsPatch *patch = &worker->staged.items[i].patch;
+        PsContactPatch *patch = &worker->staged.items[i].patch;
         double cosine = ps_dot(patch->contact.normal, old->contact.normal);
         if (cosine > 0.9 && patch->part == old->part)
             return patch;
@@ -197,7 +199,7 @@ static PsPatch *successor(PsWorker *worker, size_t first, size_t count, const Ps
 
 /* A contact that has pushed in this frame lasts to the frame's end, to be reported. It is left
  * too far apart to push again. */
-static void retire(const PsEncounter *encounter, PsPatch *patch)
+static void retire(const PsEncounter *encounter, PsContactPatch *patch)
 {
     PsContact *contact = &patch->contact;
     patch->age = PS_NONE;
@@ -211,18 +213,19 @@ static void retire(const PsEncounter *encounter, PsPatch *patch)
     }
 }
 
-static PsStatus replace_patches(const Update *update, const PsEncounter *encounter, PsPair *pair)
+static PsStatus replace_patches(const Update *update, const PsEncounter *encounter,
+                                PsProxyPair *pair)
 {
     PsWorker *worker = update->worker;
     size_t first = worker->staged.count, count = worker->manifolds.count;
     for (size_t i = 0; i < count; i++) {
-        PsPatch *patch = stage(update, pair);
+        PsContactPatch *patch = stage(update, pair);
         if (!patch)
             return PS_NO_MEMORY;
         make_patch(update, encounter, pair, &worker->manifolds.items[i], patch);
     }
-    for (const PsPatch *old = pair->patches; old; old = old->next) {
-        PsPatch *patch = successor(worker, first, count, old);
+    for (const PsContactPatch *old = pair->patches; old; old = old->next) {
+        PsContactPatch *patch = successor(worker, first, count, old);
         if (patch) {
             ps_patch_inherit(&patch->contact, &old->contact);
         } else if (!update->pass->starts_frame && ps_contact_has_acted(&old->contact)) {
@@ -237,19 +240,19 @@ static PsStatus replace_patches(const Update *update, const PsEncounter *encount
     return PS_OK;
 }
 
-static PsStatus remake(const Update *update, const PsEncounter *encounter, PsPair *pair,
+static PsStatus remake(const Update *update, const PsEncounter *encounter, PsProxyPair *pair,
                        bool changed)
 {
     PsManifoldArray *manifolds = &update->worker->manifolds;
     PS_TRY(ps_encounter_find(encounter, pair, manifolds));
-    PsPatch *old = pair->patches;
+    PsContactPatch *old = pair->patches;
     if (manifolds->count == 0 && !old)
         return PS_OK;
     pair->flags |= PS_PAIR_REMADE;
     if (manifolds->count != 1 || !old || old->next || changed)
         return replace_patches(update, encounter, pair);
 
-    PsPatch fresh;
+    PsContactPatch fresh;
     make_patch(update, encounter, pair, manifolds->items, &fresh);
     ps_patch_inherit(&fresh.contact, &old->contact);
     if (fresh.contact.point_count > old->capacity) {
@@ -263,16 +266,16 @@ static PsStatus remake(const Update *update, const PsEncounter *encounter, PsPai
 }
 
 /* The contacts of sleeping bodies go on reporting the forces with which they fell asleep. */
-static void begin_frame(const PsEncounter *encounter, PsPair *pair)
+static void begin_frame(const PsEncounter *encounter, PsProxyPair *pair)
 {
     if (!ps_body_is_simulated(encounter->bodies[0]) && !ps_body_is_simulated(encounter->bodies[1]))
         return;
-    for (PsPatch *patch = pair->patches; patch; patch = patch->next)
+    for (PsContactPatch *patch = pair->patches; patch; patch = patch->next)
         for (uint32_t k = 0; k < patch->contact.point_count; k++)
             patch->contact.points[k].total_impulse = ps_vec3(0, 0, 0);
 }
 
-static PsStatus update_near_pair(const Update *update, PsPair *pair, const PsProxy *a,
+static PsStatus update_near_pair(const Update *update, PsProxyPair *pair, const PsProxy *a,
                                  const PsProxy *b)
 {
     const PsCollider *colliders = update->collision->colliders.items;
@@ -294,7 +297,7 @@ static PsStatus update_near_pair(const Update *update, PsPair *pair, const PsPro
         begin_frame(&encounter, pair);
     if (changed || !has_barely_moved(&encounter, pair->patches))
         return remake(update, &encounter, pair, changed);
-    for (PsPatch *patch = pair->patches; patch; patch = patch->next) {
+    for (PsContactPatch *patch = pair->patches; patch; patch = patch->next) {
         patch->age += patch->age < OLD_AGE;
         carry_points(&encounter, &patch->contact);
         describe(update, pair, &patch->contact);
@@ -302,7 +305,7 @@ static PsStatus update_near_pair(const Update *update, PsPair *pair, const PsPro
     return PS_OK;
 }
 
-static void prefetch_patch(const PsPatch *patch)
+static void prefetch_patch(const PsContactPatch *patch)
 {
     for (size_t offset = 0; patch && offset < 6 * 64; offset += 64)
         __builtin_prefetch((const char *)patch + offset, 1);
@@ -314,7 +317,7 @@ static void update_range(void *context, size_t begin, size_t end, int worker)
     update.worker = &update.collision->workers.items[worker];
     const PsProxy *proxies = update.collision->proxies.items;
     for (size_t i = begin; i < end; i++) {
-        PsPair *pair = &update.collision->pairs.items[i];
+        PsProxyPair *pair = &update.collision->pairs.items[i];
         const PsProxy *a = &proxies[pair->colliders[0]], *b = &proxies[pair->colliders[1]];
         pair->flags &= ~PS_PAIR_REMADE;
         if (!((a->flags | b->flags) & PS_PROXY_ACTIVE))

@@ -7,41 +7,41 @@ enum { PATCHES_PER_BLOCK = 32 };
 
 static size_t patch_size(uint32_t points)
 {
-    return offsetof(PsPatch, contact.points) + points * sizeof(PsContactPoint);
+    return offsetof(PsContactPatch, contact.points) + points * sizeof(PsContactPoint);
 }
 
-static PsPatch *take_patch(PsCollision *collision, uint32_t points)
+static PsContactPatch *take_patch(PsCollision *collision, uint32_t points)
 {
     uint32_t capacity = points > 2 ? PS_MOST_CONTACT_POINTS : points;
-    PsPatch **list = &collision->free_patches[capacity];
+    PsContactPatch **list = &collision->free_patches[capacity];
     if (!*list) {
         size_t size = patch_size(capacity);
         char *block = ps_arena_allocate(&collision->patch_memory, PATCHES_PER_BLOCK, size);
         if (!block)
             return NULL;
         for (size_t i = PATCHES_PER_BLOCK; i-- > 0;) {
-            PsPatch *patch = (PsPatch *)(block + i * size);
+            PsContactPatch *patch = (PsContactPatch *)(block + i * size);
             patch->capacity = capacity;
             patch->next = *list;
             *list = patch;
         }
     }
-    PsPatch *patch = *list;
+    PsContactPatch *patch = *list;
     *list = patch->next;
     patch->next = NULL;
     return patch;
 }
 
-void ps_patch_copy(PsPatch *to, const PsPatch *from)
+void ps_patch_copy(PsContactPatch *to, const PsContactPatch *from)
 {
-    size_t start = offsetof(PsPatch, part);
+    size_t start = offsetof(PsContactPatch, part);
     memcpy((char *)to + start, (const char *)from + start,
            patch_size(from->contact.point_count) - start);
 }
 
-PsStatus ps_patches_append(PsCollision *collision, PsPair *pair, const PsPatch *patch)
+PsStatus ps_patches_append(PsCollision *collision, PsProxyPair *pair, const PsContactPatch *patch)
 {
-    PsPatch **end = &pair->patches;
+    PsContactPatch **end = &pair->patches;
     while (*end)
         end = &(*end)->next;
     *end = take_patch(collision, patch->contact.point_count);
@@ -56,10 +56,10 @@ PsStatus ps_patches_append(PsCollision *collision, PsPair *pair, const PsPatch *
     return PS_OK;
 }
 
-void ps_patches_release(PsCollision *collision, PsPair *pair)
+void ps_patches_release(PsCollision *collision, PsProxyPair *pair)
 {
     while (pair->patches) {
-        PsPatch *patch = pair->patches;
+        PsContactPatch *patch = pair->patches;
         pair->patches = patch->next;
         patch->next = collision->free_patches[patch->capacity];
         collision->free_patches[patch->capacity] = patch;
@@ -111,7 +111,7 @@ PsStatus ps_patches_commit(PsCollision *collision)
         const PsWorker *worker = &collision->workers.items[w];
         PS_TRY(worker->status);
         for (size_t i = 0; i < worker->staged.count; i++) {
-            PsPair *pair = &collision->pairs.items[worker->staged.items[i].pair];
+            PsProxyPair *pair = &collision->pairs.items[worker->staged.items[i].pair];
             if (pair->flags & PS_PAIR_PARTED)
                 ps_patches_release(collision, pair);
             PS_TRY(ps_patches_append(collision, pair, &worker->staged.items[i].patch));
@@ -125,11 +125,11 @@ PsStatus ps_patches_list_contacts(PsCollision *collision)
     PsContactList *contacts = &collision->contacts;
     contacts->count = 0;
     for (size_t i = 0; i < collision->pairs.count; i++) {
-        PsPair *pair = &collision->pairs.items[i];
+        PsProxyPair *pair = &collision->pairs.items[i];
         if (pair->flags & PS_PAIR_PARTED)
             ps_patches_release(collision, pair);
         /* The flag spares a read of the patch, which is seldom in the cache. */
-        for (PsPatch *patch = pair->patches; patch;
+        for (PsContactPatch *patch = pair->patches; patch;
              patch = pair->flags & PS_PAIR_SEVERAL ? patch->next : NULL)
             PS_TRY(ps_array_push(contacts, &patch->contact));
     }

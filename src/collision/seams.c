@@ -15,7 +15,7 @@
 #define ALIKE 0.9995
 
 typedef struct Support {
-    PsPair *pair;
+    PsProxyPair *pair;
     PsContact *contact;
     const PsCollider *fixed, *moving;
     int side;      /* of the fixed shape */
@@ -23,8 +23,8 @@ typedef struct Support {
     PsVec3 normal; /* out of the fixed shape */
 } Support;
 
-static Support support_of(const PsCollision *collision, const PsBodies *bodies, PsPair *pair,
-                          PsPatch *patch)
+static Support support_of(const PsCollision *collision, const PsBodies *bodies, PsProxyPair *pair,
+                          PsContactPatch *patch)
 {
     int side = collision->proxies.items[pair->colliders[0]].flags & PS_PROXY_DYNAMIC ? 1 : 0;
     PsContact *contact = &patch->contact;
@@ -103,15 +103,15 @@ static void take_normal(Support *hidden, PsVec3 normal, const PsBodies *bodies)
 }
 
 /* `keys` hold one moving collider above, and each of its pairs with a fixed shape below. */
-static void smooth_pair(PsCollision *collision, const PsBodies *bodies, PsPair *pair,
+static void smooth_pair(PsCollision *collision, const PsBodies *bodies, PsProxyPair *pair,
                         const uint64_t *keys, size_t count)
 {
     Support hidden = support_of(collision, bodies, pair, pair->patches);
     for (size_t i = 0; i < count; i++) {
-        PsPair *other = &collision->pairs.items[(uint32_t)keys[i]];
+        PsProxyPair *other = &collision->pairs.items[(uint32_t)keys[i]];
         if (other == pair || other->flags & PS_PAIR_PARTED)
             continue;
-        for (PsPatch *patch = other->patches; patch; patch = patch->next) {
+        for (PsContactPatch *patch = other->patches; patch; patch = patch->next) {
             Support cover = support_of(collision, bodies, other, patch);
             if (!hides(&cover, &hidden))
                 continue;
@@ -131,7 +131,7 @@ PsStatus ps_seams_smooth(PsCollision *collision, const PsBodies *bodies)
     PsKeyArray *keys = &collision->keys;
     keys->count = 0;
     for (size_t i = 0; i < collision->pairs.count; i++) {
-        const PsPair *pair = &collision->pairs.items[i];
+        const PsProxyPair *pair = &collision->pairs.items[i];
         if ((pair->flags & (PS_PAIR_ON_FIXED | PS_PAIR_PARTED)) != PS_PAIR_ON_FIXED)
             continue;
         bool first_moves = collision->proxies.items[pair->colliders[0]].flags & PS_PROXY_DYNAMIC;
@@ -142,7 +142,7 @@ PsStatus ps_seams_smooth(PsCollision *collision, const PsBodies *bodies)
         while (end < keys->count && keys->items[end] >> 32 == keys->items[begin] >> 32)
             end++;
         for (size_t i = begin; i < end && end - begin > 1; i++) {
-            PsPair *pair = &collision->pairs.items[(uint32_t)keys->items[i]];
+            PsProxyPair *pair = &collision->pairs.items[(uint32_t)keys->items[i]];
             if ((pair->flags & (PS_PAIR_REMADE | PS_PAIR_SEVERAL)) == PS_PAIR_REMADE)
                 smooth_pair(collision, bodies, pair, &keys->items[begin], end - begin);
         }

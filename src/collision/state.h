@@ -50,13 +50,13 @@ typedef struct PsTrackedBody {
 } PsTrackedBody;
 
 /* One manifold of a pair. It is allocated with room for `capacity` points only. */
-typedef struct PsPatch {
-    struct PsPatch *next;
+typedef struct PsContactPatch {
+    struct PsContactPatch *next;
     uint32_t capacity, part;
     uint32_t age;      /* passes since the narrow phase made it; PS_NONE: not to be reused */
     float relative[7]; /* the pose, then, of the smaller shape within the larger */
     PsContact contact;
-} PsPatch;
+} PsContactPatch;
 
 enum {
     PS_PAIR_NEAR = 1 << 0,     /* the reaches overlap */
@@ -67,21 +67,21 @@ enum {
     PS_PAIR_REMADE = 1 << 5,   /* its patches come from this pass's narrow phase */
 };
 
-typedef struct PsPair {
+typedef struct PsProxyPair {
     uint32_t colliders[2]; /* rising */
-    PsPatch *patches;
+    PsContactPatch *patches;
     float clearance; /* m that the shapes are apart at least */
     PsNarrowCache cache;
     uint32_t flags;
-} PsPair;
+} PsProxyPair;
 
-typedef PS_ARRAY(PsPair) PsPairArray;
+typedef PS_ARRAY(PsProxyPair) PsPairArray;
 typedef PS_ARRAY(uint64_t) PsKeyArray;
 
 /* A patch that does not fit in place. Threads cannot allocate patches, so it waits here. */
 typedef struct PsStagedPatch {
     size_t pair;
-    PsPatch patch;
+    PsContactPatch patch;
 } PsStagedPatch;
 
 typedef struct PsWorker {
@@ -111,7 +111,7 @@ struct PsCollision {
     PsPairArray pairs, spare_pairs;
 
     PsArena patch_memory;
-    PsPatch *free_patches[PS_MOST_CONTACT_POINTS + 1]; /* by capacity */
+    PsContactPatch *free_patches[PS_MOST_CONTACT_POINTS + 1]; /* by capacity */
     PsContactList contacts;
     PS_ARRAY(PsWorker) workers;
 
@@ -119,7 +119,7 @@ struct PsCollision {
     PsTouchArray ended_touches;          /* of removed bodies, still to be reported */
 };
 
-static inline uint64_t ps_key_of_pair(const PsPair *pair)
+static inline uint64_t ps_key_of_pair(const PsProxyPair *pair)
 {
     return (uint64_t)pair->colliders[0] << 32 | pair->colliders[1];
 }
@@ -157,9 +157,9 @@ size_t ps_broad_phase_find(const PsCollision *collision, uint64_t key);
 /* patches.c */
 
 /* Copies the patch to the end of the pair's. */
-PsStatus ps_patches_append(PsCollision *collision, PsPair *pair, const PsPatch *patch);
-void ps_patches_release(PsCollision *collision, PsPair *pair);
-void ps_patch_copy(PsPatch *to, const PsPatch *from);
+PsStatus ps_patches_append(PsCollision *collision, PsProxyPair *pair, const PsContactPatch *patch);
+void ps_patches_release(PsCollision *collision, PsProxyPair *pair);
+void ps_patch_copy(PsContactPatch *to, const PsContactPatch *from);
 
 /* Gives the points of `fresh` the impulses of the points of `old` that they continue. */
 void ps_patch_inherit(PsContact *fresh, const PsContact *old);

@@ -13,7 +13,7 @@ static int compare_touches(const void *first, const void *second)
     return (int)a->sensor - (int)b->sensor;
 }
 
-static bool is_sensor_pair(const PsCollision *collision, const PsPair *pair)
+static bool is_sensor_pair(const PsCollision *collision, const PsProxyPair *pair)
 {
     const PsProxy *proxies = collision->proxies.items;
     return (proxies[pair->colliders[0]].flags | proxies[pair->colliders[1]].flags) &
@@ -31,7 +31,7 @@ static PsSweptShape motion_since_pass(const PsCollision *collision, const PsBodi
 void ps_touches_note_crossings(PsCollision *collision, const PsBodies *bodies)
 {
     for (size_t i = 0; collision->has_sensors && i < collision->pairs.count; i++) {
-        PsPair *pair = &collision->pairs.items[i];
+        PsProxyPair *pair = &collision->pairs.items[i];
         if (!(pair->flags & PS_PAIR_NEAR) || !is_sensor_pair(collision, pair))
             continue;
         PsSweptShape a = motion_since_pass(collision, bodies, pair->colliders[0]);
@@ -43,7 +43,7 @@ void ps_touches_note_crossings(PsCollision *collision, const PsBodies *bodies)
 }
 
 static bool sensor_overlaps(const PsCollision *collision, const PsBodies *bodies,
-                            const PsPair *pair)
+                            const PsProxyPair *pair)
 {
     PsPlacedShape shapes[2];
     for (int side = 0; side < 2; side++) {
@@ -57,9 +57,9 @@ static bool sensor_overlaps(const PsCollision *collision, const PsBodies *bodies
     return ps_separation(&shapes[0], &shapes[1], 0, &separation);
 }
 
-static bool solids_touch(const PsPair *pair, const PsBodies *bodies)
+static bool solids_touch(const PsProxyPair *pair, const PsBodies *bodies)
 {
-    for (const PsPatch *patch = pair->patches; patch; patch = patch->next) {
+    for (const PsContactPatch *patch = pair->patches; patch; patch = patch->next) {
         const PsContact *contact = &patch->contact;
         if (ps_contact_has_acted(contact))
             return true;
@@ -71,7 +71,7 @@ static bool solids_touch(const PsPair *pair, const PsBodies *bodies)
     return false;
 }
 
-static PsStatus list_touch(PsCollision *collision, const PsBodies *bodies, PsPair *pair,
+static PsStatus list_touch(PsCollision *collision, const PsBodies *bodies, PsProxyPair *pair,
                            bool with_solids)
 {
     PsTouch touch = {.sensor = is_sensor_pair(collision, pair)};
@@ -169,10 +169,10 @@ static bool have_pushed(const PsCollision *collision, uint32_t a, uint32_t b)
     for (uint32_t k = 0; k < first->count; k++) {
         uint64_t key = (uint64_t)(first->first + k) << 32 | second->first;
         for (size_t i = ps_broad_phase_find(collision, key); i < collision->pairs.count; i++) {
-            const PsPair *pair = &collision->pairs.items[i];
+            const PsProxyPair *pair = &collision->pairs.items[i];
             if (ps_key_of_pair(pair) >= key + second->count)
                 break;
-            for (const PsPatch *patch = pair->patches; patch; patch = patch->next)
+            for (const PsContactPatch *patch = pair->patches; patch; patch = patch->next)
                 if (ps_contact_has_acted(&patch->contact))
                     return true;
         }
