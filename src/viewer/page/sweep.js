@@ -83,13 +83,11 @@ export function showSweep(table) {
     addNote(`${table.cases - rows.length} of ${table.cases} cases are missing.`);
   if (rows.length > MOST_TABLE_ROWS)
     addNote(`The table lists the first ${MOST_TABLE_ROWS} cases; the plots show all.`);
-  const lines = rows
-    .slice(0, MOST_TABLE_ROWS)
-    .map((row) =>
-      Object.assign(tableRow(row.map(shorten)), {
-        className: row[status] === "ok" ? "" : "failed",
-      }),
-    );
+  const lines = rows.slice(0, MOST_TABLE_ROWS).map((row) =>
+    Object.assign(tableRow(row.map(shorten)), {
+      className: row[status] === "ok" ? "" : "failed",
+    }),
+  );
   byId("sweep").append(plots, element("table", {}, tableRow(columns, "th"), ...lines));
   byId("sweep").hidden = false;
 }
