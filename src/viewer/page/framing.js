@@ -45,14 +45,14 @@ export function diagonal(box) {
 /** Leaves out the few strays that fly far from the rest. @param {THREE.Box3[]} boxes */
 function withoutStrays(boxes) {
   const core = new THREE.Box3();
-  const skipped = Math.floor(0.03 * boxes.length);
+  const skipped = Math.floor(0.07 * boxes.length);
   for (const axis of /** @type {const} */ (["x", "y", "z"])) {
     core.min[axis] = Float64Array.from(boxes, ({ min }) => min[axis]).sort()[skipped];
     core.max[axis] = Float64Array.from(boxes, ({ max }) => max[axis]).sort()[
       boxes.length - 1 - skipped
     ];
   }
-  return union(boxes).intersect(core.expandByScalar(0.15 * diagonal(core)));
+  return union(boxes).intersect(core.expandByScalar(0.2 * diagonal(core)));
 }
 
 /** The bounds of the whole run's action, and of its start. @param {Model} model */

@@ -22,6 +22,12 @@ export class Player {
     this.speed.append(
       ...SPEEDS.map((speed) => element("option", { selected: speed === 1 }, `${speed}×`)),
     );
+    const duration = run.times[this.lastRow] - run.times[0];
+    if (duration < 0.5)
+      this.speed.selectedIndex = Math.max(
+        0,
+        SPEEDS.findLastIndex((speed) => speed <= duration),
+      );
     byId("play").onclick = () => this.toggle();
     byId("back").onclick = () => this.goTo(this.row - 1);
     byId("forward").onclick = () => this.goTo(this.row + 1);
