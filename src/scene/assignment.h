@@ -51,6 +51,7 @@ typedef struct PsAssignment {
     const char *pattern; /* items: apply it to those present that match and have this variant */
     int variant;
     bool any_variant; /* the variant need not be compared */
+    bool if_present;  /* it is no fault if no such item is in the world */
 
     const char *key; /* the first key after the item or section, as its table spells it */
     bool in_shapes;  /* the fields are those of a body's PsShapeDef ... */

@@ -225,7 +225,7 @@ static PsStatus compile_material(Compiler *compiler, const char *path, const cha
 {
     PsReader *reader = compiler->reader;
     assignment.section = &ps_bodies_section;
-    assignment.any_variant = assignment.in_shapes = true;
+    assignment.any_variant = assignment.in_shapes = assignment.if_present = true;
     assignment.key = "material";
     Spot spot = {.def_size = sizeof(PsShapeDef), .offset = offsetof(PsShapeDef, material)};
     for (size_t i = 0; i < reader->materials.count && !spot.rest; i++)
