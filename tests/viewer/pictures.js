@@ -16,7 +16,16 @@ const SMALL = { width: 420, height: 280 };
 
 /** @type {Picture[]} */
 const MANUAL = [
-  { name: "viewer", scene: "chain_and_gears", wishes: "time=1", width: 1000, height: 560 },
+  {
+    name: "viewer",
+    scene: "stack",
+    wishes: "time=1.3&select=ball&zoom=1.9&turn=100",
+    width: 960,
+    height: 540,
+  },
+  { name: "stack", scene: "stack", wishes: "bare&time=1.35&zoom=2.1&turn=100", ...SMALL },
+  { name: "ragdoll", scene: "ragdoll", wishes: "bare&time=0.55", ...SMALL },
+  { name: "gearbox", scene: "gearbox", wishes: "bare&time=40%", ...SMALL },
 ];
 
 /**

@@ -140,6 +140,19 @@ export class Stage {
     this.controls.update();
   }
 
+  /**
+   * Orbits about the vertical.
+   * @param {number} degrees
+   */
+  turn(degrees) {
+    const { target } = this.controls;
+    this.camera.position
+      .sub(target)
+      .applyAxisAngle(this.camera.up, (degrees * Math.PI) / 180)
+      .add(target);
+    this.controls.update();
+  }
+
   /** Moves the camera along with its target. @param {THREE.Vector3} point */
   centerOn(point) {
     this.camera.position.add(point).sub(this.controls.target);

@@ -93,6 +93,7 @@ export class View {
     for (const key of wishes.getAll("hide")) this.switches.set(key, false);
     this.stage.resize();
     this.follow(wishes.has("follow"), Number(wishes.get("zoom")) || 1);
+    this.stage.turn(Number(wishes.get("turn")) || 0);
   }
 
   /** Keeps the camera on the selected item, or frames the whole run. @param {boolean} on */
