@@ -90,15 +90,24 @@ bool find_shortest(double size, uint64_t &significand, int &exponent)
            !is_close_call(to_ten, reach) && !is_close_call(fraction, one / 2);
 }
 
-// Eight digits, the first in the lowest byte: splits into halves, quarters and eighths, dividing
-// all parts with one multiplication.
-inline uint64_t eight_digits(uint64_t number)
+// Each number below 10000 as four digits, a byte each, the first in the lowest.
+struct Quartets {
+    uint32_t of[10000];
+};
+
+constexpr Quartets make_quartets()
 {
-    uint64_t halves = number / 10000 | number % 10000 << 32;
-    uint64_t hundreds = halves * 10486 >> 20 & 0x0000007f0000007f;
-    uint64_t quarters = hundreds | (halves - 100 * hundreds) << 16;
-    uint64_t tens = quarters * 103 >> 10 & 0x000f000f000f000f;
-    return tens | (quarters - 10 * tens) << 8;
+    Quartets quartets{};
+    for (uint32_t n = 0; n < 10000; n++)
+        quartets.of[n] = n / 1000 | n / 100 % 10 << 8 | n / 10 % 10 << 16 | n % 10 << 24;
+    return quartets;
+}
+
+constexpr Quartets quartets = make_quartets();
+
+uint64_t eight_digits(uint32_t number)
+{
+    return quartets.of[number / 10000] | uint64_t{quartets.of[number % 10000]} << 32;
 }
 
 // False at a tie, which only the exact value can settle.
@@ -115,7 +124,7 @@ bool round_to(int digits, uint64_t &significand, int &exponent)
 
 Digits spell(uint64_t significand, int exponent)
 {
-    uint64_t upper = significand / 100000000;
+    uint32_t upper = significand / 100000000;
     Digits digits = {upper / 100000000, eight_digits(upper % 100000000),
                      eight_digits(significand % 100000000), 1, exponent};
     if (digits.last)
@@ -156,14 +165,17 @@ bool needs_exponent(const Digits &digits, int precision)
 
 char *write_digits(char *at, const Digits &digits, int precision)
 {
-    int scientific = needs_exponent(digits, precision);
-    int place = digits.exponent * (1 - scientific), size = std::abs(digits.exponent);
-    at = write_decimal(at, digits, std::max(-place, 0), std::max(place, 0) + 1);
+    if (!needs_exponent(digits, precision)) {
+        int padding = -digits.exponent & digits.exponent >> 31; // 0 for a positive exponent
+        return write_decimal(at, digits, padding, digits.exponent + padding + 1);
+    }
+    at = write_decimal(at, digits, 0, 1);
+    uint32_t size = quartets.of[std::abs(digits.exponent)];
     at[0] = 'e';
     at[1] = digits.exponent < 0 ? '-' : '+';
-    at[2] = static_cast<char>('0' + size / 10);
-    at[3] = static_cast<char>('0' + size % 10);
-    return at + 4 * scientific;
+    at[2] = static_cast<char>('0' + (size >> 16 & 0xff));
+    at[3] = static_cast<char>('0' + (size >> 24));
+    return at + 4;
 }
 
 // Null for the rare numbers that are left to the library.

@@ -82,6 +82,7 @@ static void archive_vector(PsArchive *archive, const char *name, PsVec3 *vector)
     ps_archive_require(archive, ps_is_finite(*vector), name);
 }
 
+/* `force` and `torque` are left out: each kick makes them anew. */
 static void archive_state(PsBody *body, PsBodyRecord *record, PsArchive *archive)
 {
     ps_pose_archive(&body->pose, "pose", archive);
@@ -90,8 +91,6 @@ static void archive_state(PsBody *body, PsBodyRecord *record, PsArchive *archive
     archive_matrix(archive, "inverse_inertia", &body->inverse_inertia);
     archive_vector(archive, "travel", &body->travel);
     archive_vector(archive, "turn", &body->turn);
-    archive_vector(archive, "force", &body->force);
-    archive_vector(archive, "torque", &body->torque);
     ps_archive_doubles(archive, "inertia_floor", &body->inertia_floor, 1);
     ps_archive_flag(archive, "asleep", &body->asleep);
     ps_archive_flag(archive, "displaced", &body->displaced);

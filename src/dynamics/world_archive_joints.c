@@ -83,8 +83,8 @@ static void archive_slot(PsWorld *world, PsJoint *joint, PsArchive *archive)
     archive_def(world, &joint->def, archive);
     ps_archive_indices(archive, "bodies", joint->bodies, 2);
     ps_archive_indices(archive, "geared", joint->geared, 2);
-    ps_pose_archive(&joint->placement.frames[0], "placement", archive);
-    ps_pose_archive(&joint->placement.frames[1], "placement", archive);
+    for (int side = 0; side < 2 && joint->def.type != PS_GEAR_JOINT; side++)
+        ps_pose_archive(&joint->placement.frames[side], "placement", archive);
     ps_archive_doubles(archive, "placement_rest", &joint->placement.rest, 1);
 }
 

@@ -1,14 +1,16 @@
 """A resumed run must end with the bytes of an uninterrupted one."""
+import os
+import random
 import signal
 import subprocess
 import time
 
-from harness import PROGRAM, ROOT, SCENES, ProgramTest
+from harness import PROGRAM, ROOT, SCENES, SOLVERS, ProgramTest
 
 EVENTFUL = ROOT / "tests/run/eventful.yaml"
 
 
-class Checkpoints(ProgramTest):
+class CheckpointTest(ProgramTest):
     def run_to(self, output, frame, *more, scene=EVENTFUL, **options):
         return self.physsim("run", scene, "-o", output, "--frames", frame, *more, **options)
 
@@ -22,6 +24,8 @@ class Checkpoints(ProgramTest):
                                *(["--resume", "state"] if stage else []), scene=scene, status=None)
             self.assertIn(done.returncode, (0, 1), done.stderr)
 
+
+class Checkpoints(CheckpointTest):
     def test_the_scene_has_the_events_that_make_it_a_test(self):
         run = self.simulate(EVENTFUL)
         for kind in ("joint_broken", "added", "removed", "changed", "sleep", "wake",
@@ -92,3 +96,58 @@ class Checkpoints(ProgramTest):
                 ("state", 30, ["state"], "overwrite")):
             self.assertIn(wanted, self.run_to(output, frame, "--resume", *more, status=2).stderr)
         self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
+
+
+def random_edits(seed):
+    """A scene whose timeline adds, changes and removes at random, and the names left at its end."""
+    pick = random.Random(seed)
+    bodies, joints, forces, timeline = set(), {}, {}, []
+    shapes = ({"type": "sphere", "radius": 0.3}, {"type": "box", "size": [0.5, 0.3, 0.4]},
+              {"type": "capsule", "radius": 0.15, "length": 0.4})
+    for step in range(150):
+        name, solver = f"b{pick.randrange(10)}", pick.choice(SOLVERS)
+        place = [pick.uniform(-1, 1), pick.uniform(0.3, 2), pick.uniform(-1, 1)]
+        other, choice = pick.choice(sorted(bodies - {name}) + ["world"]), pick.randrange(7)
+        if name not in bodies:
+            bodies.add(name)
+            action = {"add": {"bodies": [{"name": name, "position": place, "mass": 1,
+                                          "solver_type": solver, "shape": pick.choice(shapes)}]}}
+        elif choice == 0:
+            bodies.remove(name)
+            joints = {joint: ends for joint, ends in joints.items() if name not in ends}
+            forces = {force: body for force, body in forces.items() if body != name}
+            action = {"remove": name}
+        elif choice == 1:
+            joints[f"j{step}"] = (other, name)
+            action = {"add": {"joints": [{"name": f"j{step}", "bodies": [other, name],
+                                          "type": pick.choice(("ball", "fixed", "distance")),
+                                          "solver_type": solver}]}}
+        elif choice == 2:
+            forces[f"f{step}"] = name
+            action = {"add": {"forces": [{"name": f"f{step}", "type": "drag", "body": name,
+                                          "linear": 1, "substep": 0.002}]}}
+        elif choice == 3 and (joints or forces):
+            gone = pick.choice(sorted({**joints, **forces}))
+            (joints if gone in joints else forces).pop(gone)
+            action = {"remove": gone}
+        elif choice == 4:
+            action = {"set": {f"bodies.{name}.mass": pick.uniform(1, 5),
+                              f"bodies.{name}.shape": pick.choice(shapes)}}
+        else:
+            action = {"impulse": {"body": name, "linear": place}}
+        timeline.append({"at": step / 200, **action})
+    scene = {"world": {"frames": 50, "sleep": True}, "timeline": timeline,
+             "bodies": [{"type": "static", "solver_type": "direct", "shape": {"type": "plane"}}]}
+    return scene, (bodies, set(joints), set(forces))
+
+
+class RandomEdits(CheckpointTest):
+    def test_what_is_left_is_right_and_any_frame_can_be_resumed(self):
+        for seed in range(int(os.environ.get("PHYSSIM_SEEDS", "4"))):
+            with self.subTest(seed):
+                scene, left = random_edits(seed)
+                run = self.simulate(scene)
+                self.assertEqual(tuple(set(run.frame()[group])
+                                       for group in ("bodies", "joints", "forces")), left)
+                self.run_in_stages(f"{seed}.jsonl", (*range(1 + seed % 7, 50, 7), 50), "scene.yaml")
+                self.assertTrue((self.folder / f"{seed}.jsonl").read_text() == run.text)
