@@ -162,11 +162,11 @@ static void start_data(Parser *parser)
     parser->rows.line = header->line;
 }
 
-/* Row labels are no settings: an earlier table's `case`, and the index that pandas writes. */
+/* Labels are no settings: notes, an earlier table's `case`, and the index that pandas writes. */
 static bool is_label_column(const Parser *parser, size_t column)
 {
     const char *heading = ps_csv_cell(&parser->header, column);
-    return (column == 0 && !*heading) ||
+    return (column == 0 && !*heading) || strncasecmp(heading, "x-", 2) == 0 ||
            (strcasecmp(heading, "case") == 0 && !recognize(parser, heading));
 }
 
@@ -271,8 +271,17 @@ static char choose_decimal_mark(const Parser *parser, const char *cell)
     return !parser->uses_point && parser->header.separator == ';' ? ',' : 0;
 }
 
+/* An accountant's (1.5) is negative, and an expression's is not. */
+static bool is_number_in_brackets(const char *cell)
+{
+    size_t length = cell[0] == '(' ? strspn(cell + 1, "0123456789., ") : 0;
+    return length > 0 && strcmp(cell + 1 + length, ")") == 0;
+}
+
 static PsStatus keep_value(Parser *parser, size_t column, const char *cell)
 {
+    if (is_number_in_brackets(cell))
+        return fail_at(parser, column, "`%.60s` may be negative; use a sign, not brackets", cell);
     PS_TRY(read_both_ways(parser, cell));
     const char *with_point = ps_text_string(&parser->with_point);
     const char *with_comma = ps_text_string(&parser->with_comma);

@@ -42,6 +42,24 @@ static PsStatus list_overrides(PsCaseRunner *runner, size_t case_number)
     return PS_OK;
 }
 
+/* The loader knows every override as a --set, which is not what the user typed. */
+static void name_the_origin(const PsCaseRunner *runner, PsError *error)
+{
+    const PsSweep *sweep = runner->sweep;
+    for (size_t i = 0; i < sweep->cases.axes.count; i++) {
+        PsPath label = ps_path_format("--set %s=", sweep->cases.axes.items[i].path);
+        if (strncmp(error->message, label.text, strlen(label.text)) != 0)
+            continue;
+        const char *rest = error->message + strlen("--set ");
+        if (i >= sweep->cases.file.paths.count)
+            ps_fail(error, PS_OK, "--vary %s", rest);
+        else
+            ps_fail(error, PS_OK, "%s: %s%s", sweep->options.cases.case_file, rest,
+                    runner->path_is_wrong ? "\nA column of notes needs x- before its heading." : "");
+        return;
+    }
+}
+
 PsStatus ps_case_load(PsCaseRunner *runner, size_t case_number, PsScene **scene, PsError *error)
 {
     *scene = NULL;
@@ -50,7 +68,10 @@ PsStatus ps_case_load(PsCaseRunner *runner, size_t case_number, PsScene **scene,
     PsLoadOptions options = {.overrides = runner->override_starts.items,
                              .override_count = runner->override_starts.count,
                              .path_is_wrong = &runner->path_is_wrong};
-    return ps_scene_load(runner->sweep->source, &options, scene, error);
+    PsStatus status = ps_scene_load(runner->sweep->source, &options, scene, error);
+    if (status == PS_BAD_INPUT)
+        name_the_origin(runner, error);
+    return status;
 }
 
 static PsStatus remember_file(PsCaseRunner *runner, const char *path)

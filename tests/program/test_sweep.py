@@ -2,6 +2,7 @@
 import csv
 import math
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -71,7 +72,7 @@ class Cases(SweepTest):
 
     def test_slips_are_refused_at_once(self):
         for arguments, words in (
-                ("--vary sped=1,2", "speed"), ("--vary bodies.ball.mas=1,2", "mass"),
+                ("--vary sped=1,2", "--vary sped=1: error"), ("--vary bodies.ball.mas=1,2", "mass"),
                 ("--vary speed=0:1:0.1", "not a step"), ("--vary speed=0:1", "--samples"),
                 ("--vary speed=0,5:2:3", "decimal"), ("--vary speed=1,,2", "empty"),
                 ("--vary speed=1 --vary speed=2", "twice"), ("--vary speed=1 --shard 0/2", "K/N"),
@@ -111,6 +112,15 @@ class Folder(SweepTest):
         self.assertIn("b.yaml changed", self.sweep(*arguments, status=2).stderr)
         self.sweep(*arguments, "--overwrite")
         self.assertTrue(notes.exists())
+
+    def test_resumes_after_a_full_disk(self):
+        arguments = ["--vary", "speed=0:9:200", "-o", "d"]
+        self.assertIn("finished cases are kept", self.sweep(*arguments, status=2, preexec_fn=(
+            lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)))).stderr)
+        self.assertFalse((self.folder / "d/results.csv").exists())
+        done = self.sweep(*arguments)
+        self.assertIn("already has", done.stderr)
+        self.assertEqual(done.stdout, self.sweep(*arguments[:2]).stdout)
 
     def test_shards_run_at_once(self):
         arguments = ["sweep", "s.yaml", "--vary", "speed=0:9:100", "--quiet"]

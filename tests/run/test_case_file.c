@@ -41,6 +41,7 @@ TEST(layouts_give_the_same_cases)
     assert_read("sep=;\nspeed;angle\n2.5;-1\n4;0.5\n", cases);
     assert_read("Throws, by speed\n\n,speed , angle,\n,\"2,5\", -1,\n# more\n,4,\"0,5\",\n", cases);
     assert_read(",speed,angle\n0,2.5,'-1\n1,+4,0.5\n", cases);
+    assert_read("speed,x-note,angle\n2.5,#1,-1\n4,,0.5\n", cases);
     assert_read("case,speed,angle\nslow,2.5,-1\ncase,speed,angle\nfast,4,0.5\n", cases);
 }
 
@@ -68,6 +69,7 @@ TEST(doubt_is_refused_with_its_place)
     assert_read("speed,angle\n1,2\n3\n", "c.csv:3:1: error: this row has 1 cell");
     assert_read("speed,angle\n#DIV/0!,2\n", "spreadsheet's error");
     assert_read("speed,angle\n1,\"2\n3,4\n", "c.csv:2:2: error: a quote is never closed");
+    assert_read("speed\n(1.5)\n", "may be negative");
     assert_read("1,2\n3,4\n", "must name a path");
     assert_read("speed\n", "no case");
     assert_read("\n\n", "empty");
