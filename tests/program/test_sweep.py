@@ -10,7 +10,7 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import PROGRAM, ProgramTest
+from harness import PROGRAM, ROOT, ProgramTest
 
 GLIDE = """
 params: {speed: 1, start: 0, word: a}
@@ -121,6 +121,13 @@ class Folder(SweepTest):
         done = self.sweep(*arguments)
         self.assertIn("already has", done.stderr)
         self.assertEqual(done.stdout, self.sweep(*arguments[:2]).stdout)
+
+    def test_version_1_still_opens(self):
+        shutil.copytree(ROOT / "tests/fixtures/version1/sweep", self.folder / "d")
+        rows = list(csv.DictReader(self.physsim("collect", "d", status=1).stdout.splitlines()))
+        self.assertEqual([(row["speed"], row["status"]) for row in rows],
+                         [("10", "ok"), ("'-x", "error"), ("30", "expect_failed")])
+        self.assert_near(float(rows[0]["reach"]), math.sqrt(50), 1e-9)
 
     def test_shards_run_at_once(self):
         arguments = ["sweep", "s.yaml", "--vary", "speed=0:9:100", "--quiet"]
