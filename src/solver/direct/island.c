@@ -12,6 +12,8 @@
 /* A row that gave way by this share of the most that any did is named. */
 #define CULPRIT_SHARE 0.05
 
+enum { CALMING_ROUNDS = 4 };
+
 static void load_velocities(const PsIslandTask *task)
 {
     PsIsland *island = task->island;
@@ -52,6 +54,12 @@ static void note_trouble(PsIsland *island, const PsIslandOutcome *outcome)
     }
 }
 
+static PsStatus retry(const PsIslandTask *task, double softness, PsIslandOutcome *outcome)
+{
+    ps_island_gather(task);
+    return ps_island_iterate(task, softness, outcome);
+}
+
 /* Softens the gathered rows until they can be solved. At the last step it takes what it gets. */
 static PsStatus fall_back(const PsIslandTask *task, double *softness, PsIslandOutcome *outcome)
 {
@@ -59,10 +67,8 @@ static PsStatus fall_back(const PsIslandTask *task, double *softness, PsIslandOu
         if (*softness == 0)
             note_trouble(task->island, outcome);
         *softness = ps_clamp(*softness * SOFTENING, FIRST_SOFTNESS, MOST_SOFTNESS);
-        ps_island_gather(task);
-        PS_TRY(ps_island_iterate(task, *softness, outcome));
+        PS_TRY(retry(task, *softness, outcome));
     }
-    task->island->stats.fallbacks += *softness > 0;
     return PS_OK;
 }
 
@@ -116,32 +122,66 @@ static void take_in_sweep(const PsIslandTask *task)
     }
 }
 
+/* When the joints' equations have no answer near, links are turning too fast for the step or their
+ * tension has jumped. More inertia mends both, and stretches nothing. */
+static PsStatus calm(const PsIslandTask *task, PsIslandOutcome *outcome)
+{
+    for (int round = 0; round < CALMING_ROUNDS && outcome->has_open_joints; round++) {
+        if (round > 0) {
+            note_trouble(task->island, outcome);
+            task->island->stats.fallbacks++;
+        }
+        ps_island_heed_last_forces(task, 1 << (2 * round));
+        ps_island_steady(task, 1);
+        PS_TRY(retry(task, task->island->softness, outcome));
+    }
+    return PS_OK;
+}
+
+static PsStatus solve_positions(const PsIslandTask *task, double *softness,
+                                PsIslandOutcome *outcome)
+{
+    PS_TRY(ps_island_iterate(task, *softness, outcome));
+    ps_island_note_forces(task, false);
+    bool is_unsteady = !outcome->is_strained && ps_island_is_unsteady(task);
+    if (outcome->solved && !is_unsteady)
+        return PS_OK;
+    if (is_unsteady) {
+        ps_island_steady(task, 1);
+        PS_TRY(retry(task, *softness, outcome));
+    }
+    /* A mechanism that passes through a singular pose needs no more than this. */
+    if (outcome->has_open_joints && !outcome->is_strained && *softness == 0) {
+        PS_TRY(retry(task, FIRST_SOFTNESS, outcome));
+        if (outcome->solved)
+            *softness = FIRST_SOFTNESS;
+    }
+    if (!outcome->is_strained)
+        PS_TRY(calm(task, outcome));
+    PS_TRY(fall_back(task, softness, outcome));
+    ps_island_note_forces(task, true);
+    return PS_OK;
+}
+
 PsStatus ps_island_solve(const PsIslandTask *task)
 {
     PsIsland *island = task->island;
     if (island->has_bridges)
         take_in_sweep(task);
     PsIslandOutcome outcome;
-    PS_TRY(ps_island_iterate(task, island->softness, &outcome));
-    bool drifts = task->phase == PS_PHASE_POSITION, is_final = outcome.solved;
-    if (drifts) {
-        ps_island_note_forces(task, false);
-        if (!outcome.is_strained && ps_island_is_unsteady(task)) {
-            ps_island_steady(task, 1);
-            ps_island_gather(task);
-            PS_TRY(ps_island_iterate(task, island->softness, &outcome));
-            is_final = false;
-        }
-    }
     double softness = island->softness;
-    PS_TRY(fall_back(task, &softness, &outcome));
+    if (task->phase == PS_PHASE_POSITION) {
+        PS_TRY(solve_positions(task, &softness, &outcome));
+        for (size_t k = 0; k < island->bodies.count; k++)
+            island->bodies.items[k].unkicked = island->velocities.items[k];
+    } else {
+        PS_TRY(ps_island_iterate(task, softness, &outcome));
+        PS_TRY(fall_back(task, &softness, &outcome));
+    }
     island->softness = softness;
-    if (drifts && !is_final)
-        ps_island_note_forces(task, true);
     for (size_t k = 0; k < island->constraints.count; k++)
         island->constraints.items[k].constraint->steadying.softness = softness;
-    for (size_t k = 0; drifts && k < island->bodies.count; k++)
-        island->bodies.items[k].unkicked = island->velocities.items[k];
+    island->stats.fallbacks += softness > 0;
     island->stats.residual = outcome.residual;
     store_velocities(task);
     ps_island_scatter(task);
@@ -185,6 +225,7 @@ PsStatus ps_island_stabilize(const PsIslandTask *task)
     double softness = island->softness;
     PS_TRY(ps_island_iterate(task, softness, &outcome));
     PS_TRY(fall_back(task, &softness, &outcome));
+    island->stats.fallbacks += softness > 0;
     displace(task);
     /* What a softened solve could not close must stand, or the next substep would snap it shut. */
     for (size_t k = 0; softness > 0 && k < island->constraints.count; k++) {

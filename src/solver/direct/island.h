@@ -43,6 +43,7 @@ typedef struct PsConstraintBlock {
     PsConstraint *constraint;
     uint32_t own_row_count;
     bool is_closing;   /* post-stabilization has planned a smaller gap for it */
+    double force;      /* N: what its inertia is to be set for */
     double spin_scale; /* of the sideways speed, after the sideways mass has grown */
 } PsConstraintBlock;
 
@@ -145,9 +146,10 @@ bool ps_contact_needs_stabilizing(const PsProblem *problem, const PsContact *con
 
 typedef struct PsIslandOutcome {
     bool solved;
-    double residual;  /* m/s */
-    double give;      /* the most motion that a row's softness let pass, m/s */
-    bool is_strained; /* that is too much for a rigid island */
+    bool has_open_joints; /* one reason why not: the equations were not met */
+    double residual;      /* m/s */
+    double give;          /* the most motion that a row's softness let pass, m/s */
+    bool is_strained;     /* that is too much for a rigid island */
 } PsIslandOutcome;
 
 /* Finds `impulses` and `velocities`, which in stabilizing are displacements, for the gathered rows,
@@ -159,6 +161,9 @@ PsStatus ps_island_iterate(const PsIslandTask *task, double softness, PsIslandOu
 
 /* Remembers the joints' forces after a position phase. */
 void ps_island_note_forces(const PsIslandTask *task, bool again);
+
+/* Takes a multiple of the last forces at face value, spike or not. */
+void ps_island_heed_last_forces(const PsIslandTask *task, double factor);
 
 /* Whether the forces noted have outgrown the inertia that the phase was solved with. */
 bool ps_island_is_unsteady(const PsIslandTask *task);

@@ -28,7 +28,7 @@
 /* Rows share one softness with all that weigh up to this factor more. */
 #define SOFTNESS_CLASS 1e3
 
-enum { MOST_PASSES = 64, MOST_IDLE_PASSES = 4, FIRST_RETUNING_PASS = 6, VECTOR_COUNT = 7 };
+enum { MOST_PASSES = 64, MOST_IDLE_PASSES = 6, FIRST_RETUNING_PASS = 6, VECTOR_COUNT = 7 };
 
 typedef struct Score {
     double equations, bounded; /* the largest misses, m/s */
@@ -434,9 +434,9 @@ static PsIslandOutcome conclude(Attempt *attempt, double softness)
     double failed_bounded =
         FAILED_BOUNDED_SPEED * iterate->task->problem->step / duration(iterate->task);
     outcome.is_strained = softness == 0 && outcome.give > failed_speed;
-    outcome.solved = attempt->best.bounded <= failed_bounded &&
-                     attempt->best.equations <= ps_max(failed_speed, attempt->best.bounded) &&
-                     !outcome.is_strained;
+    outcome.has_open_joints = attempt->best.equations > ps_max(failed_speed, attempt->best.bounded);
+    outcome.solved =
+        attempt->best.bounded <= failed_bounded && !outcome.has_open_joints && !outcome.is_strained;
     if (softness == 0 && attempt->is_factorized && iterate->island->system.is_redundant)
         filter_impulses(attempt);
     if (iterate->island->has_bounds)

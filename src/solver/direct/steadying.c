@@ -10,12 +10,6 @@
 /* A mode is stable while step^2 x stiffness is below 4 times its inertia. */
 #define UNSTEADY_RATIO 2.5
 
-/* One spike, at a blow or a singular pose, is no reason to add inertia. */
-static double lasting_force(const PsConstraint *constraint)
-{
-    return ps_min(constraint->steadying.force, constraint->steadying.last_force);
-}
-
 static void find_stiffnesses(const PsIslandTask *task)
 {
     PsIsland *island = task->island;
@@ -27,7 +21,7 @@ static void find_stiffnesses(const PsIslandTask *task)
             uint32_t slot = task->slots[constraint->bodies[k]];
             if (slot != PS_NONE && task->problem->held_directly.items[constraint->bodies[k]])
                 island->bodies.items[slot].stiffness +=
-                    lasting_force(constraint) * ps_length(constraint->arms[k]);
+                    island->constraints.items[c].force * ps_length(constraint->arms[k]);
         }
     }
 }
@@ -36,7 +30,7 @@ void ps_island_note_forces(const PsIslandTask *task, bool again)
 {
     const PsIsland *island = task->island;
     for (size_t c = 0; c < island->constraints.count; c++) {
-        const PsConstraintBlock *entry = &island->constraints.items[c];
+        PsConstraintBlock *entry = &island->constraints.items[c];
         PsSteadying *steadying = &entry->constraint->steadying;
         uint32_t first = island->blocks.items[c].first_row;
         PsVec3 impulse = ps_vec3(0, 0, 0);
@@ -48,6 +42,19 @@ void ps_island_note_forces(const PsIslandTask *task, bool again)
         if (!again)
             steadying->last_force = steadying->force;
         steadying->force = ps_length(impulse) * 2 / task->problem->step;
+        /* One spike, at a blow or a singular pose, is no reason to add inertia. */
+        entry->force = ps_min(steadying->force, steadying->last_force);
+    }
+    find_stiffnesses(task);
+}
+
+void ps_island_heed_last_forces(const PsIslandTask *task, double factor)
+{
+    const PsIsland *island = task->island;
+    for (size_t c = 0; c < island->constraints.count; c++) {
+        PsConstraintBlock *entry = &island->constraints.items[c];
+        const PsSteadying *steadying = &entry->constraint->steadying;
+        entry->force = factor * ps_max(steadying->force, steadying->last_force);
     }
     find_stiffnesses(task);
 }
@@ -57,13 +64,14 @@ typedef struct LinkMasses {
     double needed, own;
 } LinkMasses;
 
-static LinkMasses link_masses(const PsIslandTask *task, const PsConstraint *link)
+static LinkMasses link_masses(const PsIslandTask *task, const PsConstraintBlock *entry)
 {
+    const PsConstraint *link = entry->constraint;
     double length = link->coordinates[0].value, step = task->problem->step, inverse_mass = 0;
     for (int k = 0; k < 2; k++)
         if (task->slots[link->bodies[k]] != PS_NONE)
             inverse_mass += 1 / ps_task_body(task, link->bodies[k])->mass;
-    return (LinkMasses){length > PS_TOUCHING_GAP ? step * step * lasting_force(link) / length : 0,
+    return (LinkMasses){length > PS_TOUCHING_GAP ? step * step * entry->force / length : 0,
                         0.5 / inverse_mass};
 }
 
@@ -82,7 +90,7 @@ bool ps_island_is_unsteady(const PsIslandTask *task)
         const PsConstraint *link = island->constraints.items[c].constraint;
         if (!link->is_link)
             continue;
-        LinkMasses masses = link_masses(task, link);
+        LinkMasses masses = link_masses(task, &island->constraints.items[c]);
         if (masses.needed > UNSTEADY_RATIO * (masses.own + link->steadying.sideways_mass))
             return true;
     }
@@ -121,7 +129,7 @@ static void steady_body(const PsIslandTask *task, PsIslandBody *member, double d
 static void steady_link(const PsIslandTask *task, PsConstraintBlock *entry, double decay)
 {
     PsSteadying *steadying = &entry->constraint->steadying;
-    LinkMasses masses = link_masses(task, entry->constraint);
+    LinkMasses masses = link_masses(task, entry);
     double before = masses.own + steadying->sideways_mass;
     double after = ps_max(masses.own, ps_max(decay * before, masses.needed));
     if (!(entry->constraint->coordinates[0].value > PS_TOUCHING_GAP))
