@@ -10,6 +10,9 @@
 typedef struct Collision {
     const PsPair *pair;
     double margin;
+    double deepest; /* of the points gathered */
+    PsNearest seam; /* the deepest contact that was left out */
+    uint32_t seam_part;
     PsGatherer gatherer;
 } Collision;
 
@@ -29,14 +32,32 @@ static void touch_parts(void *context, const PsConvex *host_part, const PsConvex
     const PsMesh *mesh = collision->pair->host->geometry->mesh;
     bool on_mesh = host_part->kind == PS_CONVEX_TRIANGLE, on_face = false;
     PsPatch patch;
+    PsNearest seam = {.distance = INFINITY};
     if (on_mesh)
-        on_face = ps_touch_triangle(mesh, host_part, guest_part, collision->margin, &patch);
+        on_face = ps_touch_triangle(mesh, host_part, guest_part, collision->margin, &patch, &seam);
     else
         ps_convex_touch(host_part, guest_part, collision->margin, &patch);
     uint32_t part =
         host_part->index * (collision->pair->guest->geometry->teeth + 1) + guest_part->index;
     name_points(&patch, part, guest_part->index, on_mesh);
     ps_gather(&collision->gatherer, &patch, part, on_face);
+    collision->deepest = ps_min(collision->deepest, ps_patch_separation(&patch));
+    if (patch.count == 0 && seam.distance < collision->seam.distance) {
+        collision->seam = seam;
+        collision->seam_part = part;
+    }
+}
+
+/* Where an overlap spans a crease, each triangle may leave it to its neighbour. */
+static void gather_overlooked_seam(Collision *collision)
+{
+    const PsNearest *seam = &collision->seam;
+    if (!(seam->distance < collision->deepest - collision->gatherer.spacing / 100))
+        return;
+    PsPatch patch;
+    ps_patch_start(&patch, seam->normal);
+    ps_patch_add(&patch, seam->position, seam->distance, PS_FROM_NEAREST);
+    ps_gather(&collision->gatherer, &patch, collision->seam_part, false);
 }
 
 /* A heightfield is solid below. For a guest whose centre has got there, gives the plane of the
@@ -79,11 +100,13 @@ static PsStatus collide_parts(const PsPair *pair, double margin, PsManifoldArray
     Collision collision;
     collision.pair = pair;
     collision.margin = margin;
+    collision.deepest = collision.seam.distance = INFINITY;
     double size = ps_geometry_inner_radius(pair->guest->geometry);
     if (pair->host->geometry->type == PS_GEAR)
         size = ps_min(size, ps_geometry_inner_radius(pair->host->geometry));
     ps_gather_start(&collision.gatherer, &pair->frame, POINT_SPACING * size, manifolds);
     ps_visit_part_pairs(pair, &margin, touch_parts, &collision);
+    gather_overlooked_seam(&collision);
     return ps_gather_finish(&collision.gatherer);
 }
 

@@ -126,20 +126,25 @@ static void add_rim_crossings(const Overlap *overlap, int side)
     }
 }
 
+/* The edge as seen along the normal, turned by a right angle. */
+static PsSegment seen_along(PsVec3 normal, PsSegment edge)
+{
+    return (PsSegment){ps_cross(normal, edge.start), ps_cross(normal, edge.span)};
+}
+
 /* The ends of the stretch that two nearly parallel edges share. */
 static void add_shared_stretch(const Overlap *overlap)
 {
     PsSegment first = edge_of(overlap->faces[0], 0), second = edge_of(overlap->faces[1], 0);
-    PsVec3 across_first = ps_cross(overlap->normal, first.span);
-    PsVec3 across_second = ps_cross(overlap->normal, second.span);
-    double turn = ps_dot(across_first, second.span);
-    if (!(turn * turn <
-          NEARLY_PARALLEL * ps_length_squared(across_first) * ps_length_squared(across_second)))
+    PsSegment a = seen_along(overlap->normal, first), b = seen_along(overlap->normal, second);
+    double turn = ps_dot(a.span, second.span);
+    if (!(turn * turn < NEARLY_PARALLEL * ps_length_squared(a.span) * ps_length_squared(b.span)))
         return;
     for (uint32_t end = 0; end < 2; end++) {
-        PsVec3 on_a = ps_segment_at(first, ps_segment_nearest(first, ps_segment_at(second, end)));
-        PsVec3 on_b = ps_segment_at(second, ps_segment_nearest(second, on_a));
-        add_pair(overlap, 0, on_a, on_b, ps_face_feature(PS_FROM_CROSSING, 0, end));
+        double s = ps_segment_nearest(a, ps_segment_at(b, end));
+        double t = ps_segment_nearest(b, ps_segment_at(a, s));
+        add_pair(overlap, 0, ps_segment_at(first, s), ps_segment_at(second, t),
+                 ps_face_feature(PS_FROM_CROSSING, 0, end));
     }
 }
 

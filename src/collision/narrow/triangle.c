@@ -173,7 +173,7 @@ static bool rests_on_face(const Touch *touch, double gap, double size)
 }
 
 bool ps_touch_triangle(const PsMesh *mesh, const PsConvex *triangle, const PsConvex *guest,
-                       double margin, PsPatch *patch)
+                       double margin, PsPatch *patch, PsNearest *seam)
 {
     Touch touch;
     touch.mesh = mesh;
@@ -194,6 +194,7 @@ bool ps_touch_triangle(const PsMesh *mesh, const PsConvex *triangle, const PsCon
         return false;
     if (ps_is_seam_normal(mesh, triangle, nearest.normal)) {
         touch_past_seam(&touch, &nearest);
+        *seam = nearest;
         return false;
     }
     ps_convex_patch(triangle, guest, &nearest, margin, patch);
