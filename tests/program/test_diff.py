@@ -124,7 +124,8 @@ class Diff(ProgramTest):
                 (as_text(self.lines[:1] + self.lines[-1:]), 2, "frame to compare"),
                 (as_text(self.lines[1:]), 2, "header"), (text + text, 2, "follows the end"),
                 (text.replace("100", "null"), 1, "not a number"),
-                (text.replace("100", "NaN"), 2, "b:2:"), (text.replace("100", "1e999"), 2, "finite"),
+                (text.replace("100", "NaN"), 2, "b:2:"),
+                (text.replace("100", "1e999"), 2, "finite"),
                 (text.replace("100", "[" * 99), 2, "nesting"), (text.encode("utf-16"), 2, "UTF-16"),
                 (text.replace('"version": 1', '"version": 2'), 2, "version 2")):
             self.write("b", content)

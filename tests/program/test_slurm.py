@@ -25,7 +25,7 @@ class Slurm(test_sweep.SweepTest):
                          self.sweep(*ARGUMENTS, status=1).stdout)
 
     def test_says_when_there_is_no_slurm(self):
-        done = self.sweep(*ARGUMENTS, "-o", "d", "--slurm", env={"PATH": str(self.folder)}, status=2)
+        done = self.sweep(*ARGUMENTS, "-od", "--slurm", env={"PATH": str(self.folder)}, status=2)
         self.assertIn("not on the PATH", done.stderr)
 
     @unittest.skipUnless(os.environ.get("PHYSSIM_TEST_SLURM"), "needs tools/with-slurm")

@@ -15,7 +15,8 @@ from harness import PROGRAM, ROOT, ProgramTest
 GLIDE = """
 params: {speed: 1, start: 0, word: a}
 world: {frames: 4, timestep: 0.5, gravity: [0, 0, 0]}
-bodies: [{name: ball, mass: 1, inertia: [1, 1, 1], position: [start, 0, 0], velocity: [speed, 0, 0]}]
+bodies:
+  - {name: ball, mass: 1, inertia: [1, 1, 1], position: [start, 0, 0], velocity: [speed, 0, 0]}
 metrics: {reach: {value: ball.position.x, expect: {max: 100}}}
 """
 ENDLESS = "world.frames=1,1000000000,2"
@@ -57,7 +58,8 @@ class Cases(SweepTest):
                   for name in ("speed", "start")]
         self.assertEqual([sorted(order) for order in strata], [list(range(16))] * 2)
         self.assertNotEqual(strata[0], [15 - stratum for stratum in strata[1]])
-        self.assertNotEqual(self.sweep(*arguments).stdout, self.sweep(*arguments, "--seed=1").stdout)
+        self.assertNotEqual(self.sweep(*arguments).stdout,
+                            self.sweep(*arguments, "--seed=1").stdout)
 
     def test_case_file_crossed_with_a_list(self):
         self.write("c.csv", "Speed;start\n2,5;1\n;3\n")
@@ -131,8 +133,8 @@ class Folder(SweepTest):
 
     def test_shards_run_at_once(self):
         arguments = ["sweep", "s.yaml", "--vary", "speed=0:9:100", "--quiet"]
-        shards = [subprocess.Popen([PROGRAM, *arguments, "-o", "d", "--overwrite", f"--shard={k}/4"],
-                                   cwd=self.folder, stdout=subprocess.DEVNULL) for k in (1, 2, 3, 4)]
+        shards = [subprocess.Popen([PROGRAM, *arguments, "-od", "--overwrite", f"--shard={k}/4"],
+                                   cwd=self.folder, stdout=subprocess.DEVNULL) for k in "1234"]
         self.assertEqual([shard.wait() for shard in shards], [0] * 4)
         self.assertEqual((self.folder / "d/results.csv").read_text(),
                          self.physsim(*arguments).stdout)
@@ -149,7 +151,7 @@ class Faults(SweepTest):
     def start(self):
         """Gives a sweep that is stuck in its second case, and its worker's process id."""
         sweep = self.enterContext(subprocess.Popen(
-            [PROGRAM, "sweep", "s.yaml", "--vary", ENDLESS, "--set=output.every=0", "-j1", "-o", "d",
+            [PROGRAM, "sweep", "s.yaml", "--vary", ENDLESS, "--set=output.every=0", "-j1", "-od",
              "--trajectories"], cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
             text=True))
         self.addCleanup(sweep.kill)

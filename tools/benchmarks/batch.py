@@ -42,7 +42,7 @@ def measure(*command: str) -> Cost:
 
 
 def best_of_three(*command: str) -> Cost:
-    return Cost(*map(min, zip(*(measure(*command) for _ in range(3)))))
+    return min(measure(*command) for _ in range(3))
 
 
 def measure_diff(physsim: str) -> None:
