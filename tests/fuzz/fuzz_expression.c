@@ -1,0 +1,48 @@
+/* libFuzzer target: any text as a constant expression, as a live one, and as text with $(...). */
+#include <string.h>
+
+#include "expr/programs.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+static void try_tree(const PsExpr *expr, const PsExprScope *scope, PsPrograms *programs)
+{
+    PsExprError error;
+    PsValue value;
+    if (ps_expr_evaluate(expr, scope, &value, &error) == PS_OK && value.type == PS_VALUE_NUMBER &&
+        isnan(value.number))
+        abort(); /* a result is always a number */
+    PsLive lives[3];
+    PsCompileOptions options = {.place.file = "fuzz", .has_self = true};
+    for (size_t count = 1; count <= 3; count += 2)
+        (void)ps_programs_compile(programs, expr, scope, &options, lives, count, &error);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    static const double table[] = {1, 2, 3, 4, 5, 6};
+    PsSymbol symbols[] = {{"i", ps_value_number(2), 0},
+                          {"v", ps_value_vec3(ps_vec3(1, 2, 3)), 0},
+                          {"w", ps_value_word("word"), 0},
+                          {"row", ps_value_vector(table, PS_COUNT_OF(table)), 0},
+                          {"p", ps_value_number(1), 0}};
+    PsExprScope scope = {.symbols = symbols, .symbol_count = PS_COUNT_OF(symbols)};
+    const char *text = (const char *)bytes;
+    size = strnlen(text, size);
+    PsArena arena = {0};
+    PsPrograms programs = {0};
+    PsText result = {0};
+    PsExprError error;
+    const PsExpr *expr;
+    double number;
+    (void)ps_expr_plain_number(text, size, &number);
+    (void)ps_expr_open_brackets(text, size);
+    (void)ps_expr_interpolate(text, size, &scope, &result, &error);
+    if (ps_programs_add_parameter(&programs, &symbols[PS_COUNT_OF(symbols) - 1]) == PS_OK &&
+        ps_expr_parse(&arena, text, size, &expr, &error) == PS_OK)
+        try_tree(expr, &scope, &programs);
+    ps_text_free(&result);
+    ps_programs_free(&programs);
+    ps_arena_free(&arena);
+    return 0;
+}
