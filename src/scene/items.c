@@ -82,23 +82,39 @@ typedef struct ItemList {
     const PsSection *section;
     const PsKey *name_key;
     size_t name_offset;
+    size_t first; /* of its items among the scene's */
     size_t index; /* of the next item within this list */
 } ItemList;
 
-/* From its kind and index; where two files would give the same name, the later takes a free one. */
+static const char *numbered_name(PsReader *reader, const ItemList *list, size_t number)
+{
+    char own[64];
+    snprintf(own, sizeof own, "%s%zu", list->section->key.table->name, number);
+    return ps_reader_join(reader, reader->unit->prefix, own);
+}
+
+/* From its kind and index. If that is taken, it gets a free number, and its own file still knows it
+ * by the usual name. */
 static PsStatus make_name(PsReader *reader, const ItemList *list, const char **name)
 {
     size_t *total = &reader->item_counts[ps_section_index(list->section)];
-    for (size_t number = reader->adding ? *total : list->index;;) {
-        char own[64];
-        snprintf(own, sizeof own, "%s%zu", list->section->key.table->name, number);
-        if (!(*name = ps_reader_join(reader, reader->unit->prefix, own)))
-            return PS_NO_MEMORY;
-        if (!ps_reader_item(reader, *name))
-            return PS_OK;
-        *total += number == *total;
-        number = *total;
+    const char *usual = numbered_name(reader, list, reader->adding ? *total : list->index);
+    const PsSceneItem *holder = usual ? ps_reader_item(reader, usual) : NULL;
+    for (*name = usual; *name && ps_reader_item(reader, *name);) {
+        *name = numbered_name(reader, list, *total);
+        *total += *name && ps_reader_item(reader, *name);
     }
+    if (!*name)
+        return PS_NO_MEMORY;
+    if (!holder || !reader->unit->parent ||
+        (size_t)(holder - reader->scene->items.items) >= list->first)
+        return PS_OK;
+    PsDisplacedName *displaced = ps_arena_allocate(&reader->scratch, 1, sizeof *displaced);
+    if (!displaced)
+        return PS_NO_MEMORY;
+    *displaced = (PsDisplacedName){usual, *name, reader->unit->displaced};
+    reader->unit->displaced = displaced;
+    return PS_OK;
 }
 
 /* Gives the item its name, and applies the overrides for that name to `map`. */
@@ -203,7 +219,7 @@ PsStatus ps_read_items(PsReader *reader, const PsSection *section, const PsNode 
     PsKeyRows rows;
     ps_list_rows(section->key.table, &rows);
     const PsKeyRow *name = ps_find_row(&rows, "name", ~0U);
-    ItemList items = {section, name->key, name->offset, 0};
+    ItemList items = {section, name->key, name->offset, reader->scene->items.count, 0};
     const PsSection *outer = reader->section;
     reader->section = section;
     PsStatus status = ps_read_each(reader, &section->key, list, read_item, &items);

@@ -9,6 +9,12 @@
 
 enum { PS_MOST_SECTIONS = 32, PS_MOST_KEYS = 64 };
 
+/* An unnamed item whose usual name another file had taken. */
+typedef struct PsDisplacedName {
+    const char *usual, *given;
+    const struct PsDisplacedName *next;
+} PsDisplacedName;
+
 /* The scene's own file, or one use of an included file. */
 typedef struct PsUnit {
     const struct PsUnit *parent;
@@ -19,6 +25,7 @@ typedef struct PsUnit {
     size_t depth;
     PsExprScope parameters;
     PsNameTable materials; /* under the names that the file uses */
+    const PsDisplacedName *displaced;
     const PsNode *sections[PS_MOST_SECTIONS];
 } PsUnit;
 

@@ -211,7 +211,7 @@ void ps_reader_enter(PsReader *reader, PsUnit *unit)
     reader->scope = (PsExprScope){.symbols = reader->counters,
                                   .outer = &unit->parameters,
                                   .seed = reader->scope.seed,
-                                  .rename = *unit->prefix ? ps_rename : NULL,
+                                  .rename = unit->parent ? ps_rename : NULL,
                                   .context = reader};
 }
 

@@ -1,4 +1,5 @@
 /* Keys that name items. A name may come before its item, so some are checked at the end. */
+#include <ctype.h>
 #include <string.h>
 
 #include "scene/loader.h"
@@ -29,10 +30,25 @@ static bool is_written_here(PsReader *reader, const char *name)
     return false;
 }
 
+static const char *find_displaced(PsReader *reader, const char *name)
+{
+    if (!isdigit((unsigned char)name[*name ? strlen(name) - 1 : 0]))
+        return NULL;
+    size_t prefix_length = strlen(reader->unit->prefix), tried = 0;
+    const PsDisplacedName *entry = reader->unit->displaced;
+    for (; entry && strcmp(entry->usual + prefix_length, name) != 0; tried++)
+        entry = entry->next;
+    reader->work += tried / 16;
+    return entry ? entry->given : NULL;
+}
+
 /* A name means the included file's own item; failing that, one of a file around it. */
 const char *ps_rename(void *context, const char *name)
 {
     PsReader *reader = context;
+    const char *displaced = find_displaced(reader, name);
+    if (displaced)
+        return displaced;
     if (!*reader->unit->prefix || strcmp(name, "world") == 0)
         return name;
     for (const PsUnit *unit = reader->unit; unit && !strchr(name, '*'); unit = unit->parent) {
