@@ -53,7 +53,8 @@ typedef struct PsPrograms {
 void ps_programs_free(PsPrograms *programs);
 
 /* Gives `symbol` a slot, so that programs compiled from now on read its value as they run. Do
- * this only for parameters that the timeline sets: the others fold into constants. */
+ * this only for parameters that the timeline sets: the others fold into constants. A
+ * vector must be a short one. */
 PsStatus ps_programs_add_parameter(PsPrograms *programs, PsSymbol *symbol);
 
 typedef struct PsCompileOptions {

@@ -44,26 +44,37 @@ static PsStatus evaluate(void *context, uint32_t number, const PsLiveScope *scop
     return status;
 }
 
-static PsStatus allocate_tables(PsLiveWorld *live)
+static PsStatus start_parameters(PsLiveWorld *live)
 {
-    const PsPrograms *programs = live->programs;
-    size_t references = programs->references.count, parameters = programs->parameters.count;
-    live->bindings = ps_arena_allocate(&live->arena, references + 1, sizeof *live->bindings);
-    live->parameters = ps_arena_allocate(&live->arena, parameters + 1, sizeof *live->parameters);
-    uint32_t *sizes = ps_arena_allocate(&live->arena, references + 1, sizeof *sizes);
-    if (!live->bindings || !live->parameters || !sizes)
+    size_t count = live->programs->parameters.count;
+    live->parameters = ps_arena_allocate(&live->arena, count + 1, sizeof *live->parameters);
+    if (!live->parameters)
         return PS_NO_MEMORY;
-    for (size_t i = 0; i < parameters; i++)
-        live->parameters[i] = programs->parameters.items[i].value;
-    for (uint32_t i = 0; i < references; i++)
-        if (programs->references.items[i].group != PS_NONE)
-            live->bindings[programs->references.items[i].group].end = i + 1;
+    for (size_t i = 0; i < count; i++)
+        live->parameters[i] = live->programs->parameters.items[i].value;
     live->run = (PsRun){.parameters = live->parameters,
-                        .group_sizes = sizes,
                         .read = ps_live_read,
                         .select = ps_live_select,
                         .context = live};
     return PS_OK;
+}
+
+PsStatus ps_live_world_extend(PsLiveWorld *live, PsError *error)
+{
+    const PsPrograms *programs = live->programs;
+    size_t known = live->bindings.count;
+    PS_TRY(ps_array_resize(&live->group_sizes, programs->references.count));
+    live->run.group_sizes = live->group_sizes.items;
+    PS_TRY(ps_array_resize(&live->bindings, programs->references.count));
+    for (size_t i = known; i < programs->references.count; i++)
+        if (programs->references.items[i].group != PS_NONE)
+            live->bindings.items[programs->references.items[i].group].end = (uint32_t)i + 1;
+    PsStatus status = ps_live_check(live, live->checked, error);
+    if (status == PS_OK)
+        live->checked = programs->programs.count;
+    else
+        live->bindings.count = known;
+    return status;
 }
 
 PsStatus ps_live_world_create(const PsScene *scene, PsWorld *world, PsLiveWorld **live,
@@ -73,9 +84,9 @@ PsStatus ps_live_world_create(const PsScene *scene, PsWorld *world, PsLiveWorld 
     if (!*live)
         return PS_NO_MEMORY;
     **live = (PsLiveWorld){.scene = scene, .programs = &scene->programs, .world = world};
-    PsStatus status = allocate_tables(*live);
+    PsStatus status = start_parameters(*live);
     if (status == PS_OK)
-        status = ps_live_check(*live, error);
+        status = ps_live_world_extend(*live, error);
     if (status == PS_OK) {
         world->live = (PsLiveSource){evaluate, *live};
     } else {
@@ -89,8 +100,10 @@ void ps_live_world_destroy(PsLiveWorld *live)
 {
     if (!live)
         return;
-    for (size_t i = 0; live->bindings && i < live->programs->references.count; i++)
-        ps_array_free(&live->bindings[i].members);
+    for (size_t i = 0; i < live->bindings.count; i++)
+        ps_array_free(&live->bindings.items[i].members);
+    ps_array_free(&live->bindings);
+    ps_array_free(&live->group_sizes);
     ps_array_free(&live->loads.joints);
     ps_array_free(&live->loads.bodies);
     ps_array_free(&live->loads.pushes);
@@ -127,7 +140,7 @@ static PsStatus keep_joints(PsLiveWorld *live, const PsItem *items, size_t count
 static PsStatus keep_loads(PsLiveWorld *live, uint32_t index)
 {
     const PsReference *reference = &live->programs->references.items[index];
-    const PsBinding *binding = &live->bindings[index];
+    const PsBinding *binding = &live->bindings.items[index];
     PsLiveWorld *view;
     PsExprError fault; /* reported by whoever evaluates the reference */
     PsStatus status = ps_live_bind(live, index, &view, &fault);
@@ -157,7 +170,7 @@ static PsStatus survey(PsLiveWorld *live, const PsProgram *program, bool *absent
     for (uint32_t k = 0; k < program->reference_count; k++) {
         uint32_t index = program->first_reference + k;
         const PsReference *reference = &live->programs->references.items[index];
-        const PsBinding *binding = &live->bindings[index];
+        const PsBinding *binding = &live->bindings.items[index];
         PsLiveWorld *view;
         PS_TRY(ps_live_bind(live, index, &view, fault));
         *absent |= !view;
@@ -171,8 +184,8 @@ static PsStatus survey(PsLiveWorld *live, const PsProgram *program, bool *absent
     return PS_OK;
 }
 
-static PsStatus evaluate_if_present(PsLiveWorld *live, PsLive expression, double *value,
-                                    bool *present, PsError *error)
+PsStatus ps_live_world_read(PsLiveWorld *live, PsLive expression, double *value, bool *present,
+                            PsError *error)
 {
     *value = expression.value;
     *present = true;
@@ -196,7 +209,7 @@ static PsStatus evaluate_if_present(PsLiveWorld *live, PsLive expression, double
 PsStatus ps_live_world_condition(PsLiveWorld *live, PsLive condition, bool *holds, PsError *error)
 {
     double value;
-    PS_TRY(evaluate_if_present(live, condition, &value, holds, error));
+    PS_TRY(ps_live_world_read(live, condition, &value, holds, error));
     *holds = *holds && value != 0 && !isnan(value);
     return PS_OK;
 }
@@ -204,7 +217,7 @@ PsStatus ps_live_world_condition(PsLiveWorld *live, PsLive condition, bool *hold
 PsStatus ps_live_world_sample(PsLiveWorld *live, PsLive expression, double *value, bool *present,
                               PsError *error)
 {
-    PS_TRY(evaluate_if_present(live, expression, value, present, error));
+    PS_TRY(ps_live_world_read(live, expression, value, present, error));
     *present = *present && !(live->read_load && live->world->frame == 0);
     return PS_OK;
 }
@@ -216,58 +229,34 @@ PsValue ps_live_world_parameter(const PsLiveWorld *live, uint32_t slot)
 
 PsStatus ps_live_world_set_parameter(PsLiveWorld *live, uint32_t slot, PsValue value)
 {
-    PsValue *kept = &live->parameters[slot - 1];
     if (value.type == PS_VALUE_WORD) {
         value.word = ps_world_intern(live->world, value.word);
         if (!value.word)
             return PS_NO_MEMORY;
-    } else if (value.count > PS_SHORT_VECTOR) {
-        /* A table that was copied before is written over, so that memory does not grow. */
-        const PsValue *first = &live->programs->parameters.items[slot - 1].value;
-        bool reusable = kept->count == value.count &&
-                        (first->count != value.count || kept->table != first->table);
-        double *table = reusable ? (double *)kept->table
-                                 : ps_arena_allocate(&live->arena, value.count, sizeof *table);
-        if (!table)
-            return PS_NO_MEMORY;
-        value.table = memmove(table, value.table, value.count * sizeof *table);
     }
-    *kept = value;
+    live->parameters[slot - 1] = value;
     return PS_OK;
 }
 
-static PsStatus archive_parameter(PsLiveWorld *live, uint32_t slot, PsArchive *archive,
-                                  PsDoubleArray *numbers)
+static void archive_parameter(PsLiveWorld *live, uint32_t slot, PsArchive *archive)
 {
     PsValue value = live->parameters[slot - 1];
-    const char *word = value.type == PS_VALUE_WORD ? value.word : NULL;
-    PsValueType type = ps_archive_integer(archive, "type", value.type, PS_VALUE_WORD);
-    size_t count = ps_archive_count(archive, "count", value.count);
-    PS_TRY(ps_array_reset(numbers, count + 1));
-    if (count == value.count)
-        memcpy(numbers->items, ps_value_components(&value), count * sizeof *numbers->items);
-    ps_archive_doubles(archive, "numbers", numbers->items, count);
-    ps_archive_text(archive, "word", &word);
-    if (!ps_archive_is_loading(archive) ||
-        !ps_archive_require(archive, type != PS_VALUE_WORD || word, "a parameter"))
-        return PS_OK;
-    if (type == PS_VALUE_VECTOR)
-        value = ps_value_vector(numbers->items, count);
+    if (value.type == PS_VALUE_WORD)
+        ps_archive_text(archive, "word", &value.word);
     else
-        value = type == PS_VALUE_WORD ? ps_value_word(word) : ps_value_number(numbers->items[0]);
-    return ps_live_world_set_parameter(live, slot, value);
+        ps_archive_doubles(archive, "numbers", value.at, value.count);
+    if (ps_archive_require(archive, value.type != PS_VALUE_WORD || value.word, "a parameter") &&
+        ps_live_world_set_parameter(live, slot, value) != PS_OK)
+        ps_archive_fail(archive, PS_NO_MEMORY, "parameters");
 }
 
 void ps_live_world_archive(PsLiveWorld *live, PsArchive *archive)
 {
-    PsDoubleArray numbers = {0};
     for (uint32_t slot = 1; slot <= live->programs->parameters.count; slot++) {
         ps_archive_begin(archive, "parameter");
-        if (archive_parameter(live, slot, archive, &numbers) != PS_OK)
-            ps_archive_fail(archive, PS_NO_MEMORY, "parameters");
+        archive_parameter(live, slot, archive);
         ps_archive_end(archive);
     }
-    ps_array_free(&numbers);
     if (ps_archive_is_loading(archive))
         live->loads.bodies_stamp = live->loads.joints.count = 0;
 }

@@ -11,6 +11,9 @@ typedef struct PsLiveWorld PsLiveWorld;
 PsStatus ps_live_world_create(const PsScene *scene, PsWorld *world, PsLiveWorld **live,
                               PsError *error);
 
+/* Checks and binds the programs that the scene has gained. After a failure, drop those. */
+PsStatus ps_live_world_extend(PsLiveWorld *live, PsError *error);
+
 /* Takes null. */
 void ps_live_world_destroy(PsLiveWorld *live);
 
@@ -21,12 +24,15 @@ PsStatus ps_live_world_begin_step(PsLiveWorld *live);
 /* A condition that names an absent item does not hold. */
 PsStatus ps_live_world_condition(PsLiveWorld *live, PsLive condition, bool *holds, PsError *error);
 
-/* A value of the present frame, which may be infinite or NaN. It is not `present` if it names an
- * absent item, or if it reads a load in frame 0. */
+/* The value now, which may be infinite or NaN. It is not `present` if it names an absent item. */
+PsStatus ps_live_world_read(PsLiveWorld *live, PsLive expression, double *value, bool *present,
+                            PsError *error);
+
+/* The same for a metric, to which a load is not present in frame 0. */
 PsStatus ps_live_world_sample(PsLiveWorld *live, PsLive expression, double *value, bool *present,
                               PsError *error);
 
-/* Slots are as in PsSymbol. A word or a long vector is copied. */
+/* Slots are as in PsSymbol. A value keeps the type and size that it has; a word is copied. */
 PsValue ps_live_world_parameter(const PsLiveWorld *live, uint32_t slot);
 PsStatus ps_live_world_set_parameter(PsLiveWorld *live, uint32_t slot, PsValue value);
 

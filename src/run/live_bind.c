@@ -19,7 +19,7 @@ static PsStatus bind_field(const PsWorld *world, const PsReference *reference, P
 static PsStatus find_members(PsLiveWorld *live, uint32_t group)
 {
     const PsWorld *world = live->world;
-    PsBinding *binding = &live->bindings[group];
+    PsBinding *binding = &live->bindings.items[group];
     const char *pattern = reference_at(live, group)->path[0];
     binding->members.count = 0;
     for (PsItemKind which = PS_ITEM_BODY; which <= PS_ITEM_NODE; which++) {
@@ -40,7 +40,7 @@ static PsStatus find_members(PsLiveWorld *live, uint32_t group)
 static PsStatus look_up(PsLiveWorld *live, uint32_t index, const PsWorld *world, PsExprError *error)
 {
     const PsReference *reference = reference_at(live, index);
-    PsBinding *binding = &live->bindings[index];
+    PsBinding *binding = &live->bindings.items[index];
     if (reference->kind == PS_REFERENCE_GROUP)
         return find_members(live, index);
     if (ps_reference_is_energy(reference))
@@ -57,7 +57,7 @@ static PsStatus look_up(PsLiveWorld *live, uint32_t index, const PsWorld *world,
 PsStatus ps_live_bind(PsLiveWorld *live, uint32_t index, PsLiveWorld **view, PsExprError *error)
 {
     const char *client = reference_at(live, index)->client;
-    PsBinding *binding = &live->bindings[index];
+    PsBinding *binding = &live->bindings.items[index];
     *view = live;
     if (client)
         *view = live->views.client ? live->views.client(live->views.context, client) : NULL;
@@ -73,7 +73,7 @@ PsStatus ps_live_bind(PsLiveWorld *live, uint32_t index, PsLiveWorld **view, PsE
 PsStatus ps_live_select(PsRun *run, uint32_t group, size_t member, bool *found, PsExprError *error)
 {
     PsLiveWorld *live = run->context, *view;
-    PsBinding *binding = &live->bindings[group];
+    PsBinding *binding = &live->bindings.items[group];
     PS_TRY(ps_live_bind(live, group, &view, error));
     *found = member < binding->members.count;
     if (*found)
@@ -94,11 +94,11 @@ static PsStatus find_item(PsLiveWorld *live, uint32_t index, uint32_t position, 
 {
     const PsReference *reference = reference_at(live, index);
     if (reference->path[position]) {
-        *item = live->bindings[index].items[position];
+        *item = live->bindings.items[index].items[position];
         return item->kind ? PS_OK : fail_absent(live, reference, reference->path[position], error);
     }
     if (reference->group != PS_NONE) {
-        *item = live->bindings[reference->group].items[0];
+        *item = live->bindings.items[reference->group].items[0];
         return PS_OK;
     }
     *item = (PsItem){PS_ITEM_BODY, live->self};
@@ -112,7 +112,7 @@ static PsStatus find_item(PsLiveWorld *live, uint32_t index, uint32_t position, 
 static PsStatus read_field(PsLiveWorld *live, uint32_t index, PsFieldRead *read, PsValue *value)
 {
     const PsReference *reference = reference_at(live, index);
-    PsBinding *binding = &live->bindings[index];
+    PsBinding *binding = &live->bindings.items[index];
     PsItem item = {0};
     if (binding->field.kind != &ps_energy_fields)
         PS_TRY(find_item(live, index, 0, &item, read->error));

@@ -3,11 +3,6 @@
 
 #include "run/live_state.h"
 
-typedef struct Check {
-    const PsLiveWorld *live;
-    const PsSceneItem **selves; /* by group */
-} Check;
-
 PsStatus ps_live_fail(const PsLiveWorld *live, const PsProgram *program, const PsExprError *fault,
                       PsError *error)
 {
@@ -34,7 +29,7 @@ static PsStatus require_body(PsItemKind kind, const char *name, const PsReferenc
 PsStatus ps_group_admits(const PsLiveWorld *live, uint32_t group, PsItemKind kind, const void *def,
                          const char *name, PsExprError *error)
 {
-    for (uint32_t i = group + 1; i < live->bindings[group].end; i++) {
+    for (uint32_t i = group + 1; i < live->bindings.items[group].end; i++) {
         const PsReference *reference = &live->programs->references.items[i];
         PsFieldBinding binding;
         if (reference->group != group || reference->kind == PS_REFERENCE_GROUP)
@@ -51,32 +46,34 @@ PsStatus ps_group_admits(const PsLiveWorld *live, uint32_t group, PsItemKind kin
 static PsStatus select_stand_in(PsRun *run, uint32_t group, size_t member, bool *found,
                                 PsExprError *error)
 {
-    const Check *check = run->context;
-    const PsScene *scene = check->live->scene;
+    const PsLiveWorld *live = run->context;
+    const PsScene *scene = live->scene;
     const PsReference *reference = &scene->programs.references.items[group];
     *found = member == 0;
     if (!*found)
         return PS_OK;
     ps_expr_fail(error, reference->offset, "no item's name matches '%s'", reference->path[0]);
     for (size_t i = 0; i < scene->items.count; i++) {
-        const PsSceneItem *item = check->selves[group] = &scene->items.items[i];
+        const PsSceneItem *item = &scene->items.items[i];
+        live->bindings.items[group].stand_in = item;
         if (ps_name_matches(reference->path[0], item->name) &&
-            ps_group_admits(check->live, group, item->kind, item->def, item->name, error) == PS_OK)
+            ps_group_admits(live, group, item->kind, item->def, item->name, error) == PS_OK)
             return PS_OK;
     }
     return PS_BAD_INPUT;
 }
 
-static PsStatus find_item(const Check *check, const PsReference *reference, uint32_t position,
+static PsStatus find_item(const PsLiveWorld *live, const PsReference *reference, uint32_t position,
                           const PsSceneItem **item, PsExprError *error)
 {
     static const PsSceneItem any_body = {.name = "self", .kind = PS_ITEM_BODY};
-    const PsScene *scene = check->live->scene;
+    const PsScene *scene = live->scene;
     const char *name = reference->path[position];
     if (name)
         *item = ps_scene_find(scene, name);
     else
-        *item = reference->group == PS_NONE ? &any_body : check->selves[reference->group];
+        *item = reference->group == PS_NONE ? &any_body
+                                            : live->bindings.items[reference->group].stand_in;
     if (*item)
         return PS_OK;
     PsNearMiss miss = {.word = name};
@@ -98,7 +95,23 @@ static PsStatus check_network(const PsScene *scene, const PsReference *reference
     return PS_OK;
 }
 
-static PsStatus check_field(const Check *check, const PsReference *reference, double index,
+/* The timeline may add another kind of item under a name that it has freed. */
+static PsStatus bind_any_namesake(const PsScene *scene, const PsSceneItem *first,
+                                  const PsReference *reference, PsFieldBinding *binding,
+                                  PsExprError *error)
+{
+    PsStatus status = ps_field_bind(ps_field_kind(first->kind), first->def, first->name, reference,
+                                    binding, error);
+    for (size_t i = scene->initial_count; status != PS_OK && i < scene->items.count; i++) {
+        const PsSceneItem *item = &scene->items.items[i];
+        if (reference->path[0] && strcmp(item->name, first->name) == 0)
+            status = ps_field_bind(ps_field_kind(item->kind), item->def, item->name, reference,
+                                   binding, error);
+    }
+    return status;
+}
+
+static PsStatus check_field(const PsLiveWorld *live, const PsReference *reference, double index,
                             PsValue *value, PsExprError *error)
 {
     PsFieldBinding binding;
@@ -106,9 +119,8 @@ static PsStatus check_field(const Check *check, const PsReference *reference, do
     if (ps_reference_is_energy(reference)) {
         PS_TRY(ps_field_bind(&ps_energy_fields, NULL, "energy", reference, &binding, error));
     } else {
-        PS_TRY(find_item(check, reference, 0, &item, error));
-        PS_TRY(ps_field_bind(ps_field_kind(item->kind), item->def, item->name, reference, &binding,
-                             error));
+        PS_TRY(find_item(live, reference, 0, &item, error));
+        PS_TRY(bind_any_namesake(live->scene, item, reference, &binding, error));
     }
     uint32_t size = binding.kind->fields[binding.field].size;
     *value = (PsValue){.type = size == 1 ? PS_VALUE_NUMBER : PS_VALUE_VECTOR, .count = size};
@@ -118,14 +130,14 @@ static PsStatus check_field(const Check *check, const PsReference *reference, do
 static PsStatus read_stand_in(PsRun *run, uint32_t number, double index, PsValue *value,
                               PsExprError *error)
 {
-    const Check *check = run->context;
-    const PsReference *reference = &check->live->programs->references.items[number];
-    PS_TRY(check_network(check->live->scene, reference, error));
+    const PsLiveWorld *live = run->context;
+    const PsReference *reference = &live->programs->references.items[number];
+    PS_TRY(check_network(live->scene, reference, error));
     if (reference->kind == PS_REFERENCE_FIELD)
-        return check_field(check, reference, index, value, error);
+        return check_field(live, reference, index, value, error);
     for (uint32_t i = 0; i < reference->length; i++) {
         const PsSceneItem *item;
-        PS_TRY(find_item(check, reference, i, &item, error));
+        PS_TRY(find_item(live, reference, i, &item, error));
         PS_TRY(require_body(item->kind, item->name, reference, error));
     }
     if (reference->kind == PS_REFERENCE_OWNER)
@@ -137,20 +149,15 @@ static PsStatus read_stand_in(PsRun *run, uint32_t number, double index, PsValue
     return PS_OK;
 }
 
-PsStatus ps_live_check(PsLiveWorld *live, PsError *error)
+PsStatus ps_live_check(PsLiveWorld *live, size_t first, PsError *error)
 {
     const PsPrograms *programs = live->programs;
-    Check check = {live, (const PsSceneItem **)ps_arena_allocate(
-                             &live->arena, programs->references.count + 1, sizeof *check.selves)};
-    if (!check.selves)
-        return PS_NO_MEMORY;
     PsRun running = live->run;
     live->run.read = read_stand_in;
     live->run.select = select_stand_in;
-    live->run.context = &check;
     live->run.checking = true;
     PsStatus status = PS_OK;
-    for (size_t i = 0; i < programs->programs.count && status == PS_OK; i++) {
+    for (size_t i = first; i < programs->programs.count && status == PS_OK; i++) {
         const PsProgram *program = &programs->programs.items[i];
         double numbers[PS_SHORT_VECTOR];
         PsExprError fault;

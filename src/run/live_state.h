@@ -10,8 +10,9 @@ typedef struct PsBinding {
     uint64_t items_version;
     PsItem items[2]; /* of the kind PS_ITEM_NONE while absent */
     PsFieldBinding field;
-    PS_ARRAY(PsItem) members; /* of a group */
-    uint32_t end;             /* of a group: its `self` references stand before this one */
+    PS_ARRAY(PsItem) members;    /* of a group */
+    uint32_t end;                /* of a group: its `self` references stand before this one */
+    const PsSceneItem *stand_in; /* of a group: its `self` while it is being checked */
 } PsBinding;
 
 typedef struct PsJointLoads {
@@ -46,7 +47,9 @@ struct PsLiveWorld {
     PsWorld *world;
     PsLiveViews views;
     PsArena arena;
-    PsBinding *bindings; /* by reference */
+    PS_ARRAY(PsBinding) bindings; /* by reference, as is the next */
+    PsIndexArray group_sizes;
+    size_t checked; /* programs */
     PsValue *parameters;
     PsKeptLoads loads;
 
@@ -62,8 +65,8 @@ struct PsLiveWorld {
 
 /* live_check.c */
 
-/* Tries every program on stand-in values of the right types. */
-PsStatus ps_live_check(PsLiveWorld *live, PsError *error);
+/* Tries the programs from index `first` on stand-in values of the right types. */
+PsStatus ps_live_check(PsLiveWorld *live, size_t first, PsError *error);
 
 /* Whether every field that a group's expression reads of `self` exists for such an item. */
 PsStatus ps_group_admits(const PsLiveWorld *live, uint32_t group, PsItemKind kind, const void *def,

@@ -34,7 +34,7 @@ static PsStatus read_everywhere(PsReader *reader, const PsSection *section)
     return worst;
 }
 
-static PsStatus make_later_calls(PsReader *reader)
+PsStatus ps_make_later_calls(PsReader *reader)
 {
     PsStatus worst = PS_OK;
     for (size_t i = 0; i < reader->later.count; i++) {
@@ -60,7 +60,7 @@ static PsStatus read_scene(PsReader *reader)
     for (const PsSection *const *section = ps_sections; *section; section++)
         if (*section != &ps_params_section)
             PS_GO_ON(reader, &worst, read_everywhere(reader, *section));
-    PS_GO_ON(reader, &worst, make_later_calls(reader));
+    PS_GO_ON(reader, &worst, ps_make_later_calls(reader));
     PS_GO_ON(reader, &worst, ps_check_references(reader));
     PS_GO_ON(reader, &worst, ps_check_overrides_used(reader));
     return reader->errors.count ? PS_BAD_INPUT : worst;
@@ -83,6 +83,7 @@ static void free_reader(PsReader *reader)
     ps_text_free(&reader->text);
     ps_text_free(&reader->renamed);
     ps_arena_free(&reader->scratch);
+    free(reader);
 }
 
 static PsStatus fill_scene(PsScene *scene, const PsLoadOptions *options, PsError *error)
@@ -95,12 +96,18 @@ static PsStatus fill_scene(PsScene *scene, const PsLoadOptions *options, PsError
     scene->fingerprint = root->input.hash;
     if (source->from_file)
         PS_TRY(ps_array_push(&scene->inputs, scene->path));
-    PsReader reader = {.scene = scene, .source = source, .first_error = error};
-    reader.layers[reader.layer_count++] = "default";
+    PsReader *reader = scene->reader = malloc(sizeof *reader);
+    if (!reader)
+        return PS_NO_MEMORY;
+    *reader = (PsReader){.scene = scene, .source = source, .first_error = error};
+    reader->layers[reader->layer_count++] = "default";
     if (options)
-        reader.options = *options;
-    PsStatus status = read_scene(&reader);
-    free_reader(&reader);
+        reader->options = *options;
+    PsStatus status = read_scene(reader);
+    if (!reader->options.keeps_reader) {
+        free_reader(reader);
+        scene->reader = NULL;
+    }
     return status;
 }
 
@@ -168,6 +175,8 @@ void ps_scene_destroy(PsScene *scene)
 {
     if (!scene)
         return;
+    if (scene->reader)
+        free_reader(scene->reader);
     ps_array_free(&scene->items);
     ps_array_free(&scene->inputs);
     ps_programs_free(&scene->programs);

@@ -134,6 +134,10 @@ struct PsReader {
             *(worst) = step_status;                                                                \
     } while (0)
 
+/* load.c */
+
+PsStatus ps_make_later_calls(PsReader *reader);
+
 /* reader.c */
 
 /* Reports a message that is already complete. */

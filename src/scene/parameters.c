@@ -190,6 +190,8 @@ static PsStatus note_target(PsReader *reader, const PsNode *key)
 /* Any other parameter folds into a constant wherever it is used. */
 static PsStatus find_timeline_targets(PsReader *reader)
 {
+    for (size_t i = 0; i < reader->options.variable_count; i++)
+        PS_TRY(ps_names_put(&reader->timeline_targets, reader->options.variables[i], 0));
     const PsSection *section = ps_find_section("timeline");
     const PsNode *list = section ? reader->unit->sections[ps_section_index(section)] : NULL;
     for (size_t i = 0; list && list->kind == PS_NODE_LIST && i < list->count; i++) {

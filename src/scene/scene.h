@@ -84,6 +84,7 @@ typedef struct PsScene {
     PsArena arena;
     PsSceneSource *source;
     bool owns_source;
+    PsReader *reader; /* null once loaded, unless it was kept for edits.h */
 } PsScene;
 
 typedef struct PsLoadOptions {
@@ -92,6 +93,9 @@ typedef struct PsLoadOptions {
     PsWarningSink warnings; /* each is complete: "FILE:LINE:COLUMN: warning: ...", and the line */
     PsWarningSink errors;   /* gets every error in the same form; `error` holds only the first */
     bool *path_is_wrong;    /* if not null, set when an override names nothing */
+    bool keeps_reader;      /* for edits.h */
+    const char *const *variables; /* parameters to treat as if the timeline set them */
+    size_t variable_count;
 } PsLoadOptions;
 
 /* In all of these `options` may be null, and the message in `error` is complete, with its place

@@ -158,6 +158,16 @@ static PsStatus read_root(PsSceneSource *source, const char *path, const char *t
     return ps_source_parse(source, file, error);
 }
 
+PsStatus ps_source_add_text(PsSceneSource *source, const char *path, const char *text, size_t size,
+                            PsSourceFile **file, PsError *error)
+{
+    bool from_file = source->from_file;
+    PsStatus status = read_root(source, path, text, size, error);
+    source->from_file = from_file;
+    *file = source->files.items[source->files.count - 1];
+    return status;
+}
+
 static PsStatus open_source(const char *path, const char *text, size_t size, PsSceneSource **source,
                             PsError *error)
 {

@@ -32,6 +32,10 @@ struct PsSceneSource {
 PsStatus ps_source_read(PsSceneSource *source, const char *path, size_t most_bytes,
                         PsSourceFile **file, PsError *error);
 
+/* A further file, from memory, parsed. The message of a failure is complete. */
+PsStatus ps_source_add_text(PsSceneSource *source, const char *path, const char *text, size_t size,
+                            PsSourceFile **file, PsError *error);
+
 /* Gives the file a document whose root is a map. The message of a failure is complete. */
 PsStatus ps_source_parse(PsSceneSource *source, PsSourceFile *file, PsError *error);
 

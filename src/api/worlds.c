@@ -1,0 +1,153 @@
+/* Loading, stepping and destroying. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "api/api.h"
+#include "scene/edits.h"
+
+enum { MOST_THREADS = 1024 };
+
+const char *physsim_version(void)
+{
+    return PHYSSIM_VERSION;
+}
+
+PhyssimStatus ps_api_fail(PhyssimError *error, PhyssimStatus status, const char *format, ...)
+{
+    if (!error)
+        return status;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+PhyssimStatus ps_api_finish(PsStatus status, const PsError *cause, PhyssimError *error)
+{
+    static const PhyssimStatus statuses[] = {
+        [PS_BAD_INPUT] = PHYSSIM_BAD_INPUT,
+        [PS_IO_ERROR] = PHYSSIM_IO_ERROR,
+        [PS_NO_MEMORY] = PHYSSIM_NO_MEMORY,
+        [PS_DIVERGED] = PHYSSIM_DIVERGED,
+    };
+    if (status == PS_OK)
+        return PHYSSIM_OK;
+    return ps_api_fail(error, statuses[status], "%s", ps_error_text(cause, status));
+}
+
+PhyssimStatus ps_api_may_change(const PhyssimWorld *world, PhyssimError *error)
+{
+    if (world->stepping)
+        return ps_api_fail(error, PHYSSIM_BAD_INPUT, "a world cannot change during its own step");
+    if (world->broken)
+        return ps_api_fail(error, PHYSSIM_BAD_INPUT, "a step has failed, so this world has ended");
+    return PHYSSIM_OK;
+}
+
+static size_t count_texts(const char *const *texts)
+{
+    size_t count = 0;
+    while (texts && texts[count])
+        count++;
+    return count;
+}
+
+static PsStatus load_scene(PhyssimWorld *world, const char *path, const char *text,
+                           const PhyssimOptions *options, PsError *error)
+{
+    PsLoadOptions loading = {
+        .overrides = options->overrides,
+        .override_count = count_texts(options->overrides),
+        .warnings = {options->warn, options->context},
+        .keeps_reader = true,
+        .variables = options->variables,
+        .variable_count = count_texts(options->variables),
+    };
+    PS_TRY(text ? ps_scene_load_text("<text>", text, strlen(text), &loading, &world->scene, error)
+                : ps_scene_load_file(path, &loading, &world->scene, error));
+    const PsSymbol *symbol;
+    for (size_t i = 0; i < loading.variable_count; i++)
+        PS_TRY(ps_scene_variable(world->scene, options->variables[i], &symbol, error));
+    return PS_OK;
+}
+
+static PsStatus build(PhyssimWorld *world, const char *path, const char *text,
+                      const PhyssimOptions *options, PsError *error)
+{
+    if (!path && !text)
+        return ps_fail(error, PS_BAD_INPUT, "no scene was given");
+    if (options->threads < 0 || options->threads > MOST_THREADS)
+        return ps_fail(error, PS_BAD_INPUT, "threads must be from 0 to %d", MOST_THREADS);
+    PS_TRY(load_scene(world, path, text, options, error));
+    if (options->threads > 1)
+        PS_TRY(ps_pool_create(options->threads, &world->pool));
+    PsSimulationOptions running = {world->pool, .warnings = {options->warn, options->context}};
+    PS_TRY(ps_simulation_create(world->scene, &running, &world->simulation, error));
+    world->engine = world->simulation->world;
+    return PS_OK;
+}
+
+static PhyssimStatus load(const char *path, const char *text, const PhyssimOptions *options,
+                          PhyssimWorld **world, PhyssimError *error)
+{
+    PsError cause = {""};
+    *world = calloc(1, sizeof **world);
+    PsStatus status =
+        *world ? build(*world, path, text, options ? options : &(PhyssimOptions){0}, &cause)
+               : PS_NO_MEMORY;
+    if (status != PS_OK) {
+        physsim_destroy(*world);
+        *world = NULL;
+    }
+    return ps_api_finish(status, &cause, error);
+}
+
+PhyssimStatus physsim_load_file(const char *path, const PhyssimOptions *options,
+                                PhyssimWorld **world, PhyssimError *error)
+{
+    return load(path, NULL, options, world, error);
+}
+
+PhyssimStatus physsim_load_text(const char *text, const PhyssimOptions *options,
+                                PhyssimWorld **world, PhyssimError *error)
+{
+    return load(NULL, text, options, world, error);
+}
+
+void physsim_destroy(PhyssimWorld *world)
+{
+    if (!world)
+        return;
+    ps_simulation_destroy(world->simulation);
+    ps_pool_destroy(world->pool);
+    ps_scene_destroy(world->scene);
+    ps_array_free(&world->actions);
+    ps_array_free(&world->expressions);
+    ps_names_free(&world->action_texts);
+    for (size_t i = 0; i < PS_COUNT_OF(world->expression_texts); i++)
+        ps_names_free(&world->expression_texts[i]);
+    ps_arena_free(&world->arena);
+    free(world);
+}
+
+PhyssimStatus physsim_step(PhyssimWorld *world, PhyssimError *error)
+{
+    PS_API_TRY(ps_api_may_change(world, error));
+    PsError cause;
+    bool stops = false;
+    world->stepping = true;
+    PsStatus status = ps_simulation_advance(world->simulation, &stops, &cause);
+    world->stepping = false;
+    world->broken = status != PS_OK;
+    world->engine->events.count = 0;
+    if (status == PS_OK && stops)
+        return ps_api_fail(error, PHYSSIM_STOPPED, "the timeline has stopped the scene");
+    return ps_api_finish(status, &cause, error);
+}
+
+double physsim_time(const PhyssimWorld *world)
+{
+    return (double)world->engine->frame * world->engine->settings.timestep;
+}
