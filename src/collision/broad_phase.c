@@ -10,7 +10,7 @@ bool ps_colliders_may_meet(const PsCollision *collision, const PsBodies *bodies,
 {
     uint32_t both = a->flags & b->flags, either = a->flags | b->flags;
     if (a->body == b->body || both & (PS_PROXY_STATIC | PS_PROXY_SENSOR) ||
-        !(either & (PS_PROXY_DYNAMIC | PS_PROXY_SENSOR)) || (a->group && a->group == b->group))
+        !(either & (PS_PROXY_DYNAMIC | PS_PROXY_SENSOR)))
         return false;
     if (!(both & PS_PROXY_PLAIN) &&
         !ps_filters_allow(&bodies->records.items[a->body].def, &bodies->records.items[b->body].def))
@@ -22,9 +22,9 @@ static PsStatus build_tree(PsCollision *collision, PsTree *tree, uint32_t static
 {
     tree->leaves.count = 0;
     for (uint32_t i = 0; i < collision->proxies.count; i++) {
-        const PsProxy *proxy = &collision->proxies.items[i];
-        if ((proxy->flags & PS_PROXY_STATIC) == static_flag)
-            PS_TRY(ps_array_push(&tree->leaves, (PsLeaf){proxy->padded, i, proxy->group}));
+        const PsCollider *collider = &collision->colliders.items[i];
+        if ((collision->proxies.items[i].flags & PS_PROXY_STATIC) == static_flag)
+            PS_TRY(ps_array_push(&tree->leaves, (PsLeaf){collider->padded, i, collider->group}));
     }
     return ps_tree_build(tree, collision->proxies.count);
 }
@@ -48,9 +48,9 @@ static PsStatus update_trees(PsCollision *collision)
         uint32_t index = collision->searching.items[i];
         const PsProxy *proxy = &collision->proxies.items[index];
         if (proxy->flags & PS_PROXY_STATIC)
-            ps_tree_move(&collision->static_tree, index, &proxy->padded);
+            ps_tree_move(&collision->static_tree, index, &collision->colliders.items[index].padded);
         else if (!rebuild)
-            ps_tree_move(moving, index, &proxy->padded);
+            ps_tree_move(moving, index, &collision->colliders.items[index].padded);
     }
     return rebuild ? build_tree(collision, moving, 0) : PS_OK;
 }
@@ -82,10 +82,11 @@ static void search_range(void *context, size_t begin, size_t end, int worker)
     search.worker = &collision->workers.items[worker];
     for (size_t i = begin; i < end; i++) {
         search.searcher = collision->searching.items[i];
-        const PsProxy *proxy = &collision->proxies.items[search.searcher];
-        ps_tree_search(&collision->moving_tree, &proxy->padded, proxy->group, note_pair, &search);
-        if (!(proxy->flags & PS_PROXY_STATIC))
-            ps_tree_search(&collision->static_tree, &proxy->padded, proxy->group, note_pair,
+        const PsCollider *collider = &collision->colliders.items[search.searcher];
+        ps_tree_search(&collision->moving_tree, &collider->padded, collider->group, note_pair,
+                       &search);
+        if (!(collision->proxies.items[search.searcher].flags & PS_PROXY_STATIC))
+            ps_tree_search(&collision->static_tree, &collider->padded, collider->group, note_pair,
                            &search);
     }
 }

@@ -31,7 +31,7 @@ static void archive_collider(PsProxy *proxy, PsCollider *collider, PsArchive *ar
     if (ps_archive_is_loading(archive)) {
         proxy->flags &= ~PS_PROXY_CHANGED;
         proxy->flags |= (moving ? PS_PROXY_MOVING : 0) | (changed ? PS_PROXY_CHANGED : 0);
-        proxy->padded = proxy->reach;
+        collider->padded = proxy->reach;
     }
 }
 

@@ -8,11 +8,18 @@
 #define PADDING 0.2
 #define PASSES_AHEAD 2.0
 
+static float to_float(double value)
+{
+    return (float)ps_clamp(value, -1e18, 1e18);
+}
+
 static uint32_t described_flags(const PsBodyDef *def, const PsShapeDef *shape)
 {
     bool is_static = def->type == PS_STATIC;
     return (is_static ? PS_PROXY_STATIC : 0) | (def->type == PS_DYNAMIC ? PS_PROXY_DYNAMIC : 0) |
            (shape->sensor ? PS_PROXY_SENSOR : 0) |
+           (shape->material.restitution > 0 ? PS_PROXY_BOUNCY : 0) |
+           (ps_geometry_has_parts(&shape->geometry) ? PS_PROXY_PARTS : 0) |
            (ps_filter_is_plain(&def->filter) ? PS_PROXY_PLAIN : 0) |
            (is_static && shape->geometry.type == PS_PLANE ? PS_PROXY_FIXED_PLANE : 0) |
            (ps_is_zero(def->surface_velocity) ? 0 : PS_PROXY_CONVEYOR);
@@ -32,18 +39,22 @@ void ps_colliders_describe(PsCollision *collision, const PsBodies *bodies, uint3
         collider->pose = ps_pose_compose(bodies->states.items[body].pose, collider->local);
         collider->turned = ps_quat_identity();
         collider->radius = ps_min(ps_geometry_radius(&shape->geometry), LARGEST_RADIUS);
-        collider->inner_radius = ps_min(ps_geometry_inner_radius(&shape->geometry), LARGEST_RADIUS);
-        if (!shape->sensor)
-            tracked->leeway = ps_min(tracked->leeway, collider->inner_radius / 2);
+        collider->type = shape->geometry.type;
+        collider->solver = shape->solver == PS_SOLVER_INHERIT ? record->def.solver : shape->solver;
 
         PsProxy *proxy = &collision->proxies.items[tracked->first + k];
         uint32_t flags = described_flags(&record->def, shape);
-        if ((flags ^ proxy->flags) & PS_PROXY_STATIC || proxy->group != record->def.filter.group)
+        if ((flags ^ proxy->flags) & PS_PROXY_STATIC || collider->group != record->def.filter.group)
             collision->trees_stale = true;
         proxy->flags = flags | PS_PROXY_CHANGED | PS_PROXY_SEARCH;
         proxy->body = body;
-        proxy->group = record->def.filter.group;
-        proxy->solver = shape->solver == PS_SOLVER_INHERIT ? record->def.solver : shape->solver;
+        collider->group = record->def.filter.group;
+        proxy->inner_radius =
+            to_float(ps_min(ps_geometry_inner_radius(&shape->geometry), LARGEST_RADIUS));
+        proxy->gravity_scale =
+            record->def.type == PS_DYNAMIC ? to_float(fabs(record->def.gravity_scale)) : 0;
+        if (!shape->sensor)
+            tracked->leeway = ps_min(tracked->leeway, proxy->inner_radius / 2);
         collision->has_sensors |= shape->sensor;
         collision->has_restitution |= shape->material.restitution > 0;
         collision->changed = true;
@@ -136,13 +147,13 @@ PsStatus ps_colliders_lay_out(PsCollision *collision, const PsBodies *bodies)
  * its own axis moves nothing. */
 static double surface_motion(const PsCollider *collider, PsVec3 turn)
 {
-    const PsGeometry *geometry = &collider->shape->geometry;
-    if (geometry->type == PS_SPHERE)
+    if (collider->type == PS_SPHERE)
         return 0;
-    if (geometry->type != PS_CAPSULE && geometry->type != PS_CYLINDER)
+    if (collider->type != PS_CAPSULE && collider->type != PS_CYLINDER)
         return ps_length(turn) * collider->radius;
     PsVec3 axis = ps_rotate(collider->pose.orientation, ps_vec3(0, 1, 0));
-    double lever = geometry->type == PS_CAPSULE ? geometry->length / 2 : collider->radius;
+    double lever =
+        collider->type == PS_CAPSULE ? collider->shape->geometry.length / 2 : collider->radius;
     return ps_length(ps_cross(turn, axis)) * lever;
 }
 
@@ -154,23 +165,23 @@ static PsBounds widen(PsBounds bounds, double margin, PsVec3 travel)
 }
 
 /* Whether the padded box holds the reach, and exceeds it nowhere by more than `slack`. */
-static bool padding_serves(const PsProxy *proxy, float slack)
+static bool padding_serves(const PsBox *padded, const PsBox *reach, float slack)
 {
     bool serves = true;
     for (int k = 0; k < 3; k++) {
-        float below = proxy->reach.low[k] - proxy->padded.low[k];
-        float above = proxy->padded.high[k] - proxy->reach.high[k];
+        float below = reach->low[k] - padded->low[k];
+        float above = padded->high[k] - reach->high[k];
         serves &= (below >= 0) & (above >= 0) & (below <= slack) & (above <= slack);
     }
     return serves;
 }
 
-static void set_boxes(PsProxy *proxy, const PsCollider *collider, const PsBody *body,
+static void set_boxes(PsProxy *proxy, PsCollider *collider, const PsBody *body,
                       const PsCollisionPass *pass)
 {
     PsVec3 travel = ps_scale(body->velocity.linear, pass->duration);
     PsBounds bounds = ps_geometry_bounds(&collider->shape->geometry, collider->pose);
-    bounds = widen(bounds, pass->tolerance / 2 + collider->spin, travel);
+    bounds = widen(bounds, pass->tolerance / 2 + proxy->spin, travel);
     if (ps_body_is_simulated(body)) {
         double fall = body->gravity_scale * pass->duration * pass->duration / 2;
         bounds = widen(bounds, 0, ps_scale(pass->gravity, fall));
@@ -179,23 +190,24 @@ static void set_boxes(PsProxy *proxy, const PsCollider *collider, const PsBody *
     /* Within a frame a reach only grows, so that no pair is lost with its impulses. */
     proxy->reach = pass->starts_frame ? reach : ps_box_union(reach, &proxy->reach);
 
-    double padding = proxy->flags & PS_PROXY_STATIC ? 0 : PADDING * collider->inner_radius;
-    double slack = 3 * (padding + (PASSES_AHEAD + 1) * collider->travel + collider->spin);
-    if (padding_serves(proxy, (float)ps_min(slack, LARGEST_RADIUS)))
+    double padding = proxy->flags & PS_PROXY_STATIC ? 0 : PADDING * proxy->inner_radius;
+    double slack = 3 * (padding + (PASSES_AHEAD + 1) * proxy->distance + proxy->spin);
+    if (padding_serves(&collider->padded, &proxy->reach, (float)ps_min(slack, LARGEST_RADIUS)))
         return;
     bounds = widen(bounds, padding, ps_scale(travel, PASSES_AHEAD));
-    proxy->padded = ps_box_union(ps_box_around(bounds), &proxy->reach);
+    collider->padded = ps_box_union(ps_box_around(bounds), &proxy->reach);
     proxy->flags |= PS_PROXY_SEARCH;
 }
 
-static void place(PsCollider *collider, const PsBody *body, double duration)
+static void place(PsProxy *proxy, PsCollider *collider, const PsBody *body, double duration)
 {
     PsPose before = collider->pose;
     collider->pose = ps_pose_compose(body->pose, collider->local);
     collider->turned =
         ps_quat_multiply(collider->pose.orientation, ps_quat_inverse(before.orientation));
-    collider->moved = ps_distance(before.position, collider->pose.position) +
-                      surface_motion(collider, ps_scale(ps_quat_vector(collider->turned), 2));
+    proxy->moved =
+        to_float(ps_distance(before.position, collider->pose.position) +
+                 surface_motion(collider, ps_scale(ps_quat_vector(collider->turned), 2)));
 
     PsVec3 turn = ps_scale(body->velocity.angular, duration);
     double spin = surface_motion(collider, turn), offset = 0;
@@ -203,8 +215,10 @@ static void place(PsCollider *collider, const PsBody *body, double duration)
         offset = ps_length(collider->local.position);
         spin += ps_length(turn) * offset;
     }
-    collider->spin = ps_min(spin, 2 * (offset + collider->radius));
-    collider->travel = ps_length(body->velocity.linear) * duration;
+    proxy->spin = to_float(ps_min(spin, 2 * (offset + collider->radius)));
+    proxy->distance = to_float(ps_length(body->velocity.linear) * duration);
+    for (int k = 0; k < 3; k++)
+        proxy->travel[k] = to_float(body->velocity.linear.at[k] * duration);
 }
 
 typedef struct Placing {
@@ -221,7 +235,7 @@ static void place_range(void *context, size_t begin, size_t end, int worker)
         PsProxy *proxy = &placing->collision->proxies.items[i];
         PsCollider *collider = &placing->collision->colliders.items[i];
         if (proxy->flags & PS_PROXY_ACTIVE) {
-            place(collider, &placing->bodies[proxy->body], placing->pass->duration);
+            place(proxy, collider, &placing->bodies[proxy->body], placing->pass->duration);
             set_boxes(proxy, collider, &placing->bodies[proxy->body], placing->pass);
         }
     }
@@ -238,7 +252,7 @@ static void settle_flags(PsCollision *collision, PsBodies *bodies)
             proxy->flags = (proxy->flags & ~PS_PROXY_MOVING) | PS_PROXY_ACTIVE;
         } else if (proxy->flags & PS_PROXY_ACTIVE) {
             collision->colliders.items[i].turned = ps_quat_identity();
-            collision->colliders.items[i].moved = 0;
+            proxy->moved = 0;
             proxy->flags &= ~PS_PROXY_ACTIVE;
         }
     }

@@ -116,6 +116,7 @@ static PsStatus prepare_workers(PsCollision *collision, const PsPool *pool)
         PsWorker *worker = &collision->workers.items[i];
         worker->found.count = worker->staged.count = 0;
         worker->status = PS_OK;
+        worker->found_violent = false;
     }
     return PS_OK;
 }
@@ -143,7 +144,10 @@ const PsContactList *ps_collision_contacts(const PsCollision *collision)
     return &collision->contacts;
 }
 
-bool ps_collision_has_restitution(const PsCollision *collision)
+bool ps_collision_has_impacts(const PsCollision *collision)
 {
+    for (size_t i = 0; i < collision->workers.count; i++)
+        if (collision->workers.items[i].found_violent)
+            return true;
     return collision->has_restitution;
 }

@@ -39,8 +39,8 @@ PsStatus ps_collision_update(PsCollision *collision, PsBodies *bodies, const PsC
  * The pointers hold until the next update or change. */
 const PsContactList *ps_collision_contacts(const PsCollision *collision);
 
-/* False when no contact can have any. */
-bool ps_collision_has_restitution(const PsCollision *collision);
+/* False when no contact has restitution or is violent. */
+bool ps_collision_has_impacts(const PsCollision *collision);
 
 /* Call it once the bodies are restored. Exclusions are not kept: whoever holds one makes it again.
  */

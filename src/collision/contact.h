@@ -28,6 +28,7 @@ typedef struct PsContact {
     PsVec3 surface_velocity; /* of the second body over the first, at which nothing slides */
     PsVec3 friction_impulse; /* the iterative solver's, at the centre of the points */
     PsVec3 angular_impulse;  /* against twisting and rolling */
+    bool violent; /* so fast that its impact is taken at its true time even if it does not bounce */
     PsContactPoint points[PS_MOST_CONTACT_POINTS];
 } PsContact;
 

@@ -14,8 +14,7 @@
 
 static bool has_parts(const PsEncounter *encounter)
 {
-    return ps_geometry_has_parts(&encounter->colliders[0]->shape->geometry) ||
-           ps_geometry_has_parts(&encounter->colliders[1]->shape->geometry);
+    return (encounter->proxies[0]->flags | encounter->proxies[1]->flags) & PS_PROXY_PARTS;
 }
 
 /* How much the present velocities shorten the point's separation during the pass. */
@@ -76,8 +75,7 @@ static double share_until_struck(const PsEncounter *encounter, const PsManifold 
 
 static bool is_struck_at_a_slant(const PsEncounter *encounter, const PsManifold *manifold)
 {
-    const PsCollider *a = encounter->colliders[0], *b = encounter->colliders[1];
-    bool bounces = a->shape->material.restitution > 0 || b->shape->material.restitution > 0;
+    bool bounces = (encounter->proxies[0]->flags | encounter->proxies[1]->flags) & PS_PROXY_BOUNCY;
     double allowed = (bounces ? BOUNCING_SLANT : SLANT) * encounter->size;
     if (encounter->motion <= allowed)
         return false;
@@ -87,7 +85,7 @@ static bool is_struck_at_a_slant(const PsEncounter *encounter, const PsManifold 
     PsVec3 velocity =
         ps_subtract(encounter->bodies[0]->velocity.linear, encounter->bodies[1]->velocity.linear);
     double sideways = ps_length(ps_cross(velocity, manifold->normal)) * encounter->pass->duration;
-    return share * (sideways + a->spin + b->spin) > allowed;
+    return share * (sideways + encounter->proxies[0]->spin + encounter->proxies[1]->spin) > allowed;
 }
 
 /* A wide margin takes in too many triangles or teeth; a sweep finds what lies beyond this one. */
@@ -161,8 +159,8 @@ static double standing_reach(const PsEncounter *encounter, PsVec3 normal, double
     const PsVelocity *a = &encounter->bodies[0]->velocity, *b = &encounter->bodies[1]->velocity;
     double speed = ps_max(ps_dot(a->linear, normal), -ps_dot(b->linear, normal));
     *alone = ps_clamp(speed * pass->duration, 0, encounter->size);
-    double curving = ps_length(a->angular) * encounter->colliders[0]->spin +
-                     ps_length(b->angular) * encounter->colliders[1]->spin;
+    double curving = ps_length(a->angular) * encounter->proxies[0]->spin +
+                     ps_length(b->angular) * encounter->proxies[1]->spin;
     return pass->tolerance + fabs(ps_dot(pass->gravity, normal)) * encounter->fall +
            curving * pass->duration / 2;
 }
@@ -192,7 +190,7 @@ static void drop_idle_points(const PsEncounter *encounter, PsManifold *manifold)
 static bool are_flush_corners(const PsEncounter *encounter)
 {
     const PsCollider *a = encounter->colliders[0], *b = encounter->colliders[1];
-    if (a->shape->geometry.type != PS_BOX || b->shape->geometry.type != PS_BOX)
+    if (a->type != PS_BOX || b->type != PS_BOX)
         return false;
     double sliver = SLIVER * encounter->size - encounter->motion;
     if (sliver < 0)

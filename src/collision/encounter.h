@@ -6,6 +6,7 @@
 
 typedef struct PsEncounter {
     const PsCollisionPass *pass;
+    const PsProxy *proxies[2];
     const PsCollider *colliders[2];
     const PsBody *bodies[2];
     double fall;   /* s^2: times gravity, how far the pass may let one drop on the other */
@@ -14,21 +15,19 @@ typedef struct PsEncounter {
     double margin; /* m: farther apart than this, they cannot come within the tolerance */
 } PsEncounter;
 
-/* Completes an encounter that has its pass, colliders and bodies. */
+/* Sets the four numbers, from the pass and the proxies alone. */
 static inline void ps_encounter_measure(PsEncounter *encounter, double gravity)
 {
-    const PsCollider *a = encounter->colliders[0], *b = encounter->colliders[1];
-    const PsBody *first = encounter->bodies[0], *second = encounter->bodies[1];
-    double duration = encounter->pass->duration;
-    double scale = ps_max(fabs(first->gravity_scale), fabs(second->gravity_scale));
-    encounter->fall = scale * duration * duration / 2;
-    double travel = ps_distance(first->velocity.linear, second->velocity.linear) * duration;
+    const PsProxy *a = encounter->proxies[0], *b = encounter->proxies[1];
+    double duration = encounter->pass->duration, square = 0;
+    encounter->fall = ps_max(a->gravity_scale, b->gravity_scale) * duration * duration / 2;
+    for (int k = 0; k < 3; k++)
+        square += (double)(a->travel[k] - b->travel[k]) * (a->travel[k] - b->travel[k]);
+    double travel = sqrt(square);
     encounter->motion = travel + a->spin + b->spin;
-    encounter->size = a->inner_radius > 0 && b->inner_radius > 0
-                          ? ps_min(a->inner_radius, b->inner_radius)
-                          : ps_max(a->inner_radius, b->inner_radius);
+    encounter->size = ps_smaller_size(a, b);
     /* Either body may be stopped dead by a third while the other runs on. */
-    double alone = ps_min(ps_max(a->travel, b->travel), encounter->size);
+    double alone = ps_min(ps_max(a->distance, b->distance), encounter->size);
     encounter->margin = encounter->pass->tolerance + ps_max(travel, alone) + a->spin + b->spin +
                         encounter->fall * gravity;
 }

@@ -7,6 +7,9 @@
  * Once it is old the limit falls, so that bodies at rest end with exact normals. */
 #define REUSED_SHIFT 0.01
 #define OLD_REUSED_SHIFT 1e-5
+/* In inner radii per pass. */
+#define VIOLENT_MOTION 16
+
 enum { OLD_AGE = 15, PREFETCH_DISTANCE = 8 };
 
 typedef struct Update {
@@ -53,8 +56,8 @@ static bool may_be_reused(const PsEncounter *encounter)
 {
     if (encounter->motion > encounter->pass->tolerance / 2)
         return false;
-    PsGeometryType a = encounter->colliders[0]->shape->geometry.type;
-    PsGeometryType b = encounter->colliders[1]->shape->geometry.type;
+    PsGeometryType a = encounter->colliders[0]->type;
+    PsGeometryType b = encounter->colliders[1]->type;
     if (a == PS_CYLINDER || b == PS_CYLINDER)
         return false;
     return (a != PS_SPHERE && b != PS_SPHERE) || a >= PS_MESH || b >= PS_MESH;
@@ -82,8 +85,8 @@ static bool has_barely_moved(const PsEncounter *encounter, const PsContactPatch 
 
 static double rounding(const PsCollider *collider)
 {
-    const PsGeometry *geometry = &collider->shape->geometry;
-    return geometry->type == PS_SPHERE || geometry->type == PS_CAPSULE ? geometry->radius : 0;
+    bool round = collider->type == PS_SPHERE || collider->type == PS_CAPSULE;
+    return round ? collider->shape->geometry.radius : 0;
 }
 
 /* Carries the points along with the bodies. A point of a round shape stays under its core. */
@@ -117,13 +120,13 @@ static void carry_points(const PsEncounter *encounter, PsContact *contact)
 }
 
 /* Sets what the settings and the bodies' orientations decide. */
-static void describe(const Update *update, const PsProxyPair *pair, PsContact *contact)
+static void describe(const Update *update, const PsEncounter *encounter, PsContact *contact)
 {
     bool direct = update->pass->direct_enabled;
     contact->surface_velocity = ps_vec3(0, 0, 0);
     for (int side = 0; side < 2; side++) {
-        const PsProxy *proxy = &update->collision->proxies.items[pair->colliders[side]];
-        PsSolverType solver = proxy->solver;
+        const PsProxy *proxy = encounter->proxies[side];
+        PsSolverType solver = encounter->colliders[side]->solver;
         direct &= (solver == PS_SOLVER_INHERIT ? update->pass->default_solver : solver) ==
                   PS_SOLVER_DIRECT;
         contact->bodies[side] = proxy->body;
@@ -137,7 +140,17 @@ static void describe(const Update *update, const PsProxyPair *pair, PsContact *c
     contact->solver = direct ? PS_SOLVER_DIRECT : PS_SOLVER_ITERATIVE;
 }
 
-static void make_patch(const Update *update, const PsEncounter *encounter, const PsProxyPair *pair,
+/* The particles of a cloth are far too many to take one by one. */
+static bool is_violent(const PsEncounter *encounter)
+{
+    if (encounter->motion < VIOLENT_MOTION * encounter->size)
+        return false;
+    const PsBody *a = encounter->bodies[0], *b = encounter->bodies[1];
+    return (a->type != PS_DYNAMIC || a->moments.x > 0) &&
+           (b->type != PS_DYNAMIC || b->moments.x > 0);
+}
+
+static void make_patch(const Update *update, const PsEncounter *encounter,
                        const PsManifold *manifold, PsContactPatch *patch)
 {
     patch->part = manifold->part;
@@ -155,7 +168,9 @@ static void make_patch(const Update *update, const PsEncounter *encounter, const
     contact->friction_impulse = contact->angular_impulse = zero;
     ps_combine_materials(&encounter->colliders[0]->shape->material,
                          &encounter->colliders[1]->shape->material, contact);
-    describe(update, pair, contact);
+    describe(update, encounter, contact);
+    contact->violent = is_violent(encounter);
+    update->worker->found_violent |= contact->violent;
     for (uint32_t k = 0; k < manifold->point_count; k++) {
         const PsManifoldPoint *from = &manifold->points[k];
         PsContactPoint *point = &contact->points[k];
@@ -203,6 +218,7 @@ static void retire(const PsEncounter *encounter, PsContactPatch *patch)
 {
     PsContact *contact = &patch->contact;
     patch->age = PS_NONE;
+    contact->violent = false;
     carry_points(encounter, contact);
     contact->friction_impulse = contact->angular_impulse = ps_vec3(0, 0, 0);
     for (uint32_t k = 0; k < contact->point_count; k++) {
@@ -222,7 +238,7 @@ static PsStatus replace_patches(const Update *update, const PsEncounter *encount
         PsContactPatch *patch = stage(update, pair);
         if (!patch)
             return PS_NO_MEMORY;
-        make_patch(update, encounter, pair, &worker->manifolds.items[i], patch);
+        make_patch(update, encounter, &worker->manifolds.items[i], patch);
     }
     for (const PsContactPatch *old = pair->patches; old; old = old->next) {
         PsContactPatch *patch = successor(worker, first, count, old);
@@ -253,7 +269,7 @@ static PsStatus remake(const Update *update, const PsEncounter *encounter, PsPro
         return replace_patches(update, encounter, pair);
 
     PsContactPatch fresh;
-    make_patch(update, encounter, pair, manifolds->items, &fresh);
+    make_patch(update, encounter, manifolds->items, &fresh);
     ps_patch_inherit(&fresh.contact, &old->contact);
     if (fresh.contact.point_count > old->capacity) {
         pair->flags |= PS_PAIR_PARTED;
@@ -282,12 +298,13 @@ static PsStatus update_near_pair(const Update *update, PsProxyPair *pair, const 
     const PsBody *bodies = update->bodies->states.items;
     PsEncounter encounter = {
         .pass = update->pass,
+        .proxies = {a, b},
         .colliders = {&colliders[pair->colliders[0]], &colliders[pair->colliders[1]]},
         .bodies = {&bodies[a->body], &bodies[b->body]}};
     ps_encounter_measure(&encounter, update->gravity);
     bool changed = (a->flags | b->flags) & PS_PROXY_CHANGED;
     if (!pair->patches) {
-        double moved = encounter.colliders[0]->moved + encounter.colliders[1]->moved;
+        double moved = (double)a->moved + b->moved;
         pair->clearance = (float)ps_max(pair->clearance - moved, 0);
         if (!changed && pair->clearance > encounter.margin)
             return PS_OK;
@@ -300,15 +317,27 @@ static PsStatus update_near_pair(const Update *update, PsProxyPair *pair, const 
     for (PsContactPatch *patch = pair->patches; patch; patch = patch->next) {
         patch->age += patch->age < OLD_AGE;
         carry_points(&encounter, &patch->contact);
-        describe(update, pair, &patch->contact);
+        describe(update, &encounter, &patch->contact);
     }
     return PS_OK;
 }
 
-static void prefetch_patch(const PsContactPatch *patch)
+static void prefetch(const void *start, size_t size)
 {
-    for (size_t offset = 0; patch && offset < 6 * 64; offset += 64)
-        __builtin_prefetch((const char *)patch + offset, 1);
+    for (size_t offset = 0; offset < size; offset += 64)
+        __builtin_prefetch((const char *)start + offset);
+}
+
+static void prefetch_pair(const Update *update, const PsProxyPair *pair)
+{
+    if (!pair->patches)
+        return;
+    const PsCollision *collision = update->collision;
+    uint32_t second = pair->colliders[1];
+    prefetch(pair->patches, offsetof(PsContactPatch, contact.points[1]));
+    prefetch(&collision->colliders.items[second], offsetof(PsCollider, local));
+    prefetch(&update->bodies->states.items[collision->proxies.items[second].body],
+             offsetof(PsBody, inverse_mass));
 }
 
 static void update_range(void *context, size_t begin, size_t end, int worker)
@@ -323,7 +352,7 @@ static void update_range(void *context, size_t begin, size_t end, int worker)
         if (!((a->flags | b->flags) & PS_PROXY_ACTIVE))
             continue;
         if (i + PREFETCH_DISTANCE < end)
-            prefetch_patch(pair[PREFETCH_DISTANCE].patches);
+            prefetch_pair(&update, &pair[PREFETCH_DISTANCE]);
         if (!are_near(&update, pair, a, b)) {
             pair->flags = pair->patches ? PS_PAIR_PARTED : 0;
             pair->clearance = 0;

@@ -119,7 +119,7 @@ static void probe_collider(void *context, uint32_t index)
         return;
     PsSweptShape whole = probe_sweep(probe, probe->collider), core = whole;
     PsSweptShape obstacle = probe_sweep(probe, index);
-    double radius = CORE * collision->colliders.items[probe->collider].inner_radius;
+    double radius = CORE * collision->proxies.items[probe->collider].inner_radius;
     PsGeometry sphere = {.type = PS_SPHERE, .radius = radius};
     core.start.geometry = &sphere;
     core.start.pose.position =
@@ -151,8 +151,9 @@ double ps_collision_time_of_obstacle(const PsCollision *collision, const PsBodie
         PsBox last = ps_box_around(ps_geometry_bounds(end.geometry, end.pose));
         probe.box = ps_box_around(ps_geometry_bounds(end.geometry, swept.start.pose));
         probe.box = ps_box_union(probe.box, &last);
-        ps_tree_search(&collision->static_tree, &probe.box, proxy->group, probe_collider, &probe);
-        ps_tree_search(&collision->moving_tree, &probe.box, proxy->group, probe_collider, &probe);
+        uint32_t group = collision->colliders.items[probe.collider].group;
+        ps_tree_search(&collision->static_tree, &probe.box, group, probe_collider, &probe);
+        ps_tree_search(&collision->moving_tree, &probe.box, group, probe_collider, &probe);
     }
     return probe.fraction <= 1 ? from + probe.fraction * (to - from) : INFINITY;
 }
@@ -197,8 +198,7 @@ static void test_overlap(void *context, uint32_t index)
     const PsCollider *second = &collision->colliders.items[index];
     PsPlacedShape shapes[2] = {placed_now(first, &search->bodies->states.items[a->body]),
                                placed_now(second, &search->bodies->states.items[b->body])};
-    double size = second->inner_radius > 0 ? ps_min(first->inner_radius, second->inner_radius)
-                                           : first->inner_radius;
+    double size = ps_smaller_size(a, b);
     PsSeparation separation;
     if (ps_separation(&shapes[0], &shapes[1], 0, &separation) &&
         separation.distance < -DEEP_OVERLAP * size)
@@ -217,7 +217,7 @@ static PsStatus find_overlaps(OverlapSearch *search, PsTree *tree)
     const PsCollision *collision = search->collision;
     for (uint32_t i = 0; i < collision->proxies.count; i++)
         PS_TRY(ps_array_push(&tree->leaves, (PsLeaf){present_box(collision, search->bodies, i), i,
-                                                     collision->proxies.items[i].group}));
+                                                     collision->colliders.items[i].group}));
     PS_TRY(ps_tree_build(tree, collision->proxies.count));
     for (uint32_t i = 0; i < collision->proxies.count && search->count <= MOST_OVERLAP_WARNINGS;
          i++) {
@@ -227,7 +227,7 @@ static PsStatus find_overlaps(OverlapSearch *search, PsTree *tree)
             continue;
         search->searcher = i;
         PsBox box = present_box(collision, search->bodies, i);
-        ps_tree_search(tree, &box, proxy->group, test_overlap, search);
+        ps_tree_search(tree, &box, collision->colliders.items[i].group, test_overlap, search);
     }
     return PS_OK;
 }

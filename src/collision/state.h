@@ -22,25 +22,31 @@ enum {
     PS_PROXY_ACTIVE = 1 << 7,  /* its pairs need a look in this pass */
     PS_PROXY_CHANGED = 1 << 8, /* by the user, so nothing known of its pairs still holds */
     PS_PROXY_SEARCH = 1 << 9,  /* its pairs must be found again */
+    PS_PROXY_PARTS = 1 << 10,  /* see ps_geometry_has_parts */
+    PS_PROXY_BOUNCY = 1 << 11,
 };
 
-/* The part of a collider that searches read: one cache line. */
+/* The part of a collider that settles most of its pairs, in the size of one cache line. */
 typedef struct PsProxy {
-    PsBox reach;  /* all it may sweep in this pass, and half the tolerance */
-    PsBox padded; /* holds the reach for several passes */
-    uint32_t body, group, flags;
-    PsSolverType solver;
+    PsBox reach; /* all it may sweep in this pass, and half the tolerance */
+    uint32_t body, flags;
+    float travel[3], distance; /* m in this pass, of its centre of mass */
+    float spin;                /* m in this pass: the most that turning moves its surface */
+    float moved;               /* m: the most that its surface moved between the last two passes */
+    float inner_radius, gravity_scale;
 } PsProxy;
 
 /* One shape of one body. */
 typedef struct PsCollider {
     const PsShapeDef *shape;
-    PsPose pose;         /* in the world, at the last pass */
-    double moved;        /* m: the most that its surface moved between the last two passes */
-    double travel, spin; /* m in this pass: of its centre of mass, and of its surface by turning */
-    double radius, inner_radius;
+    PsPose pose;   /* in the world, at the last pass */
     PsQuat turned; /* between the last two passes */
-    PsPose local;  /* from the centre of mass, body axes */
+    double radius;
+    PsGeometryType type;
+    PsSolverType solver;
+    PsPose local; /* from the centre of mass, body axes */
+    PsBox padded; /* holds the reach for several passes */
+    uint32_t group;
 } PsCollider;
 
 typedef struct PsTrackedBody {
@@ -89,6 +95,7 @@ typedef struct PsWorker {
     PsManifoldArray manifolds;
     PS_ARRAY(PsStagedPatch) staged;
     PsStatus status;
+    bool found_violent;
     char apart[64]; /* keeps threads off each other's cache lines */
 } PsWorker;
 
@@ -129,6 +136,13 @@ static inline PsPlacedShape ps_collider_placed(const PsCollider *collider)
     return (PsPlacedShape){&collider->shape->geometry, collider->pose};
 }
 
+/* The smaller inner radius. A mesh has none, and does not count. */
+static inline double ps_smaller_size(const PsProxy *a, const PsProxy *b)
+{
+    double least = ps_min(a->inner_radius, b->inner_radius);
+    return least > 0 ? least : ps_max(a->inner_radius, b->inner_radius);
+}
+
 /* colliders.c */
 
 /* Takes a body's definition into the colliders that it already has. */
@@ -142,6 +156,7 @@ void ps_colliders_place(PsCollision *collision, PsBodies *bodies, const PsCollis
 
 /* broad_phase.c */
 
+/* Groups are left to the trees. */
 bool ps_colliders_may_meet(const PsCollision *collision, const PsBodies *bodies, const PsProxy *a,
                            const PsProxy *b);
 PsStatus ps_broad_phase_build_trees(PsCollision *collision);

@@ -10,9 +10,6 @@ enum { MOST_IMPACTS_PER_CONTACT = 500 };
 #define SLACK (4 * PS_TOUCHING_GAP)
 #define HELD_SLACK 0.01
 
-/* In leeways: a body this far off its course has contacts that no longer fit it. */
-#define LOST 8
-
 PsStatus ps_impacts_create(PsImpacts **impacts)
 {
     *impacts = calloc(1, sizeof **impacts);
@@ -28,6 +25,7 @@ void ps_impacts_destroy(PsImpacts *impacts)
     ps_array_free(&impacts->bodies);
     ps_array_free(&impacts->body_links);
     ps_array_free(&impacts->queue);
+    ps_array_free(&impacts->stopped);
     free(impacts->blow);
     free(impacts);
 }
@@ -39,13 +37,14 @@ PsStatus ps_impacts_prepare(PsWorld *world)
     impacts->linked = impacts->needs_contacts = false;
     impacts->substep = impacts->blow_number = 0;
     impacts->bouncy.count = 0;
-    if (!ps_collision_has_restitution(world->collision))
+    if (!ps_collision_has_impacts(world->collision))
         return PS_OK;
     const PsBody *bodies = world->bodies.states.items;
     for (uint32_t i = 0; i < impacts->contacts->count; i++) {
         const PsContact *contact = impacts->contacts->items[i];
-        if (contact->restitution > 0 && (ps_body_is_simulated(&bodies[contact->bodies[0]]) ||
-                                         ps_body_is_simulated(&bodies[contact->bodies[1]])))
+        if ((contact->restitution > 0 || contact->violent) &&
+            (ps_body_is_simulated(&bodies[contact->bodies[0]]) ||
+             ps_body_is_simulated(&bodies[contact->bodies[1]])))
             PS_TRY(ps_array_push(&impacts->bouncy, i));
     }
     return PS_OK;
@@ -200,40 +199,4 @@ PsStatus ps_impacts_resolve(PsWorld *world)
         PS_TRY(reschedule_members(world, event.time));
     }
     return PS_OK;
-}
-
-/* Before this time in the substep, the body's straight line is not where it truly was. */
-static double last_struck(const PsImpacts *impacts, uint32_t body)
-{
-    if (!impacts->linked || impacts->bodies.items[body].substep != impacts->substep)
-        return 0;
-    return impacts->bodies.items[body].struck_at;
-}
-
-PsStatus ps_impacts_hold_back(PsWorld *world)
-{
-    PsImpacts *impacts = world->impacts;
-    double step = world->problem.step;
-    double frame_left = (double)(world->frame + 1) * world->settings.timestep - world->time;
-    double ahead = ps_clamp(frame_left, step, 2 * step);
-    for (size_t i = 0; i < world->bodies.moving.count; i++) {
-        uint32_t index = world->bodies.moving.items[i];
-        PsBody *body = &world->bodies.states.items[index];
-        PsVec3 travel = ps_add_scaled(body->travel, body->velocity.linear, ahead);
-        double straying = ps_collision_straying(world->collision, index, travel);
-        if (!(straying > 1) || !isfinite(straying) || body->type != PS_DYNAMIC)
-            continue;
-        double time = ps_collision_time_of_obstacle(world->collision, &world->bodies, index,
-                                                    last_struck(impacts, index), ahead);
-        impacts->needs_contacts |= isfinite(time) || straying > LOST;
-        if (time < step)
-            ps_body_displace(body, ps_scale(body->velocity.linear, time - step), ps_vec3(0, 0, 0));
-    }
-    return PS_OK;
-}
-
-bool ps_impacts_need_new_contacts(const PsWorld *world, double time_left)
-{
-    (void)time_left;
-    return world->impacts->needs_contacts;
 }

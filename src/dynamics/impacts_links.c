@@ -86,6 +86,7 @@ PsImpactBody *ps_impacts_body(const PsWorld *world, uint32_t body)
         return state;
     state->substep = impacts->substep;
     state->struck_at = 0;
+    state->stops_at = INFINITY;
     state->held = false;
     for (uint32_t i = state->first_link; i < state[1].first_link && !state->held; i++)
         state->held = holds(world, impacts->body_links.items[i]);

@@ -16,9 +16,10 @@ typedef struct PsImpactLink {
 typedef struct PsImpactBody {
     uint32_t first_link; /* in `body_links`; the next body's ends the run */
     uint32_t blow;       /* the last that took it in */
-    uint32_t substep;    /* the one that `held` and `struck_at` are for */
+    uint32_t substep;    /* the one that the next three are for */
     bool held;           /* by a joint or a resting contact, so that its kick is mostly undone */
-    double struck_at;
+    double struck_at;    /* before this, its straight line is not where it truly was */
+    double stops_at;     /* infinite unless it is held back */
     PsVelocity change;
 } PsImpactBody;
 
@@ -40,6 +41,7 @@ typedef struct PsImpacts {
     uint32_t substep, blow_number; /* both count from 1 */
 
     PS_ARRAY(PsImpactEvent) queue; /* a binary heap */
+    PsIndexArray stopped;          /* the bodies that are held back */
     PsBlow *blow;
     uint32_t members[PS_BLOW_MOST_BODIES]; /* of the last blow */
     int member_count;

@@ -1,0 +1,110 @@
+/* Bodies that have left the course for which their contacts were found. */
+#include "dynamics/impacts_state.h"
+
+/* In leeways: a body this far off its course has contacts that no longer fit it. */
+#define LOST 8
+
+static PsStatus stop_at(PsWorld *world, uint32_t body, double time)
+{
+    PsImpactBody *state = ps_impacts_body(world, body);
+    time = ps_max(time, state->struck_at);
+    if (time >= ps_min(state->stops_at, world->problem.step))
+        return PS_OK;
+    state->stops_at = time;
+    return ps_array_push(&world->impacts->stopped, body);
+}
+
+/* Whether the contact would end the substep much deeper for a side being held back. */
+static bool is_overrun(const PsWorld *world, const PsContact *contact)
+{
+    const PsBody *bodies = world->bodies.states.items;
+    double step = world->problem.step, lost = 0;
+    for (int side = 0; side < 2; side++) {
+        uint32_t body = contact->bodies[side];
+        double stops_at = ps_min(ps_impacts_body(world, body)->stops_at, step);
+        double speed = ps_dot(contact->normal, bodies[body].velocity.linear);
+        lost += (side == 0 ? -speed : speed) * (step - stops_at);
+    }
+    for (uint32_t k = 0; k < contact->point_count; k++) {
+        const PsContactPoint *point = &contact->points[k];
+        PsVec3 velocity =
+            ps_subtract(ps_point_velocity(&bodies[contact->bodies[1]].velocity, point->arms[1]),
+                        ps_point_velocity(&bodies[contact->bodies[0]].velocity, point->arms[0]));
+        double end = ps_contact_separation(contact, point, bodies) +
+                     step * ps_dot(contact->normal, velocity);
+        if (lost > ps_max(end, 0) + world->problem.contact_correction.slop[PS_LINEAR])
+            return true;
+    }
+    return false;
+}
+
+/* What pushes a body that waits must wait with it. */
+static PsStatus stop_pushers(PsWorld *world)
+{
+    PsImpacts *impacts = world->impacts;
+    for (size_t next = 0; next < impacts->stopped.count; next++) {
+        uint32_t body = impacts->stopped.items[next];
+        const PsImpactBody *state = &impacts->bodies.items[body];
+        for (uint32_t i = state->first_link; i < state[1].first_link; i++) {
+            if (impacts->body_links.items[i] >= impacts->contacts->count)
+                continue;
+            const PsContact *contact = impacts->contacts->items[impacts->body_links.items[i]];
+            uint32_t other = contact->bodies[contact->bodies[0] == body];
+            if (ps_body_is_simulated(&world->bodies.states.items[other]) &&
+                is_overrun(world, contact))
+                PS_TRY(stop_at(world, other, state->stops_at));
+        }
+    }
+    return PS_OK;
+}
+
+static PsStatus look_ahead(PsWorld *world, uint32_t body, double ahead)
+{
+    PsImpacts *impacts = world->impacts;
+    double from = impacts->linked ? ps_impacts_body(world, body)->struck_at : 0;
+    double time =
+        ps_collision_time_of_obstacle(world->collision, &world->bodies, body, from, ahead);
+    if (isinf(time))
+        return PS_OK;
+    impacts->needs_contacts = true;
+    time = ps_collision_time_of_obstacle(world->collision, &world->bodies, body, from,
+                                         world->problem.step);
+    if (isinf(time))
+        return PS_OK;
+    PS_TRY(ps_impacts_link(world));
+    return stop_at(world, body, time);
+}
+
+PsStatus ps_impacts_hold_back(PsWorld *world)
+{
+    PsImpacts *impacts = world->impacts;
+    double step = world->problem.step;
+    double frame_left = (double)(world->frame + 1) * world->settings.timestep - world->time;
+    double ahead = ps_clamp(frame_left, step, 2 * step);
+    impacts->stopped.count = 0;
+    for (size_t i = 0; i < world->bodies.moving.count; i++) {
+        uint32_t index = world->bodies.moving.items[i];
+        const PsBody *body = &world->bodies.states.items[index];
+        PsVec3 travel = ps_add_scaled(body->travel, body->velocity.linear, ahead);
+        double straying = ps_collision_straying(world->collision, index, travel);
+        if (!(straying > 1) || !isfinite(straying))
+            continue;
+        impacts->needs_contacts |= straying > LOST;
+        if (body->type == PS_DYNAMIC)
+            PS_TRY(look_ahead(world, index, ahead));
+    }
+    PS_TRY(stop_pushers(world));
+    for (size_t i = 0; i < impacts->stopped.count; i++) {
+        PsBody *body = &world->bodies.states.items[impacts->stopped.items[i]];
+        double *stops_at = &impacts->bodies.items[impacts->stopped.items[i]].stops_at;
+        ps_body_displace(body, ps_scale(body->velocity.linear, *stops_at - step), ps_vec3(0, 0, 0));
+        *stops_at = step; /* it may be listed twice */
+    }
+    return PS_OK;
+}
+
+bool ps_impacts_need_new_contacts(const PsWorld *world, double time_left)
+{
+    (void)time_left;
+    return world->impacts->needs_contacts;
+}
