@@ -1,0 +1,122 @@
+"""Bounces and fast bodies, against closed forms."""
+import math
+
+from harness import GRAVITY, SOLVERS, ProgramTest
+
+SPACE = {"gravity": [0, 0, 0], "duration": 0.5}
+FLOOR = {"name": "floor", "type": "static", "shape": {"type": "plane"}}
+
+
+def ball(name, position, velocity=(0, 0, 0), radius=0.1, bounce=1, friction=0, **keys):
+    return {"name": name, "position": position, "velocity": velocity, "mass": 1,
+            "shape": {"type": "sphere", "radius": radius},
+            "material": {"restitution": bounce, "friction": friction}, **keys}
+
+
+def box(name, position, size, **keys):
+    return {"name": name, "position": position, "shape": {"type": "box", "size": size}, **keys}
+
+
+class Impacts(ProgramTest):
+    def runs(self, bodies, world=SPACE, **sections):
+        for solver in SOLVERS:
+            yield self.simulate({"world": world, "bodies": bodies, **sections},
+                                {"solver.type": solver})
+
+    def test_a_bounce_follows_the_exact_parabolas(self):
+        landing, speed = math.sqrt(2 * 1.3 / GRAVITY), 0.7 * math.sqrt(2 * 1.3 * GRAVITY)
+        for run in self.runs([FLOOR, ball("ball", [0, 1.4, 0], bounce=0.7)], {"duration": 1}):
+            flight = 1 - landing
+            self.assert_near(run.body("ball")["position"][1],
+                             0.1 + speed * flight - GRAVITY * flight**2 / 2, 1e-9)
+
+    def test_a_flat_box_rebounds_without_spin(self):
+        crate = box("crate", [0, 1, 0], [0.7, 0.2, 0.3], material={"restitution": 0.6})
+        for run in self.runs([FLOOR, crate], {"duration": 0.8}):
+            self.assert_near(run.body("crate")["angular_velocity"], [0, 0, 0], 1e-6)
+            peak = max(position[1] for position in run.track("crate")[30:])
+            self.assert_near(peak, 0.1 + 0.36 * 0.9, 1e-3)
+
+    def test_friction_acts_during_a_bounce(self):
+        for friction, speed in ((0.02, 3 - 0.02 * 1.5 * 4), (1, 3 * 5 / 7)):
+            floor = {**FLOOR, "material": {"friction": friction}}
+            thrown = ball("ball", [0, 0.5, 0], [3, -4, 0], bounce=0.5, friction=friction)
+            for run in self.runs([floor, thrown]):
+                self.assert_near(run.body("ball")["velocity"], [speed, 2, 0], 1e-8)
+
+    def test_a_glancing_blow_leaves_along_the_line_of_centres(self):
+        bodies = [ball("cue", [-1, 0.12, 0], [30, 0, 0]), ball("target", [0, 0, 0])]
+        for run in self.runs(bodies):
+            self.assert_near(run.body("target")["velocity"], [24 * 0.8, -24 * 0.6, 0], 2e-3)
+
+    def test_two_balls_send_two_along_a_touching_row(self):
+        row = [ball(f"ball{i}", [0.2 * i - 0.3 * (i < 2), 0, 0], [3 * (i < 2), 0, 0])
+               for i in range(6)]
+        for run in self.runs(row):
+            self.assert_near([run.body(f"ball{i}")["velocity"][0] for i in range(6)],
+                             [0, 0, 0, 0, 3, 3], 1e-8)
+
+    def test_a_light_plate_answers_with_the_floor_under_it(self):
+        bodies = [FLOOR, box("plate", [0, 0.01, 0], [1, 0.02, 1], mass=0.1),
+                  ball("ball", [0.1, 1.12, 0], bounce=0.8)]
+        for run in self.runs(bodies, {"duration": 1}):
+            self.assert_near(max(p[1] for p in run.track("ball")[30:]), 0.12 + 0.64, 0.005)
+            self.assert_near(run.body("plate")["position"], [0, 0.01, 0], 0.002)
+
+    def test_a_hinged_bar_answers_with_its_moment_about_the_hinge(self):
+        bodies = [box("bar", [0, 1, 0], [0.02, 2, 0.02], mass=3),
+                  ball("ball", [-0.5, 1.5, 0], [4, 0, 0])]
+        hinge = {"name": "hinge", "type": "hinge", "bodies": ["world", "bar"],
+                 "anchor": [0, 0, 0], "axis": [0, 0, 1]}
+        mass = (3 + 3 * (4 + 0.02**2) / 12) / 1.5**2
+        for run in self.runs(bodies, {**SPACE, "duration": 0.15}, joints=[hinge]):
+            self.assert_near(run.body("ball")["velocity"], [4 * (1 - mass) / (1 + mass), 0, 0], 1e-6)
+            self.assert_near(run.energies()[-1], 8, 0.01)
+        run = next(self.runs(bodies, joints=[{**hinge, "break_force": 50}]))
+        self.assertEqual(len(run.events("joint_broken")), 1)
+
+    def test_a_tumbling_box_gains_no_energy(self):
+        die = box("die", [0, 1, 0], [0.3, 0.1, 0.2], angular_velocity=[3, 5, 9],
+                  material={"restitution": 0.9, "friction": 0.6})
+        for run in self.runs([FLOOR, die], {"duration": 6}):
+            energies = run.energies()
+            rise = max(after - before for before, after in zip(energies, energies[1:]))
+            self.assertLess(rise, 2e-3 * energies[0])
+
+    def test_a_bounce_is_reported_as_a_force(self):
+        bodies = [FLOOR, ball("ball", [0, 3, 0], [0, -200, 0], bounce=0.5)]
+        for run in self.runs(bodies, output={"include": ["contacts"]}):
+            forces = [contact["force"][1] for frame in run.frames
+                      for contact in frame.get("contacts", [])]
+            self.assert_near(sum(forces) / 60, 300, 1e-6)
+            self.assertEqual(len(run.events("contact_begin")), 1)
+            self.assertEqual(len(run.events("contact_end")), 1)
+
+    def test_a_fast_ball_stays_between_thin_walls(self):
+        walls = [box(f"wall{side}", [0.15 * side, 0, 0], [0.002, 9, 9], type="static")
+                 for side in (-1, 1)]
+        for run in self.runs(walls + [ball("ball", [0, 0, 0], [500, 1, 0], radius=0.01)]):
+            self.assertLess(max(abs(p[0]) for p in run.track("ball")), 0.14)
+            self.assert_near(abs(run.body("ball")["velocity"][0]), 500, 1e-6)
+
+    def test_a_struck_pellet_does_not_pass_the_wall_behind_it(self):
+        for bounce in (0, 1):
+            bodies = [box("wall", [2.3, 0, 0], [0.002, 9, 9], type="static"),
+                      ball("shot", [0, 0, 0], [300, 0, 0], radius=0.01, bounce=bounce),
+                      ball("pellet", [2, 0, 0], radius=0.01, bounce=bounce)]
+            for run in self.runs(bodies):
+                for name in ("shot", "pellet"):
+                    self.assertLess(max(p[0] for p in run.track(name)), 2.3)
+
+    def test_a_wedged_ball_ends(self):
+        walls = [box(f"wall{side}", [0.6 * side, 0, 0], [1, 9, 9], type="static")
+                 for side in (-1, 1)]
+        for run in self.runs(walls + [ball("ball", [0, 0, 0], [5, 0, 0])]):
+            self.assert_near(run.body("ball")["position"], [0, 0, 0], 1e-3)
+
+    def test_a_near_miss_is_not_felt(self):
+        for speed in (3, 30, 300):
+            bodies = [box("post", [1, -0.6005, 0], [0.1, 1, 1], type="static"),
+                      ball("ball", [0, 0, 0], [speed, 0, 0], bounce=0)]
+            for run in self.runs(bodies):
+                self.assert_near(run.body("ball")["velocity"], [speed, 0, 0], 1e-9)
