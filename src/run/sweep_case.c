@@ -55,7 +55,8 @@ static void name_the_origin(const PsCaseRunner *runner, PsError *error)
             ps_fail(error, PS_OK, "--vary %s", rest);
         else
             ps_fail(error, PS_OK, "%s: %s%s", sweep->options.cases.case_file, rest,
-                    runner->path_is_wrong ? "\nA column of notes needs x- before its heading." : "");
+                    runner->path_is_wrong ? "\nA column of notes needs x- before its heading."
+                                          : "");
         return;
     }
 }
