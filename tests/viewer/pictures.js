@@ -19,11 +19,11 @@ const MANUAL = [
   {
     name: "viewer",
     scene: "stack",
-    wishes: "time=1.3&select=ball&zoom=1.7&turn=-45",
+    wishes: "time=1.3&select=ball&zoom=2.6&turn=-45",
     width: 960,
     height: 540,
   },
-  { name: "stack", scene: "stack", wishes: "bare&time=1.35&zoom=1.8&turn=-45", ...SMALL },
+  { name: "stack", scene: "stack", wishes: "bare&time=1.35&zoom=2.6&turn=-45", ...SMALL },
   { name: "ragdoll", scene: "ragdoll", wishes: "bare&time=0.55", ...SMALL },
   { name: "car", scene: "wheel_joint_car", wishes: "bare&time=1.6&follow&zoom=1.3", ...SMALL },
 ];

@@ -58,8 +58,8 @@ function withoutStrays(boxes) {
 /** The bounds of the whole run's action, and of its start. @param {Model} model */
 export function findBounds(model) {
   const last = model.run.times.length - 1;
-  // The last frames of a diverged run lie anywhere.
-  const reach = model.run.outline.end?.status === "diverged" ? 0.5 : 1;
+  // A diverged run is framed by its start, since its later frames may lie anywhere.
+  const reach = model.run.outline.end?.status === "diverged" ? 0 : 1;
   const rows = new Set(
     Array.from({ length: SAMPLED_ROWS + 1 }, (_, i) =>
       Math.round((reach * last * i) / SAMPLED_ROWS),
