@@ -6,6 +6,9 @@
 /* A row with less than this share of its mobility left only repeats the locks before it. */
 static const float REDUNDANT_SHARE = 1e-9F;
 
+/* A correction aims this far along, so that rounding to float never takes it past its cap. */
+static const double CORRECTION_SHARE = 1 - 1e-6;
+
 static PsConstraint *lane_constraint(const PsBatchRun *run, uint32_t lane)
 {
     const PsSweep *sweep = run->context;
@@ -108,13 +111,14 @@ static void pack(const PsBatchRun *run)
 {
     const PsSweep *sweep = run->context;
     PsRowBatch *batch = run->data;
-    if (sweep->poses_moved)
+    double share = sweep->phase == PS_PHASE_STABILIZE ? CORRECTION_SHARE : 1;
+if (sweep->poses_moved)
         pack_gradients(run);
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         const PsRow *rows = lane_constraint(run, lane)->rows;
         for (int i = 0; i < batch->row_count; i++) {
             PsRowLanes *row = &batch->rows[i];
-            row->target[lane] = (float)rows[i].target;
+            row->target[lane] = (float)(share * rows[i].target);
             row->compliance[lane] = (float)rows[i].compliance;
             row->lower[lane] = (float)rows[i].lower;
             row->upper[lane] = (float)rows[i].upper;
