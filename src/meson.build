@@ -22,7 +22,7 @@ subdir('viewer')
 
 # Each *_kernels.c is compiled twice from one text; math/simd.h picks a copy at run time.
 avx2_kernels = static_library('avx2_kernels', kernel_sources + files('math/simd.h'),
-  c_args: ['-mavx2'], include_directories: source_root, dependencies: libraries,
+  c_args: ['-mavx2', '-O3'], include_directories: source_root, dependencies: libraries,
   gnu_symbol_visibility: 'hidden')
 
 engine_library = static_library('engine', engine_sources, kernel_sources, generated_sources,

@@ -11,32 +11,32 @@
 /* A push along a direction at a point. Both bodies' terms have the sign that the second has. */
 typedef struct PsLever {
     PsLanes3 moments[2]; /* arm x direction */
-    PsLanes3 spins[2];   /* inverse inertia x moment */
 } PsLever;
 
 typedef struct PsPointLanes {
     PsLever lever;
-    PsLanes mass, impulse, total;
+    PsLanes couplings[PS_MOST_CONTACT_POINTS - 1]; /* speed here per impulse at an earlier point */
+    PsLanes mobility, mass, impulse, total;
     PsLanes found_separation, separation;
     PsLanes target; /* the least speed allowed; when stabilizing, the least separation */
     PsLanes radius; /* from the centre of the points */
 } PsPointLanes;
 
 typedef struct PsRollingLanes {
-    PsLanes3 spins[2][2]; /* by tangent, then by body */
+
     PsLanes mass, friction, impulses[2];
 } PsRollingLanes;
 
 typedef struct PsContactBatch {
     PsLaneBodies bodies[2];
-    PsLanes3 inverse_masses[2];
+    PsLaneMass masses[2];
     PsLanes3 normal, tangents[2];
     PsLever sliding[2];
     PsLanes block_masses[3]; /* the inverse of the two sliding rows' matrix: 00, 01, 11 */
     PsLanes even_mass;       /* one mass that is safe for every sliding direction */
     PsLanes surface_speeds[2], sliding_impulses[2], sliding_totals[2];
     PsLanes friction;
-    PsLanes3 twist_spins[2];
+
     PsLanes twist_mass, twist_impulse;
     PsLanes residual; /* the fastest approach that the last sweep met */
     int point_count;
@@ -65,6 +65,12 @@ PS_INLINE PsLanes ps_lever_speed(const PsLever *lever, PsLanes3 direction,
     return ps_lanes3_dot(direction, ps_lanes3_subtract(ends[1].linear, ends[0].linear)) +
            (ps_lanes3_dot(lever->moments[1], ends[1].angular) -
             ps_lanes3_dot(lever->moments[0], ends[0].angular));
+}
+
+PS_INLINE PsLanes3 ps_along_tangents(const PsContactBatch *batch, const PsLanes amounts[2])
+{
+    return ps_lanes3_add_scaled(ps_lanes3_scale(batch->tangents[0], amounts[0]), batch->tangents[1],
+                                amounts[1]);
 }
 
 typedef struct PsContactPacking {

@@ -1,6 +1,8 @@
 /* Gauss-Seidel sweeps over packed contacts. */
 #include "solver/iterative/contact_batch.h"
 
+#define EACH_POINT(k, first, count) _Pragma("GCC unroll 4") for (int k = (first); k < (count); k++)
+
 /* A target that any speed meets, which lets go of the point. */
 static const float NO_TARGET = -1e15F;
 
@@ -19,29 +21,54 @@ PS_INLINE void scatter_ends(const PsBatchRun *run, PsPackedMotion *motions,
     ps_scatter_motion(run, motions, &batch->bodies[1], &ends[1]);
 }
 
-PS_INLINE void push(const PsContactBatch *batch, PsLanes3 impulse, PsLaneMotion ends[2])
+PS_INLINE void turn(const PsContactBatch *batch, PsLanes3 on_first, PsLanes3 on_second,
+                    PsLaneMotion ends[2])
 {
-    ends[0].linear =
-        ps_lanes3_subtract(ends[0].linear, ps_lanes3_multiply(batch->inverse_masses[0], impulse));
-    ends[1].linear =
-        ps_lanes3_add(ends[1].linear, ps_lanes3_multiply(batch->inverse_masses[1], impulse));
+    ends[0].angular =
+        ps_lanes3_subtract(ends[0].angular, ps_lane_spin(&batch->masses[0], on_first));
+    ends[1].angular = ps_lanes3_add(ends[1].angular, ps_lane_spin(&batch->masses[1], on_second));
 }
 
-PS_INLINE void spin(const PsLanes3 spins[2], PsLanes impulse, PsLaneMotion ends[2])
+PS_INLINE void push(const PsContactBatch *batch, PsLanes3 impulse, const PsLever *moment,
+                    PsLaneMotion ends[2])
 {
-    ends[0].angular = ps_lanes3_subtract_scaled(ends[0].angular, spins[0], impulse);
-    ends[1].angular = ps_lanes3_add_scaled(ends[1].angular, spins[1], impulse);
+    ends[0].linear = ps_lanes3_subtract(ends[0].linear,
+                                        ps_lanes3_multiply(batch->masses[0].inverse_mass, impulse));
+    ends[1].linear =
+        ps_lanes3_add(ends[1].linear, ps_lanes3_multiply(batch->masses[1].inverse_mass, impulse));
+    turn(batch, moment->moments[0], moment->moments[1], ends);
+}
+
+PS_INLINE PsLever scaled_lever(const PsLever *lever, PsLanes factor)
+{
+    return (PsLever){
+        {ps_lanes3_scale(lever->moments[0], factor), ps_lanes3_scale(lever->moments[1], factor)}};
+}
+
+PS_INLINE void add_lever(PsLever *sum, const PsLever *lever, PsLanes factor)
+{
+    sum->moments[0] = ps_lanes3_add_scaled(sum->moments[0], lever->moments[0], factor);
+    sum->moments[1] = ps_lanes3_add_scaled(sum->moments[1], lever->moments[1], factor);
+}
+
+PS_INLINE void push_apart(const PsContactBatch *batch, int count, const PsLanes impulses[],
+                          PsLaneMotion ends[2])
+{
+    PsLanes total = impulses[0];
+    PsLever moment = scaled_lever(&batch->points[0].lever, impulses[0]);
+    EACH_POINT (k, 1, count) {
+        total += impulses[k];
+        add_lever(&moment, &batch->points[k].lever, impulses[k]);
+    }
+    push(batch, ps_lanes3_scale(batch->normal, total), &moment, ends);
 }
 
 PS_INLINE void push_sideways(const PsContactBatch *batch, const PsLanes impulses[2],
                              PsLaneMotion ends[2])
 {
-    push(batch,
-         ps_lanes3_add_scaled(ps_lanes3_scale(batch->tangents[0], impulses[0]), batch->tangents[1],
-                              impulses[1]),
-         ends);
-    spin(batch->sliding[0].spins, impulses[0], ends);
-    spin(batch->sliding[1].spins, impulses[1], ends);
+    PsLever moment = scaled_lever(&batch->sliding[0], impulses[0]);
+    add_lever(&moment, &batch->sliding[1], impulses[1]);
+    push(batch, ps_along_tangents(batch, impulses), &moment, ends);
 }
 
 static void carry(const PsBatchRun *run)
@@ -50,16 +77,16 @@ static void carry(const PsBatchRun *run)
     PsContactBatch *batch = run->data;
     PsLaneMotion ends[2];
     gather_ends(sweep->carried, batch, ends);
-    PsLanes load = ps_lanes(0);
-    for (int k = 0; k < batch->point_count; k++) {
-        load += batch->points[k].impulse;
-        spin(batch->points[k].lever.spins, batch->points[k].impulse, ends);
-    }
-    push(batch, ps_lanes3_scale(batch->normal, load), ends);
+    PsLanes impulses[PS_MOST_CONTACT_POINTS] = {batch->points[0].impulse};
+    for (int k = 1; k < batch->point_count; k++)
+        impulses[k] = batch->points[k].impulse;
+    push_apart(batch, batch->point_count, impulses, ends);
     push_sideways(batch, batch->sliding_impulses, ends);
-    spin(batch->twist_spins, batch->twist_impulse, ends);
-    for (int t = 0; batch->rolls && t < 2; t++)
-        spin(ps_rolling_lanes(batch)->spins[t], ps_rolling_lanes(batch)->impulses[t], ends);
+    PsLanes3 angular = ps_lanes3_scale(batch->normal, batch->twist_impulse);
+    if (batch->rolls)
+        angular =
+            ps_lanes3_add(angular, ps_along_tangents(batch, ps_rolling_lanes(batch)->impulses));
+    turn(batch, angular, angular, ends);
     scatter_ends(run, sweep->carried, ends);
 }
 
@@ -103,35 +130,57 @@ PS_INLINE void aim(PsContactBatch *batch, const PsSweep *sweep)
     }
 }
 
+/* The impulses of one contact's points, and the speed that each point still lacks. */
+typedef struct Points {
+    PsLanes impulses[PS_MOST_CONTACT_POINTS], shortfalls[PS_MOST_CONTACT_POINTS];
+} Points;
+
+PS_INLINE void relax_point(const PsContactBatch *batch, int count, int index, Points *points)
+{
+    const PsPointLanes *own = &batch->points[index];
+    PsLanes change = ps_lanes_max(-points->impulses[index], own->mass * points->shortfalls[index]);
+    points->impulses[index] += change;
+    EACH_POINT (k, 0, count) {
+        PsLanes coupling = k == index  ? own->mobility
+                           : k < index ? own->couplings[k]
+                                       : batch->points[k].couplings[index];
+        points->shortfalls[k] -= coupling * change;
+    }
+}
+
+/* There and back, so that no corner is favoured: one way alone tips a tower over. */
+PS_INLINE void relax_points(const PsContactBatch *batch, int count, Points *points)
+{
+    EACH_POINT (k, 0, count)
+        relax_point(batch, count, k, points);
+    EACH_POINT (k, 1, count)
+        relax_point(batch, count, count - 1 - k, points);
+}
+
 typedef struct Load {
     PsLanes force, twisting; /* impulses: along the normal, and that times each point's radius */
 } Load;
 
-PS_INLINE Load solve_points(PsContactBatch *batch, PsLaneMotion ends[2])
+PS_INLINE Load solve_points(PsContactBatch *batch, int count, PsLaneMotion ends[2])
 {
-    PsLanes3 normal = batch->normal;
-    PsLanes3 inverse_mass = ps_lanes3_add(batch->inverse_masses[0], batch->inverse_masses[1]);
-    PsLanes linear_mobility = ps_lanes3_dot(normal, ps_lanes3_multiply(inverse_mass, normal));
-    PsLanes linear_speed =
-        ps_lanes3_dot(normal, ps_lanes3_subtract(ends[1].linear, ends[0].linear));
-    PsLanes added = ps_lanes(0), residual = ps_lanes(0);
-    Load load = {ps_lanes(0), ps_lanes(0)};
-    for (int k = 0; k < batch->point_count; k++) {
-        PsPointLanes *point = &batch->points[k];
-        PsLanes turning = ps_lanes3_dot(point->lever.moments[1], ends[1].angular) -
-                          ps_lanes3_dot(point->lever.moments[0], ends[0].angular);
-        PsLanes shortfall = point->target - linear_speed - turning;
-        PsLanes impulse = ps_lanes_max(ps_lanes(0), point->impulse + point->mass * shortfall);
-        PsLanes change = impulse - point->impulse;
-        point->impulse = impulse;
-        spin(point->lever.spins, change, ends);
-        linear_speed += linear_mobility * change;
-        added += change;
-        load.force += impulse;
-        load.twisting += impulse * point->radius;
-        residual = ps_lanes_max(residual, shortfall);
+    Points points;
+    PsLanes changes[PS_MOST_CONTACT_POINTS], residual = ps_lanes(0);
+    EACH_POINT (k, 0, count) {
+        const PsPointLanes *point = &batch->points[k];
+        points.impulses[k] = point->impulse;
+        points.shortfalls[k] = point->target - ps_lever_speed(&point->lever, batch->normal, ends);
+        residual = ps_lanes_max(residual, points.shortfalls[k]);
     }
-    push(batch, ps_lanes3_scale(normal, added), ends);
+    relax_points(batch, count, &points);
+    Load load = {ps_lanes(0), ps_lanes(0)};
+    EACH_POINT (k, 0, count) {
+        PsPointLanes *point = &batch->points[k];
+        changes[k] = points.impulses[k] - point->impulse;
+        point->impulse = points.impulses[k];
+        load.force += point->impulse;
+        load.twisting += point->impulse * point->radius;
+    }
+    push_apart(batch, count, changes, ends);
     batch->residual = residual;
     return load;
 }
@@ -174,7 +223,8 @@ PS_INLINE void solve_twisting(PsContactBatch *batch, PsLanes limit, PsLaneMotion
         ps_lanes3_dot(batch->normal, ps_lanes3_subtract(ends[1].angular, ends[0].angular));
     PsLanes impulse =
         ps_lanes_clamp(batch->twist_impulse - batch->twist_mass * speed, -limit, limit);
-    spin(batch->twist_spins, impulse - batch->twist_impulse, ends);
+    PsLanes3 change = ps_lanes3_scale(batch->normal, impulse - batch->twist_impulse);
+    turn(batch, change, change, ends);
     batch->twist_impulse = impulse;
 }
 
@@ -187,10 +237,11 @@ PS_INLINE void solve_rolling(PsContactBatch *batch, PsLanes load, PsLaneMotion e
         impulses[t] =
             rolling->impulses[t] - rolling->mass * ps_lanes3_dot(batch->tangents[t], relative);
     limit_to_circle(impulses, rolling->friction * load);
-    for (int t = 0; t < 2; t++) {
-        spin(rolling->spins[t], impulses[t] - rolling->impulses[t], ends);
+    PsLanes3 change = ps_lanes3_subtract(ps_along_tangents(batch, impulses),
+                                         ps_along_tangents(batch, rolling->impulses));
+    turn(batch, change, change, ends);
+    for (int t = 0; t < 2; t++)
         rolling->impulses[t] = impulses[t];
-    }
 }
 
 PS_INLINE void add_to_totals(PsContactBatch *batch)
@@ -201,28 +252,66 @@ PS_INLINE void add_to_totals(PsContactBatch *batch)
         batch->sliding_totals[t] += batch->sliding_impulses[t];
 }
 
+PS_INLINE void solve_with(const PsBatchRun *run, int count)
+{
+    const PsSweep *sweep = run->context;
+    PsContactBatch *batch = run->data;
+    PsLaneMotion ends[2];
+    gather_ends(sweep->motions, batch, ends);
+    Load load = solve_points(batch, count, ends);
+    PsLanes twisting_limit = batch->friction * load.twisting;
+    if (count == PS_MOST_CONTACT_POINTS && batch->rolls) {
+        solve_rolling(batch, load.force, ends);
+        twisting_limit += ps_rolling_lanes(batch)->friction * load.force;
+    }
+    if (count > 1)
+        solve_twisting(batch, twisting_limit, ends);
+    solve_sliding(batch, batch->friction * load.force, ends);
+    scatter_ends(run, sweep->motions, ends);
+}
+
+/* Moves deep points toward the slop. The first pass fixes how far, so more passes keep the cap. */
+PS_INLINE void stabilize_with(const PsBatchRun *run, int count)
+{
+    const PsSweep *sweep = run->context;
+    PsContactBatch *batch = run->data;
+    PsLaneMotion ends[2];
+    gather_ends(sweep->motions, batch, ends);
+    Points points;
+    EACH_POINT (k, 0, count) {
+        PsPointLanes *point = &batch->points[k];
+        if (sweep->aiming) {
+            PsLanes most = ps_lanes_min(correctable_depth(point, sweep),
+                                        ps_lanes(sweep->fastest_parting / sweep->per_step));
+            point->target = ps_lanes_min(point->separation + most, ps_lanes(-sweep->contact_slop));
+        }
+        points.impulses[k] = ps_lanes(0);
+        points.shortfalls[k] =
+            point->target - point->separation - ps_lever_speed(&point->lever, batch->normal, ends);
+    }
+    relax_points(batch, count, &points);
+    push_apart(batch, count, points.impulses, ends);
+    scatter_ends(run, sweep->motions, ends);
+}
+
+/* A copy of the kernel for each number of points, in which its loops unroll. */
+#define BY_POINT_COUNT(kernel, run, count)                                                         \
+    ((count) == 1   ? kernel(run, 1)                                                               \
+     : (count) == 2 ? kernel(run, 2)                                                               \
+     : (count) == 3 ? kernel(run, 3)                                                               \
+                    : kernel(run, 4))
+
 static void solve(const PsBatchRun *run)
 {
     const PsSweep *sweep = run->context;
     PsContactBatch *batch = run->data;
     if (sweep->aiming)
         aim(batch, sweep);
-    PsLaneMotion ends[2];
-    gather_ends(sweep->motions, batch, ends);
-    Load load = solve_points(batch, ends);
-    PsLanes twisting_limit = batch->friction * load.twisting;
-    if (batch->rolls) {
-        solve_rolling(batch, load.force, ends);
-        twisting_limit += ps_rolling_lanes(batch)->friction * load.force;
-    }
-    solve_twisting(batch, twisting_limit, ends);
-    solve_sliding(batch, batch->friction * load.force, ends);
-    scatter_ends(run, sweep->motions, ends);
+    BY_POINT_COUNT(solve_with, run, batch->point_count);
     if (sweep->ending)
         add_to_totals(batch);
 }
 
-/* Moves deep points toward the slop. The first pass fixes how far, so more passes keep the cap. */
 static void stabilize(const PsBatchRun *run)
 {
     const PsSweep *sweep = run->context;
@@ -232,21 +321,7 @@ static void stabilize(const PsBatchRun *run)
     if (!batch->stabilizing)
         return;
     measure_separations(batch, sweep);
-    PsLaneMotion ends[2];
-    gather_ends(sweep->motions, batch, ends);
-    for (int k = 0; k < batch->point_count; k++) {
-        PsPointLanes *point = &batch->points[k];
-        if (sweep->aiming) {
-            PsLanes most = ps_lanes_min(correctable_depth(point, sweep),
-                                        ps_lanes(sweep->fastest_parting / sweep->per_step));
-            point->target = ps_lanes_min(point->separation + most, ps_lanes(-sweep->contact_slop));
-        }
-        PsLanes separation = point->separation + ps_lever_speed(&point->lever, batch->normal, ends);
-        PsLanes amount = ps_lanes_max(ps_lanes(0), point->mass * (point->target - separation));
-        push(batch, ps_lanes3_scale(batch->normal, amount), ends);
-        spin(point->lever.spins, amount, ends);
-    }
-    scatter_ends(run, sweep->motions, ends);
+    BY_POINT_COUNT(stabilize_with, run, batch->point_count);
 }
 
 const PsContactKernels PS_KERNEL(ps_contact_kernels) = {carry, solve, stabilize};

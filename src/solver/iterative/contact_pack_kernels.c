@@ -9,7 +9,7 @@ typedef struct Geometry {
     PsLanes3 arms[PS_MOST_CONTACT_POINTS][2];
     PsLanes3 surface_velocity, friction_impulse, angular_impulse;
     PsLanes static_friction, rolling_friction;
-    PsLaneMass masses[2];
+
 } Geometry;
 
 static PsContact *lane_contact(const PsBatchRun *run, uint32_t lane)
@@ -52,38 +52,48 @@ PS_INLINE void find_tangents(PsLanes3 normal, PsLanes3 tangents[2])
     tangents[1] = (PsLanes3){mixed, sign + normal.y * normal.y * factor, -normal.y};
 }
 
-PS_INLINE void make_lever(PsLever *lever, const Geometry *geometry, const PsLanes3 arms[2],
-                          PsLanes3 direction)
+PS_INLINE PsLever make_lever(const PsLanes3 arms[2], PsLanes3 direction)
 {
-    for (int side = 0; side < 2; side++) {
-        lever->moments[side] = ps_lanes3_cross(arms[side], direction);
-        lever->spins[side] = ps_lane_spin(&geometry->masses[side], lever->moments[side]);
-    }
+    return (PsLever){{ps_lanes3_cross(arms[0], direction), ps_lanes3_cross(arms[1], direction)}};
 }
 
-/* The speed along the first lever that a unit impulse along the second makes. */
-PS_INLINE PsLanes mobility(const PsContactBatch *batch, const PsLever *first,
-                           PsLanes3 first_direction, const PsLever *second,
-                           PsLanes3 second_direction)
+/* What a unit impulse along a lever does to the relative velocity and to each spin. */
+typedef struct Response {
+    PsLanes3 linear, spins[2];
+} Response;
+
+PS_INLINE Response respond(const PsContactBatch *batch, const PsLever *lever, PsLanes3 direction)
 {
-    PsLanes3 inverse_mass = ps_lanes3_add(batch->inverse_masses[0], batch->inverse_masses[1]);
-    return ps_lanes3_dot(first_direction, ps_lanes3_multiply(inverse_mass, second_direction)) +
-           ps_lanes3_dot(first->moments[0], second->spins[0]) +
-           ps_lanes3_dot(first->moments[1], second->spins[1]);
+    const PsLaneMass *masses = batch->masses;
+    PsLanes3 inverse_mass = ps_lanes3_add(masses[0].inverse_mass, masses[1].inverse_mass);
+    return (Response){
+        ps_lanes3_multiply(inverse_mass, direction),
+        {ps_lane_spin(&masses[0], lever->moments[0]), ps_lane_spin(&masses[1], lever->moments[1])}};
+}
+
+PS_INLINE PsLanes speed_along(const PsLever *lever, PsLanes3 direction, const Response *response)
+{
+    return ps_lanes3_dot(direction, response->linear) +
+           ps_lanes3_dot(lever->moments[0], response->spins[0]) +
+           ps_lanes3_dot(lever->moments[1], response->spins[1]);
 }
 
 PS_INLINE void prepare_points(PsContactBatch *batch, const Geometry *geometry, const PsSweep *sweep)
 {
-    PsLanes slop = ps_lanes(sweep->contact_slop);
     batch->deep = false;
     for (int k = 0; k < batch->point_count; k++) {
         PsPointLanes *point = &batch->points[k];
-        make_lever(&point->lever, geometry, geometry->arms[k], batch->normal);
-        point->mass = ps_lanes_inverse(
-            mobility(batch, &point->lever, batch->normal, &point->lever, batch->normal));
+        point->lever = make_lever(geometry->arms[k], batch->normal);
+        Response response = respond(batch, &point->lever, batch->normal);
+        for (int earlier = 0; earlier < k; earlier++)
+            point->couplings[earlier] =
+                speed_along(&batch->points[earlier].lever, batch->normal, &response);
+        point->mobility = speed_along(&point->lever, batch->normal, &response);
+        point->mass = ps_lanes_inverse(point->mobility);
         point->separation = point->found_separation;
         point->total = ps_lanes(0);
-        batch->deep |= ps_mask_any(ps_lanes_less(point->separation, -slop));
+        batch->deep |=
+            ps_mask_any(ps_lanes_less(point->separation, ps_lanes(-sweep->contact_slop)));
     }
 }
 
@@ -123,15 +133,17 @@ PS_INLINE void prepare_sliding(PsContactBatch *batch, const Geometry *geometry)
     find_tangents(batch->normal, batch->tangents);
     const PsLanes3 *tangents = batch->tangents;
     PsLever *levers = batch->sliding;
+    Response responses[2];
     for (int t = 0; t < 2; t++) {
-        make_lever(&levers[t], geometry, center, tangents[t]);
+        levers[t] = make_lever(center, tangents[t]);
+        responses[t] = respond(batch, &levers[t], tangents[t]);
         batch->surface_speeds[t] = ps_lanes3_dot(geometry->surface_velocity, tangents[t]);
         batch->sliding_impulses[t] = ps_lanes3_dot(geometry->friction_impulse, tangents[t]);
         batch->sliding_totals[t] = ps_lanes(0);
     }
-    PsLanes first = mobility(batch, &levers[0], tangents[0], &levers[0], tangents[0]);
-    PsLanes mixed = mobility(batch, &levers[0], tangents[0], &levers[1], tangents[1]);
-    PsLanes second = mobility(batch, &levers[1], tangents[1], &levers[1], tangents[1]);
+    PsLanes first = speed_along(&levers[0], tangents[0], &responses[0]);
+    PsLanes mixed = speed_along(&levers[0], tangents[0], &responses[1]);
+    PsLanes second = speed_along(&levers[1], tangents[1], &responses[1]);
     /* Scaled by the larger eigenvalue, so that no product of masses leaves the range of a float. */
     PsLanes per_trace = ps_lanes_inverse(first + second);
     PsLanes half_gap = (first - second) * per_trace * 0.5F, skew = mixed * per_trace;
@@ -164,31 +176,31 @@ PS_INLINE void choose_friction(PsContactBatch *batch, const Geometry *geometry,
     batch->friction = ps_lanes_select(stuck, geometry->static_friction, batch->friction);
 }
 
-PS_INLINE PsLanes turning_mobility(const Geometry *geometry, PsLanes3 axis, PsLanes3 spins[2])
+/* The relative spin about one axis that a unit angular impulse about another makes. */
+PS_INLINE PsLanes turning_mobility(const PsContactBatch *batch, PsLanes3 first, PsLanes3 second)
 {
-    for (int side = 0; side < 2; side++)
-        spins[side] = ps_lane_spin(&geometry->masses[side], axis);
-    return ps_lanes3_dot(axis, ps_lanes3_add(spins[0], spins[1]));
+    return ps_lanes3_dot(first, ps_lanes3_add(ps_lane_spin(&batch->masses[0], second),
+                                              ps_lane_spin(&batch->masses[1], second)));
 }
 
 PS_INLINE void prepare_turning(PsContactBatch *batch, const Geometry *geometry)
 {
-    batch->twist_mass =
-        ps_lanes_inverse(turning_mobility(geometry, batch->normal, batch->twist_spins));
+    batch->twist_mass = batch->twist_impulse = ps_lanes(0);
+    if (batch->point_count == 1)
+        return;
+    batch->twist_mass = ps_lanes_inverse(turning_mobility(batch, batch->normal, batch->normal));
     batch->twist_impulse = ps_lanes3_dot(geometry->angular_impulse, batch->normal);
     if (!batch->rolls)
         return;
     PsRollingLanes *rolling = ps_rolling_lanes(batch);
-    PsLanes mobilities[2];
-    for (int t = 0; t < 2; t++) {
-        mobilities[t] = turning_mobility(geometry, batch->tangents[t], rolling->spins[t]);
-        rolling->impulses[t] = ps_lanes3_dot(geometry->angular_impulse, batch->tangents[t]);
-    }
-    PsLanes mixed = ps_lanes3_dot(batch->tangents[0],
-                                  ps_lanes3_add(rolling->spins[1][0], rolling->spins[1][1]));
+    const PsLanes3 *tangents = batch->tangents;
+    PsLanes larger = ps_lanes_max(turning_mobility(batch, tangents[0], tangents[0]),
+                                  turning_mobility(batch, tangents[1], tangents[1]));
     rolling->mass =
-        ps_lanes_inverse(ps_lanes_max(mobilities[0], mobilities[1]) + ps_lanes_abs(mixed));
+        ps_lanes_inverse(larger + ps_lanes_abs(turning_mobility(batch, tangents[0], tangents[1])));
     rolling->friction = geometry->rolling_friction;
+    for (int t = 0; t < 2; t++)
+        rolling->impulses[t] = ps_lanes3_dot(geometry->angular_impulse, tangents[t]);
 }
 
 static void pack(const PsBatchRun *run)
@@ -204,20 +216,12 @@ static void pack(const PsBatchRun *run)
     for (uint32_t lane = 0; lane < PS_LANE_COUNT; lane++)
         fill_lane(batch, &geometry, (int)lane,
                   lane < run->plan->count ? lane_contact(run, lane) : &filler, sweep);
-    for (int side = 0; side < 2; side++) {
-        geometry.masses[side] = ps_gather_mass(sweep->masses, &batch->bodies[side]);
-        batch->inverse_masses[side] = geometry.masses[side].inverse_mass;
-    }
+    for (int side = 0; side < 2; side++)
+        batch->masses[side] = ps_gather_mass(sweep->masses, &batch->bodies[side]);
     prepare_points(batch, &geometry, sweep);
     prepare_sliding(batch, &geometry);
     choose_friction(batch, &geometry, sweep);
     prepare_turning(batch, &geometry);
-}
-
-PS_INLINE PsLanes3 along_tangents(const PsContactBatch *batch, const PsLanes amounts[2])
-{
-    return ps_lanes3_add_scaled(ps_lanes3_scale(batch->tangents[0], amounts[0]), batch->tangents[1],
-                                amounts[1]);
 }
 
 /* Each point is reported with friction in proportion to the load that it bore. */
@@ -228,11 +232,12 @@ static void unpack(const PsBatchRun *run)
     for (int k = 0; k < batch->point_count; k++)
         load += batch->points[k].total;
     PsLanes3 per_load = ps_lanes3_add_scaled(
-        batch->normal, along_tangents(batch, batch->sliding_totals), ps_lanes_inverse(load));
-    PsLanes3 friction = along_tangents(batch, batch->sliding_impulses);
+        batch->normal, ps_along_tangents(batch, batch->sliding_totals), ps_lanes_inverse(load));
+    PsLanes3 friction = ps_along_tangents(batch, batch->sliding_impulses);
     PsLanes3 angular = ps_lanes3_scale(batch->normal, batch->twist_impulse);
     if (batch->rolls)
-        angular = ps_lanes3_add(angular, along_tangents(batch, ps_rolling_lanes(batch)->impulses));
+        angular =
+            ps_lanes3_add(angular, ps_along_tangents(batch, ps_rolling_lanes(batch)->impulses));
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         PsContact *contact = lane_contact(run, lane);
         PsVec3 direction = ps_lanes3_get(&per_load, (int)lane);

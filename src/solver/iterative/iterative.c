@@ -46,7 +46,7 @@ void ps_iterative_destroy(PsIterative *iterative)
 
 static void sweep(PsIterative *iterative, const PsSchedule *schedule, PsBatchKernel *kernel)
 {
-    ps_schedule_sweep(schedule, iterative->problem->pool, kernel, &iterative->mirror.sweep);
+    ps_schedule_sweep(schedule, false, iterative->problem->pool, kernel, &iterative->mirror.sweep);
 }
 
 static void visit(PsIterative *iterative, const PsSchedule *schedule, PsBatchKernel *kernel)
@@ -151,8 +151,15 @@ static void sweep_velocities(PsIterative *iterative, int iteration)
         ps_mirror_predict_poses(&iterative->mirror, &iterative->constrained_bodies);
         visit(iterative, &iterative->rows, iterative->row_kernels->bend);
     }
-    sweep(iterative, &iterative->rows, iterative->row_kernels->solve);
-    sweep(iterative, &iterative->contacts, iterative->contact_kernels->solve);
+    /* Every second sweep runs backward, which cancels the bias of the one before. */
+    bool backward = iteration % 2 == 1;
+    PsPool *pool = iterative->problem->pool;
+    if (!backward)
+        ps_schedule_sweep(&iterative->rows, false, pool, iterative->row_kernels->solve, shared);
+    ps_schedule_sweep(&iterative->contacts, backward, pool, iterative->contact_kernels->solve,
+                      shared);
+    if (backward)
+        ps_schedule_sweep(&iterative->rows, true, pool, iterative->row_kernels->solve, shared);
     iterative->stats.iterations++;
 }
 

@@ -9,6 +9,7 @@ PsStatus ps_schedule_begin(PsSchedule *schedule, size_t item_count, size_t body_
                            uint32_t shape_count)
 {
     schedule->shape_count = shape_count;
+    schedule->color_count = 0;
     schedule->keys.count = schedule->batches.count = 0;
     PS_TRY(ps_array_reserve(&schedule->keys, item_count));
     return item_count ? ps_array_reset(&schedule->colors_used, body_count) : PS_OK;
@@ -64,8 +65,8 @@ PsStatus ps_schedule_finish(PsSchedule *schedule, bool mix_shapes,
         size += batch_size(plan.shape);
         first += plan.count;
     }
-    while (ended <= PS_COLOR_COUNT)
-        schedule->color_ends[ended++] = (uint32_t)schedule->batches.count;
+    schedule->color_ends[ended] = (uint32_t)schedule->batches.count;
+    schedule->color_count = (int)ended + 1;
     return ps_scratch_reserve(&schedule->storage, size);
 }
 
@@ -88,16 +89,26 @@ static void run_batches(void *context, size_t begin, size_t end, int worker)
     }
 }
 
-void ps_schedule_sweep(const PsSchedule *schedule, PsPool *pool, PsBatchKernel *kernel,
-                       const void *context)
+static void sweep_color(Loop *loop, int color, bool backward, PsPool *pool)
+{
+    loop->first = color > 0 ? loop->schedule->color_ends[color - 1] : 0;
+    size_t count = loop->schedule->color_ends[color] - loop->first;
+    if (color < PS_COLOR_COUNT) {
+        ps_pool_for(pool, count, BATCH_GRAIN, run_batches, loop);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t batch = backward ? count - 1 - i : i;
+        run_batches(loop, batch, batch + 1, 0);
+    }
+}
+
+void ps_schedule_sweep(const PsSchedule *schedule, bool backward, PsPool *pool,
+                       PsBatchKernel *kernel, const void *context)
 {
     Loop loop = {schedule, kernel, context, 0};
-    for (int color = 0; loop.first < schedule->batches.count; color++) {
-        size_t end = schedule->color_ends[color];
-        ps_pool_for(color < PS_COLOR_COUNT ? pool : NULL, end - loop.first, BATCH_GRAIN,
-                    run_batches, &loop);
-        loop.first = end;
-    }
+    for (int i = 0; i < schedule->color_count; i++)
+        sweep_color(&loop, backward ? schedule->color_count - 1 - i : i, backward, pool);
 }
 
 void ps_schedule_visit(const PsSchedule *schedule, PsPool *pool, PsBatchKernel *kernel,

@@ -3,11 +3,12 @@
 #ifndef PS_SOLVER_ITERATIVE_SCHEDULE_H
 #define PS_SOLVER_ITERATIVE_SCHEDULE_H
 
+#include "base/hash.h"
 #include "base/pool.h"
 #include "bodies/body.h"
 
 /* Items that find no free colour get one more, whose batches hold one item and run in turn. */
-enum { PS_COLOR_COUNT = 64 };
+enum { PS_COLOR_COUNT = 64, PS_SHUFFLED_COLORS = 8 };
 
 typedef struct PsBatchPlan {
     uint32_t first, count; /* in `order` */
@@ -19,6 +20,7 @@ typedef struct PsSchedule {
     PsIndexArray order; /* item numbers, batch by batch */
     PS_ARRAY(PsBatchPlan) batches;
     uint32_t color_ends[PS_COLOR_COUNT + 1];
+    int color_count;
     PsScratch storage;
     PS_ARRAY(uint64_t) colors_used; /* by body */
     PsIndexArray keys, starts;
@@ -29,6 +31,19 @@ typedef struct PsSchedule {
 PsStatus ps_schedule_begin(PsSchedule *schedule, size_t item_count, size_t body_count,
                            uint32_t shape_count);
 
+/* One free colour, as a bit; 0 if there is none. The choice among the first few is pseudo-random:
+ * always taking the lowest gives a regular stack a regular sweep order, whose bias, repeated by
+ * warm starting, drives a wave that never dies and walks the stack sideways. */
+static inline uint64_t ps_pick_color(uint64_t taken, uint64_t seed)
+{
+    uint64_t open = ~taken & ((1U << PS_SHUFFLED_COLORS) - 1);
+    if (!open)
+        return ~taken & (taken + 1);
+    uint64_t from_start = open & UINT64_MAX << ps_hash_mix(seed) % PS_SHUFFLED_COLORS;
+    open = from_start ? from_start : open;
+    return open & -open;
+}
+
 /* Items are numbered in the order added. `dynamic` is indexed by body. */
 static inline void ps_schedule_add(PsSchedule *schedule, const bool *dynamic,
                                    const uint32_t bodies[], int body_count, uint32_t shape)
@@ -36,10 +51,10 @@ static inline void ps_schedule_add(PsSchedule *schedule, const bool *dynamic,
     uint64_t *used = schedule->colors_used.items, taken = 0;
     for (int k = 0; k < body_count; k++)
         taken |= used[bodies[k]];
-    uint64_t lowest_free = ~taken & (taken + 1);
+    uint64_t picked = ps_pick_color(taken, (uint64_t)bodies[0] << 32 | bodies[body_count - 1]);
     for (int k = 0; k < body_count; k++)
-        used[bodies[k]] |= dynamic[bodies[k]] ? lowest_free : 0;
-    uint32_t color = lowest_free ? (uint32_t)__builtin_ctzll(lowest_free) : PS_COLOR_COUNT;
+        used[bodies[k]] |= dynamic[bodies[k]] ? picked : 0;
+    uint32_t color = picked ? (uint32_t)__builtin_ctzll(picked) : PS_COLOR_COUNT;
     schedule->keys.items[schedule->keys.count++] = color * schedule->shape_count + shape;
 }
 
@@ -59,8 +74,8 @@ typedef struct PsBatchRun {
 typedef void PsBatchKernel(const PsBatchRun *run);
 
 /* For kernels that write to bodies: colour by colour. */
-void ps_schedule_sweep(const PsSchedule *schedule, PsPool *pool, PsBatchKernel *kernel,
-                       const void *context);
+void ps_schedule_sweep(const PsSchedule *schedule, bool backward, PsPool *pool,
+                       PsBatchKernel *kernel, const void *context);
 
 /* For kernels that write only to their own batch and items: all at once. */
 void ps_schedule_visit(const PsSchedule *schedule, PsPool *pool, PsBatchKernel *kernel,
