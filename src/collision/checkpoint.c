@@ -54,7 +54,9 @@ static void archive_patch(PsContactPatch *patch, PsArchive *archive)
     bool direct = contact->solver == PS_SOLVER_DIRECT;
     ps_archive_begin(archive, "patch");
     ps_archive_indices(archive, "part", &patch->part, 1);
-    ps_archive_indices(archive, "age", &patch->age, 1);
+    uint32_t age = patch->age;
+    ps_archive_indices(archive, "age", &age, 1);
+    patch->age = (uint16_t)age;
     ps_archive_floats(archive, "relative", patch->relative, PS_COUNT_OF(patch->relative));
     ps_archive_flag(archive, "direct", &direct);
     ps_archive_doubles(archive, "normal", contact->normal.at, 3);

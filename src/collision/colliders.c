@@ -38,8 +38,9 @@ void ps_colliders_describe(PsCollision *collision, const PsBodies *bodies, uint3
         collider->local.position = ps_subtract(shape->pose.position, record->mass.center);
         collider->pose = ps_pose_compose(bodies->states.items[body].pose, collider->local);
         collider->turned = ps_quat_identity();
-        collider->radius = ps_min(ps_geometry_radius(&shape->geometry), LARGEST_RADIUS);
-        collider->type = shape->geometry.type;
+        collider->radius = shape->geometry.type == PS_PLANE ? LARGEST_RADIUS
+                                                            : ps_geometry_radius(&shape->geometry);
+        collider->geometry = shape->geometry;
         collider->solver = shape->solver == PS_SOLVER_INHERIT ? record->def.solver : shape->solver;
 
         PsProxy *proxy = &collision->proxies.items[tracked->first + k];
@@ -147,13 +148,13 @@ PsStatus ps_colliders_lay_out(PsCollision *collision, const PsBodies *bodies)
  * its own axis moves nothing. */
 static double surface_motion(const PsCollider *collider, PsVec3 turn)
 {
-    if (collider->type == PS_SPHERE)
+    if (collider->geometry.type == PS_SPHERE)
         return 0;
-    if (collider->type != PS_CAPSULE && collider->type != PS_CYLINDER)
+    if (collider->geometry.type != PS_CAPSULE && collider->geometry.type != PS_CYLINDER)
         return ps_length(turn) * collider->radius;
     PsVec3 axis = ps_rotate(collider->pose.orientation, ps_vec3(0, 1, 0));
     double lever =
-        collider->type == PS_CAPSULE ? collider->shape->geometry.length / 2 : collider->radius;
+        collider->geometry.type == PS_CAPSULE ? collider->geometry.length / 2 : collider->radius;
     return ps_length(ps_cross(turn, axis)) * lever;
 }
 
@@ -180,7 +181,7 @@ static void set_boxes(PsProxy *proxy, PsCollider *collider, const PsBody *body,
                       const PsCollisionPass *pass)
 {
     PsVec3 travel = ps_scale(body->velocity.linear, pass->duration);
-    PsBounds bounds = ps_geometry_bounds(&collider->shape->geometry, collider->pose);
+    PsBounds bounds = ps_geometry_bounds(&collider->geometry, collider->pose);
     bounds = widen(bounds, pass->tolerance / 2 + proxy->spin, travel);
     if (ps_body_is_simulated(body)) {
         double fall = body->gravity_scale * pass->duration * pass->duration / 2;

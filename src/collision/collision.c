@@ -30,6 +30,8 @@ void ps_collision_destroy(PsCollision *collision)
     ps_array_free(&collision->spare_keys);
     ps_array_free(&collision->pairs);
     ps_array_free(&collision->spare_pairs);
+    for (size_t i = 0; i < PS_COUNT_OF(collision->stores); i++)
+        ps_array_free(&collision->stores[i].blocks);
     ps_arena_free(&collision->patch_memory);
     ps_array_free(&collision->contacts);
     ps_array_free(&collision->touches);
@@ -136,6 +138,7 @@ PsStatus ps_collision_update(PsCollision *collision, PsBodies *bodies, const PsC
     for (size_t i = 0; collision->changed && i < collision->proxies.count; i++)
         collision->proxies.items[i].flags &= ~PS_PROXY_CHANGED;
     collision->changed = false;
+    ps_patches_tidy(collision);
     return ps_patches_list_contacts(collision);
 }
 

@@ -5,12 +5,14 @@
 #include "collision/encounter.h"
 
 /* Shares of the smaller shape's inner radius. */
-#define TOUCHING_GAP 1e-3    /* closer than this, the present normal is the right one */
-#define SLANT 0.1            /* sideways travel before the impact that calls for a sweep, */
-#define BOUNCING_SLANT 1e-3  /* and the same where the normal aims a bounce */
-#define SWEEP_TOLERANCE 1e-5 /* how far short of the impact a sweep may stop */
-#define SLIVER 4e-3          /* an overlap of two boxes that is too narrow to stand on */
-#define LOOK_AHEAD 0.1       /* beyond the margin, to learn for how long a pair can be skipped */
+#define TOUCHING_GAP 1e-3   /* closer than this, the present normal is the right one */
+#define SLANT 0.1           /* sideways travel before the impact that calls for a sweep */
+#define BOUNCING_SLANT 1e-3 /* the same, where the normal aims a bounce */
+#define SLIVER 4e-3         /* an overlap of two boxes that is too narrow to stand on */
+#define LOOK_AHEAD 0.1      /* beyond the margin, to learn for how long a pair can be skipped */
+
+/* Of the allowed slant: how far short of the impact a sweep may stop. */
+#define SWEEP_TOLERANCE 0.01
 
 static bool has_parts(const PsEncounter *encounter)
 {
@@ -73,10 +75,15 @@ static double share_until_struck(const PsEncounter *encounter, const PsManifold 
     return share;
 }
 
-static bool is_struck_at_a_slant(const PsEncounter *encounter, const PsManifold *manifold)
+static double allowed_slant(const PsEncounter *encounter)
 {
     bool bounces = (encounter->proxies[0]->flags | encounter->proxies[1]->flags) & PS_PROXY_BOUNCY;
-    double allowed = (bounces ? BOUNCING_SLANT : SLANT) * encounter->size;
+    return (bounces ? BOUNCING_SLANT : SLANT) * encounter->size;
+}
+
+static bool is_struck_at_a_slant(const PsEncounter *encounter, const PsManifold *manifold)
+{
+    double allowed = allowed_slant(encounter);
     if (encounter->motion <= allowed)
         return false;
     double share = share_until_struck(encounter, manifold);
@@ -85,7 +92,9 @@ static bool is_struck_at_a_slant(const PsEncounter *encounter, const PsManifold 
     PsVec3 velocity =
         ps_subtract(encounter->bodies[0]->velocity.linear, encounter->bodies[1]->velocity.linear);
     double sideways = ps_length(ps_cross(velocity, manifold->normal)) * encounter->pass->duration;
-    return share * (sideways + encounter->proxies[0]->spin + encounter->proxies[1]->spin) > allowed;
+    /* Turning is followed to first order without a sweep, so it counts for less. */
+    return share * (sideways + (encounter->proxies[0]->spin + encounter->proxies[1]->spin) / 4) >
+           allowed;
 }
 
 /* A wide margin takes in too many triangles or teeth; a sweep finds what lies beyond this one. */
@@ -128,7 +137,7 @@ static PsStatus sweep(const PsEncounter *encounter, PsProxyPair *pair, PsManifol
                                      ps_scale(body->velocity.angular, duration)};
     }
     PsSweepHit hit;
-    if (!ps_sweep(&swept[0], &swept[1], 0, SWEEP_TOLERANCE * encounter->size, &hit)) {
+    if (!ps_sweep(&swept[0], &swept[1], 0, SWEEP_TOLERANCE * allowed_slant(encounter), &hit)) {
         drop_false_obstacles(encounter, manifolds);
         return PS_OK;
     }
@@ -190,7 +199,7 @@ static void drop_idle_points(const PsEncounter *encounter, PsManifold *manifold)
 static bool are_flush_corners(const PsEncounter *encounter)
 {
     const PsCollider *a = encounter->colliders[0], *b = encounter->colliders[1];
-    if (a->type != PS_BOX || b->type != PS_BOX)
+    if (a->geometry.type != PS_BOX || b->geometry.type != PS_BOX)
         return false;
     double sliver = SLIVER * encounter->size - encounter->motion;
     if (sliver < 0)
@@ -200,7 +209,7 @@ static bool are_flush_corners(const PsEncounter *encounter)
     int flush_axes = 0;
     for (int k = 0; k < 3; k++) {
         PsVec3 cosines = ps_absolute(axes.rows[k]);
-        double both = a->shape->geometry.size.at[k] + ps_dot(cosines, b->shape->geometry.size);
+        double both = a->geometry.size.at[k] + ps_dot(cosines, b->geometry.size);
         flush_axes += cosines.x + cosines.y + cosines.z < 1 + SLIVER &&
                       both / 2 - fabs(relative.position.at[k]) < sliver;
     }

@@ -22,7 +22,7 @@ typedef struct Update {
 
 static bool reaches_plane(const PsCollider *plane, const PsBox *box, double tolerance)
 {
-    PsVec3 normal = ps_rotate(plane->pose.orientation, plane->shape->geometry.normal), lowest;
+    PsVec3 normal = ps_rotate(plane->pose.orientation, plane->geometry.normal), lowest;
     for (int k = 0; k < 3; k++)
         lowest.at[k] = normal.at[k] > 0 ? box->low[k] : box->high[k];
     return ps_dot(normal, ps_subtract(lowest, plane->pose.position)) <= tolerance / 2;
@@ -56,8 +56,8 @@ static bool may_be_reused(const PsEncounter *encounter)
 {
     if (encounter->motion > encounter->pass->tolerance / 2)
         return false;
-    PsGeometryType a = encounter->colliders[0]->type;
-    PsGeometryType b = encounter->colliders[1]->type;
+    PsGeometryType a = encounter->colliders[0]->geometry.type;
+    PsGeometryType b = encounter->colliders[1]->geometry.type;
     if (a == PS_CYLINDER || b == PS_CYLINDER)
         return false;
     return (a != PS_SPHERE && b != PS_SPHERE) || a >= PS_MESH || b >= PS_MESH;
@@ -65,7 +65,7 @@ static bool may_be_reused(const PsEncounter *encounter)
 
 static bool has_barely_moved(const PsEncounter *encounter, const PsContactPatch *patch)
 {
-    if (patch->age == PS_NONE || encounter->motion > encounter->pass->tolerance / 2)
+    if (patch->age == PS_SPENT_AGE || encounter->motion > encounter->pass->tolerance / 2)
         return false;
     PsPose now = relative_pose(encounter);
     double shift = 0, turn = 0;
@@ -85,8 +85,8 @@ static bool has_barely_moved(const PsEncounter *encounter, const PsContactPatch 
 
 static double rounding(const PsCollider *collider)
 {
-    bool round = collider->type == PS_SPHERE || collider->type == PS_CAPSULE;
-    return round ? collider->shape->geometry.radius : 0;
+    bool round = collider->geometry.type == PS_SPHERE || collider->geometry.type == PS_CAPSULE;
+    return round ? collider->geometry.radius : 0;
 }
 
 /* Carries the points along with the bodies. A point of a round shape stays under its core. */
@@ -150,27 +150,29 @@ static bool is_violent(const PsEncounter *encounter)
            (b->type != PS_DYNAMIC || b->moments.x > 0);
 }
 
-static void make_patch(const Update *update, const PsEncounter *encounter,
-                       const PsManifold *manifold, PsContactPatch *patch)
+static void start_age(const PsEncounter *encounter, PsContactPatch *patch)
 {
-    patch->part = manifold->part;
-    patch->age = may_be_reused(encounter) ? 0 : PS_NONE;
+    patch->age = may_be_reused(encounter) ? 0 : PS_SPENT_AGE;
     PsPose relative = patch->age == 0 ? relative_pose(encounter) : ps_pose_identity();
     for (int k = 0; k < 3; k++)
         patch->relative[k] = (float)relative.position.at[k];
     for (int k = 0; k < 4; k++)
         patch->relative[3 + k] = (float)relative.orientation.at[k];
+}
 
+/* Leaves the materials and all impulses as they are. */
+static void take_manifold(const Update *update, const PsEncounter *encounter,
+                          const PsManifold *manifold, PsContactPatch *patch)
+{
     PsContact *contact = &patch->contact;
-    PsVec3 zero = ps_vec3(0, 0, 0);
+    patch->part = manifold->part;
+    start_age(encounter, patch);
     contact->point_count = manifold->point_count;
     contact->normal = manifold->normal;
-    contact->friction_impulse = contact->angular_impulse = zero;
-    ps_combine_materials(&encounter->colliders[0]->shape->material,
-                         &encounter->colliders[1]->shape->material, contact);
     describe(update, encounter, contact);
     contact->violent = is_violent(encounter);
-    update->worker->found_violent |= contact->violent;
+    if (contact->violent)
+        update->worker->found_violent = true;
     for (uint32_t k = 0; k < manifold->point_count; k++) {
         const PsManifoldPoint *from = &manifold->points[k];
         PsContactPoint *point = &contact->points[k];
@@ -178,9 +180,31 @@ static void make_patch(const Update *update, const PsEncounter *encounter,
         point->arms[1] = from->offsets[1];
         point->separation = from->separation;
         point->feature = from->feature;
-        point->normal_impulse = 0;
-        point->friction_impulse = point->total_impulse = zero;
     }
+}
+
+static void make_patch(const Update *update, const PsEncounter *encounter,
+                       const PsManifold *manifold, PsContactPatch *patch)
+{
+    PsContact *contact = &patch->contact;
+    PsVec3 zero = ps_vec3(0, 0, 0);
+    take_manifold(update, encounter, manifold, patch);
+    ps_combine_materials(&encounter->colliders[0]->shape->material,
+                         &encounter->colliders[1]->shape->material, contact);
+    contact->friction_impulse = contact->angular_impulse = zero;
+    for (uint32_t k = 0; k < contact->point_count; k++) {
+        contact->points[k].normal_impulse = 0;
+        contact->points[k].friction_impulse = contact->points[k].total_impulse = zero;
+    }
+}
+
+static bool has_same_points(const PsContact *contact, const PsManifold *manifold)
+{
+    bool same = contact->point_count == manifold->point_count &&
+                ps_dot(contact->normal, manifold->normal) > 0.9;
+    for (uint32_t k = 0; same && contact->point_count > 1 && k < contact->point_count; k++)
+        same = contact->points[k].feature == manifold->points[k].feature;
+    return same;
 }
 
 static PsContactPatch *stage(const Update *update, const PsProxyPair *pair)
@@ -217,7 +241,7 @@ static PsContactPatch *successor(PsWorker *worker, size_t first, size_t count,
 static void retire(const PsEncounter *encounter, PsContactPatch *patch)
 {
     PsContact *contact = &patch->contact;
-    patch->age = PS_NONE;
+    patch->age = PS_SPENT_AGE;
     contact->violent = false;
     carry_points(encounter, contact);
     contact->friction_impulse = contact->angular_impulse = ps_vec3(0, 0, 0);
@@ -268,6 +292,10 @@ static PsStatus remake(const Update *update, const PsEncounter *encounter, PsPro
     if (manifolds->count != 1 || !old || old->next || changed)
         return replace_patches(update, encounter, pair);
 
+    if (has_same_points(&old->contact, manifolds->items)) {
+        take_manifold(update, encounter, manifolds->items, old);
+        return PS_OK;
+    }
     PsContactPatch fresh;
     make_patch(update, encounter, manifolds->items, &fresh);
     ps_patch_inherit(&fresh.contact, &old->contact);
@@ -291,6 +319,14 @@ static void begin_frame(const PsEncounter *encounter, PsProxyPair *pair)
             patch->contact.points[k].total_impulse = ps_vec3(0, 0, 0);
 }
 
+static double gap_of_bounding_spheres(const PsEncounter *encounter)
+{
+    const PsCollider *a = encounter->colliders[0], *b = encounter->colliders[1];
+    if (a->geometry.type == PS_PLANE || b->geometry.type == PS_PLANE)
+        return 0;
+    return ps_distance(a->pose.position, b->pose.position) - a->radius - b->radius;
+}
+
 static PsStatus update_near_pair(const Update *update, PsProxyPair *pair, const PsProxy *a,
                                  const PsProxy *b)
 {
@@ -307,6 +343,9 @@ static PsStatus update_near_pair(const Update *update, PsProxyPair *pair, const 
         double moved = (double)a->moved + b->moved;
         pair->clearance = (float)ps_max(pair->clearance - moved, 0);
         if (!changed && pair->clearance > encounter.margin)
+            return PS_OK;
+        pair->clearance = (float)ps_clamp(gap_of_bounding_spheres(&encounter), 0, 1e30);
+        if (pair->clearance > encounter.margin)
             return PS_OK;
         return remake(update, &encounter, pair, changed);
     }
@@ -335,7 +374,7 @@ static void prefetch_pair(const Update *update, const PsProxyPair *pair)
     const PsCollision *collision = update->collision;
     uint32_t second = pair->colliders[1];
     prefetch(pair->patches, offsetof(PsContactPatch, contact.points[1]));
-    prefetch(&collision->colliders.items[second], offsetof(PsCollider, local));
+    prefetch(&collision->colliders.items[second], offsetof(PsCollider, geometry.normal));
     prefetch(&update->bodies->states.items[collision->proxies.items[second].body],
              offsetof(PsBody, inverse_mass));
 }

@@ -3,38 +3,60 @@
 
 #include <string.h>
 
-enum { PATCHES_PER_BLOCK = 32 };
+/* Fewer contacts than `FEW_CONTACTS` stay in the cache in any order. */
+enum { PATCHES_PER_BLOCK = 32, FEW_CONTACTS = 512 };
 
 static size_t patch_size(uint32_t points)
 {
     return offsetof(PsContactPatch, contact.points) + points * sizeof(PsContactPoint);
 }
 
+static PsContactPatch *patch_at(const PsCollision *collision, uint32_t capacity, size_t slot)
+{
+    char *block = collision->stores[capacity].blocks.items[slot / PATCHES_PER_BLOCK];
+    return (PsContactPatch *)(block + slot % PATCHES_PER_BLOCK * patch_size(capacity));
+}
+
+static void give_back(PsCollision *collision, PsContactPatch *patch)
+{
+    patch->slot = PS_NONE;
+    patch->next = collision->stores[patch->capacity].unused;
+    collision->stores[patch->capacity].unused = patch;
+}
+
+/* Makes the slots from `first` on the unused ones. */
+static void list_unused(PsCollision *collision, uint32_t capacity, size_t first)
+{
+    collision->stores[capacity].unused = NULL;
+    for (size_t i = collision->stores[capacity].blocks.count * PATCHES_PER_BLOCK; i-- > first;) {
+        PsContactPatch *patch = patch_at(collision, capacity, i);
+        patch->capacity = (uint16_t)capacity;
+        give_back(collision, patch);
+    }
+}
+
 static PsContactPatch *take_patch(PsCollision *collision, uint32_t points)
 {
     uint32_t capacity = points > 2 ? PS_MOST_CONTACT_POINTS : points;
-    PsContactPatch **list = &collision->free_patches[capacity];
-    if (!*list) {
-        size_t size = patch_size(capacity);
-        char *block = ps_arena_allocate(&collision->patch_memory, PATCHES_PER_BLOCK, size);
-        if (!block)
+    PsPatchStore *store = &collision->stores[capacity];
+    if (!store->unused) {
+        char *block =
+            ps_arena_allocate(&collision->patch_memory, PATCHES_PER_BLOCK, patch_size(capacity));
+        if (!block || ps_array_push(&store->blocks, block) != PS_OK)
             return NULL;
-        for (size_t i = PATCHES_PER_BLOCK; i-- > 0;) {
-            PsContactPatch *patch = (PsContactPatch *)(block + i * size);
-            patch->capacity = capacity;
-            patch->next = *list;
-            *list = patch;
-        }
+        list_unused(collision, capacity, (store->blocks.count - 1) * PATCHES_PER_BLOCK);
     }
-    PsContactPatch *patch = *list;
-    *list = patch->next;
+    PsContactPatch *patch = store->unused;
+    store->unused = patch->next;
     patch->next = NULL;
+    collision->untidy_patches++;
     return patch;
 }
 
 void ps_patch_copy(PsContactPatch *to, const PsContactPatch *from)
 {
     size_t start = offsetof(PsContactPatch, part);
+    to->age = from->age;
     memcpy((char *)to + start, (const char *)from + start,
            patch_size(from->contact.point_count) - start);
 }
@@ -61,8 +83,7 @@ void ps_patches_release(PsCollision *collision, PsProxyPair *pair)
     while (pair->patches) {
         PsContactPatch *patch = pair->patches;
         pair->patches = patch->next;
-        patch->next = collision->free_patches[patch->capacity];
-        collision->free_patches[patch->capacity] = patch;
+        give_back(collision, patch);
     }
     pair->flags &= ~(PS_PAIR_PARTED | PS_PAIR_SEVERAL | PS_PAIR_ON_FIXED);
 }
@@ -134,4 +155,38 @@ PsStatus ps_patches_list_contacts(PsCollision *collision)
             PS_TRY(ps_array_push(contacts, &patch->contact));
     }
     return PS_OK;
+}
+
+static void move_to_slots(PsCollision *collision, uint32_t capacity)
+{
+    size_t size = patch_size(capacity);
+    for (size_t i = 0; i < collision->stores[capacity].blocks.count * PATCHES_PER_BLOCK; i++) {
+        PsContactPatch *patch = patch_at(collision, capacity, i), spare;
+        while (patch->slot != PS_NONE && patch->slot != i) {
+            PsContactPatch *place = patch_at(collision, capacity, patch->slot);
+            memcpy(&spare, place, size);
+            memcpy(place, patch, size);
+            memcpy(patch, &spare, size);
+        }
+    }
+}
+
+void ps_patches_tidy(PsCollision *collision)
+{
+    if (collision->untidy_patches < FEW_CONTACTS + collision->contacts.count / 2)
+        return;
+    collision->untidy_patches = 0;
+    uint32_t counts[PS_MOST_CONTACT_POINTS + 1] = {0};
+    for (size_t i = 0; i < collision->pairs.count; i++) {
+        PsContactPatch **link = &collision->pairs.items[i].patches;
+        for (PsContactPatch *patch = *link; patch; patch = *link) {
+            patch->slot = counts[patch->capacity]++;
+            *link = patch_at(collision, patch->capacity, patch->slot);
+            link = &patch->next;
+        }
+    }
+    for (uint32_t capacity = 1; capacity <= PS_MOST_CONTACT_POINTS; capacity++) {
+        move_to_slots(collision, capacity);
+        list_unused(collision, capacity, counts[capacity]);
+    }
 }

@@ -9,8 +9,7 @@ enum { MOST_OVERLAP_WARNINGS = 5 };
 
 static PsPlacedShape placed_now(const PsCollider *collider, const PsBody *body)
 {
-    return (PsPlacedShape){&collider->shape->geometry,
-                           ps_pose_compose(body->pose, collider->local)};
+    return (PsPlacedShape){&collider->geometry, ps_pose_compose(body->pose, collider->local)};
 }
 
 typedef struct Cast {

@@ -58,7 +58,7 @@ static double height_over(const Support *plane, PsVec3 point)
  * when the contact is at the shape's top, and infinite for shapes that have no seams. */
 static double rise(const Support *support, PsVec3 up)
 {
-    const PsGeometry *geometry = &support->fixed->shape->geometry;
+    const PsGeometry *geometry = &support->fixed->geometry;
     PsVec3 local_up = ps_unrotate(support->fixed->pose.orientation, up);
     if (geometry->type == PS_PLANE)
         return ps_length(ps_subtract(geometry->normal, local_up));
@@ -88,7 +88,7 @@ static bool hides(const Support *cover, const Support *hidden)
 static void take_normal(Support *hidden, PsVec3 normal, const PsBodies *bodies)
 {
     PsContact *contact = hidden->contact;
-    const PsGeometry *geometry = &hidden->moving->shape->geometry;
+    const PsGeometry *geometry = &hidden->moving->geometry;
     bool round = geometry->type == PS_SPHERE || geometry->type == PS_CAPSULE;
     int moving = 1 - hidden->side;
     PsVec3 center = bodies->states.items[contact->bodies[moving]].pose.position;
@@ -115,7 +115,7 @@ static void smooth_pair(PsCollision *collision, const PsBodies *bodies, PsProxyP
             Support cover = support_of(collision, bodies, other, patch);
             if (!hides(&cover, &hidden))
                 continue;
-            pair->patches->age = PS_NONE;
+            pair->patches->age = PS_SPENT_AGE;
             pair->clearance = 0;
             if (ps_dot(cover.normal, hidden.normal) > ALIKE || ps_contact_has_acted(hidden.contact))
                 take_normal(&hidden, cover.normal, bodies);

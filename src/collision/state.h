@@ -38,15 +38,15 @@ typedef struct PsProxy {
 
 /* One shape of one body. */
 typedef struct PsCollider {
-    const PsShapeDef *shape;
-    PsPose pose;   /* in the world, at the last pass */
-    PsQuat turned; /* between the last two passes */
+    PsPose pose; /* in the world, at the last pass */
     double radius;
-    PsGeometryType type;
+    PsQuat turned; /* between the last two passes */
     PsSolverType solver;
+    uint32_t group;
+    PsGeometry geometry; /* a copy, to spare a cache miss */
+    const PsShapeDef *shape;
     PsPose local; /* from the centre of mass, body axes */
     PsBox padded; /* holds the reach for several passes */
-    uint32_t group;
 } PsCollider;
 
 typedef struct PsTrackedBody {
@@ -55,11 +55,17 @@ typedef struct PsTrackedBody {
     double leeway;         /* m by which it may stray from that without crossing anything */
 } PsTrackedBody;
 
+/* The age of a patch that is not to be reused. */
+enum { PS_SPENT_AGE = UINT16_MAX };
+
 /* One manifold of a pair. It is allocated with room for `capacity` points only. */
 typedef struct PsContactPatch {
     struct PsContactPatch *next;
-    uint32_t capacity, part;
-    uint32_t age;      /* passes since the narrow phase made it; PS_NONE: not to be reused */
+    uint16_t capacity;
+    uint16_t age;  /* passes since the narrow phase made it */
+    uint32_t slot; /* while tidying: where it belongs */
+    uint32_t part;
+
     float relative[7]; /* the pose, then, of the smaller shape within the larger */
     PsContact contact;
 } PsContactPatch;
@@ -99,6 +105,12 @@ typedef struct PsWorker {
     char apart[64]; /* keeps threads off each other's cache lines */
 } PsWorker;
 
+/* The patches of one capacity. */
+typedef struct PsPatchStore {
+    PS_ARRAY(char *) blocks;
+    PsContactPatch *unused;
+} PsPatchStore;
+
 typedef PS_ARRAY(PsTouch) PsTouchArray;
 
 struct PsCollision {
@@ -118,7 +130,8 @@ struct PsCollision {
     PsPairArray pairs, spare_pairs;
 
     PsArena patch_memory;
-    PsContactPatch *free_patches[PS_MOST_CONTACT_POINTS + 1]; /* by capacity */
+    PsPatchStore stores[PS_MOST_CONTACT_POINTS + 1]; /* by capacity */
+    size_t untidy_patches;                           /* taken since they were last put in order */
     PsContactList contacts;
     PS_ARRAY(PsWorker) workers;
 
@@ -133,7 +146,7 @@ static inline uint64_t ps_key_of_pair(const PsProxyPair *pair)
 
 static inline PsPlacedShape ps_collider_placed(const PsCollider *collider)
 {
-    return (PsPlacedShape){&collider->shape->geometry, collider->pose};
+    return (PsPlacedShape){&collider->geometry, collider->pose};
 }
 
 /* The smaller inner radius. A mesh has none, and does not count. */
@@ -182,6 +195,9 @@ void ps_patch_inherit(PsContact *fresh, const PsContact *old);
 /* Moves the staged patches to their pairs. */
 PsStatus ps_patches_commit(PsCollision *collision);
 PsStatus ps_patches_list_contacts(PsCollision *collision);
+
+/* Once enough have come and gone, puts the patches in the order in which they are read. */
+void ps_patches_tidy(PsCollision *collision);
 
 /* pair_update.c */
 
