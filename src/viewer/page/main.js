@@ -67,7 +67,12 @@ function showRuns(runs, comparison) {
       ? "different"
       : "equal"
     : (end?.status ?? "unfinished");
-  setHeading(header.name || "Unnamed scene", subtitle, status, status === "ok" || status === "equal");
+  setHeading(
+    header.name || "Unnamed scene",
+    subtitle,
+    status,
+    status === "ok" || status === "equal",
+  );
   runs.forEach((run, i) => noteLosses(run, comparison?.labels[i] ?? "The run"));
   const wishes = new URLSearchParams(location.hash.slice(1));
   document.body.classList.toggle("bare", wishes.has("bare"));
