@@ -116,8 +116,8 @@ class JointTest(ProgramTest):
         config = {"position_correction": "baumgarte", "angular_baumgarte": 2, "angular_slop": 0.05,
                   "max_angular_correction": pi}
         joint = hinge(limits=[-1, 0], initial_position=0.45, config=config)
-        for run in self.runs([wheel()], [joint]):
-            self.assert_near(run.joint("axle", 1 / 60)["speed"], -0.8 * exp(-2 / 60), 1e-2)
+        for run in self.runs([wheel()], [joint]):  # a limit only pushes: the first speed stays
+            self.assert_near(run.joint("axle")["speed"], -0.8, 1e-2)
         joints = [hinge(), hinge(name="other", bodies=["world", "follower"], initial_position=0.45),
                   {"name": "gear", "type": "gear", "joints": ["axle", "other"], "config": config}]
         for run in self.runs([wheel(), wheel("follower")], joints):

@@ -8,7 +8,7 @@
 #include "bodies/body.h"
 
 /* Items that find no free colour get one more, whose batches hold one item and run in turn. */
-enum { PS_COLOR_COUNT = 64, PS_SHUFFLED_COLORS = 8 };
+enum { PS_COLOR_COUNT = 63, PS_SHUFFLED_COLORS = 8 };
 
 typedef struct PsBatchPlan {
     uint32_t first, count; /* in `order` */
@@ -31,11 +31,12 @@ typedef struct PsSchedule {
 PsStatus ps_schedule_begin(PsSchedule *schedule, size_t item_count, size_t body_count,
                            uint32_t shape_count);
 
-/* One free colour, as a bit; 0 if there is none. The choice among the first few is pseudo-random:
- * always taking the lowest gives a regular stack a regular sweep order, whose bias, repeated by
- * warm starting, drives a wave that never dies and walks the stack sideways. */
+/* One free colour, as a bit; the last is always free. The choice among the first few is
+ * pseudo-random: always taking the lowest gives a regular stack a regular sweep order, whose bias,
+ * repeated by warm starting, drives a wave that never dies and walks the stack sideways. */
 static inline uint64_t ps_pick_color(uint64_t taken, uint64_t seed)
 {
+    taken &= ~(UINT64_C(1) << PS_COLOR_COUNT);
     uint64_t open = ~taken & ((1U << PS_SHUFFLED_COLORS) - 1);
     if (!open)
         return ~taken & (taken + 1);
@@ -54,7 +55,7 @@ static inline void ps_schedule_add(PsSchedule *schedule, const bool *dynamic,
     uint64_t picked = ps_pick_color(taken, (uint64_t)bodies[0] << 32 | bodies[body_count - 1]);
     for (int k = 0; k < body_count; k++)
         used[bodies[k]] |= dynamic[bodies[k]] ? picked : 0;
-    uint32_t color = picked ? (uint32_t)__builtin_ctzll(picked) : PS_COLOR_COUNT;
+    uint32_t color = (uint32_t)__builtin_ctzll(picked);
     schedule->keys.items[schedule->keys.count++] = color * schedule->shape_count + shape;
 }
 
