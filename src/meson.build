@@ -19,6 +19,8 @@ cli_sources += custom_target(input: example_files, output: 'example_files.c',
 
 generated_sources = []
 subdir('viewer')
+generated_sources += custom_target(input: '../schemas/trajectory.schema.json',
+  output: 'schema_files.c', command: [embed_page, '@OUTPUT@', 'ps_schema_files', '@INPUT@'])
 
 # Each *_kernels.c is compiled twice from one text; math/simd.h picks a copy at run time.
 avx2_kernels = static_library('avx2_kernels', kernel_sources + files('math/simd.h'),

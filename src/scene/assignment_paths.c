@@ -63,7 +63,10 @@ static PsStatus follow_key(Compiler *compiler, const PsKey *key, Spot spot,
     const char *part = ps_take_path_part(reader, &spot.rest);
     if (!part)
         return PS_NO_MEMORY;
-    if (ps_path_index(part) >= key->type->component_count)
+    const void *field = spot.def + spot.offset;
+    bool is_unset = (key->type == &ps_vector_type && !ps_is_set(*(const double *)field)) ||
+                    (key->type == &ps_live_vector_type && !ps_live_is_set(*(const PsLive *)field));
+    if (is_unset || ps_path_index(part) >= key->type->component_count)
         return ps_reader_fail(reader, compiler->entry->key,
                               "%s has no part '%.80s' that the timeline can set; set it whole",
                               key->name, part);

@@ -166,7 +166,13 @@ static const char *likely_key(const char *fault)
 
 static PsStatus finish_body(PsReader *reader, const PsNode *map, void *target)
 {
-    const PsBodyDef *def = target;
+    PsBodyDef *def = target;
+    if (ps_is_set(def->center_of_mass.x)) {
+        PsBodyDef plain = *def;
+        plain.center_of_mass.x = PS_UNSET;
+        ps_complete_vector(ps_node_find(map, "center_of_mass"), ps_body_def_mass(&plain).center,
+                           &def->center_of_mass);
+    }
     PsError error;
     if (ps_body_def_check(def, &error) != PS_OK)
         return ps_reader_fail(reader, ps_node_blame(map, likely_key(error.message)), "%s",

@@ -280,7 +280,14 @@ static void start_joint(void *target, int variant)
 
 static PsStatus finish_joint(PsReader *reader, const PsNode *map, void *target)
 {
-    const PsJointDef *def = target;
+    PsJointDef *def = target;
+    const PsSceneItem *second =
+        ps_is_set(def->anchor.x) && def->bodies[1] ? ps_reader_item(reader, def->bodies[1]) : NULL;
+    if (second && second->kind == PS_ITEM_BODY) {
+        PsVec3 origin = ((const PsBodyDef *)second->def)->pose.position;
+        ps_complete_vector(ps_node_find(map, "anchor"), ps_to_local(reader->unit->pose, origin),
+                           &def->anchor);
+    }
     const char *ends = def->type == PS_GEAR_JOINT ? "joints" : "bodies";
     if (def->bodies[0] && def->bodies[1] && strcmp(def->bodies[0], def->bodies[1]) == 0)
         return ps_reader_fail(reader, ps_node_blame(map, ends),

@@ -227,6 +227,10 @@ const char *ps_take_path_part(PsReader *reader, const char **path);
 /* The position that `x`, `y`, `z`, `w` or a number stands for, or PS_NONE. */
 uint32_t ps_path_index(const char *part);
 
+/* Where a path gave only some components of a vector whose default is derived, as `node` shows,
+ * takes the others from that default. */
+void ps_complete_vector(const PsNode *node, PsVec3 derived, PsVec3 *vector);
+
 /* What follows `name` in a path that starts with it or with a pattern for it; else null. `first` is
  * the path's first part. */
 const char *ps_path_after_name(const char *path, const char *first, const char *name);

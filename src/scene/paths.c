@@ -25,6 +25,18 @@ uint32_t ps_path_index(const char *part)
     return digits && digits < 9 && !part[digits] ? (uint32_t)strtoul(part, NULL, 10) : PS_NONE;
 }
 
+void ps_complete_vector(const PsNode *node, PsVec3 derived, PsVec3 *vector)
+{
+    if (!node || node->kind != PS_NODE_PATCH || node->base)
+        return;
+    for (size_t i = 0; i < node->count; i++) {
+        uint32_t index = ps_path_index(node->entries[i].key->text);
+        if (index < 3)
+            derived.at[index] = vector->at[index];
+    }
+    *vector = derived;
+}
+
 const char *ps_path_after_name(const char *path, const char *first, const char *name)
 {
     /* The name is tried whole first, as it may hold dots and brackets. */

@@ -69,7 +69,7 @@ static const PsKey world_keys[] = {
     {PS_KEY("duration", PsSceneWorld, duration, number), "frames = round(duration / timestep)",
      .unit = "s", .range = PS_NOT_NEGATIVE, .flags = PS_KEY_FIXED, .excludes = "frames"},
     {"frames", &large_count_type, offsetof(PsSceneWorld, frames), "instead of `duration`",
-     .range = PS_NOT_NEGATIVE, .flags = PS_KEY_FIXED},
+     .fallback = "from `duration`", .range = PS_NOT_NEGATIVE, .flags = PS_KEY_FIXED},
     {"sleep", &sleep_type, offsetof(PsSceneWorld, settings.sleep),
      "resting islands stop until something disturbs them", .fallback = "false; true with `network`",
      .table = &sleep_table},

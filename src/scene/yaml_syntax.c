@@ -5,6 +5,8 @@
 
 #include "scene/message.h"
 
+enum { RUN_ON_LINES = 3 };
+
 typedef struct Line {
     const char *text;
     size_t length;
@@ -58,6 +60,8 @@ static const char *cause_in_line(const yaml_parser_t *parser, Line line)
         return "a tab cannot indent YAML; use spaces";
     if (strncmp(line.text, "<<<<<<<", 7) == 0 || strncmp(line.text, "=======", 7) == 0)
         return "a merge conflict marker was left in the file";
+    if (strncmp(line.text, "```", 3) == 0)
+        return "a Markdown code fence was copied with the scene; delete this line";
     if (strstr(parser->problem, "escape") || strstr(parser->problem, "hexdecimal"))
         return "a backslash starts an escape within double quotes; use single quotes, or / in "
                "paths";
@@ -110,8 +114,12 @@ PsStatus ps_explain_syntax(const yaml_parser_t *parser, const PsDocument *docume
     if (strstr(parser->problem, "expected ':'") || strstr(parser->problem, "end of stream"))
         mark = parser->context_mark;
     const char *cause = cause_in_line(parser, line_of(document, mark));
-    if (!cause && mark.line > 0 && strstr(parser->problem, "mapping values")) {
-        yaml_mark_t above = {.line = mark.line - 1};
+    /* A line that is no `key: value` runs on as text until the next colon. */
+    yaml_mark_t above = mark;
+    for (int i = 0;
+         !cause && i < RUN_ON_LINES && above.line > 0 && strstr(parser->problem, "mapping values");
+         i++) {
+        above = (yaml_mark_t){.line = above.line - 1};
         if ((cause = cause_in_line(parser, line_of(document, above))))
             mark = above;
     }

@@ -24,6 +24,8 @@ FAULTS = [
     ("world: {duration: ¦1e30}", "limit"),
     ("name: ¦'open\nworld: {}", "quote"),
     ("name: a\n---\n¦name: b", "second document"),
+    ("¦```yaml\nname: a", "code fence"),
+    ("¦// a note\n{\n  name: a}", "starts with #"),
     ("name: ¦!include a", "tag"),
     ("x-a: &a [¦*a]", "alias"),
     ("¦[1, 2]", "a scene is a map"),

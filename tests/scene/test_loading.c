@@ -150,6 +150,18 @@ TEST(overrides_reach_defaults_and_keep_their_neighbours)
     ps_scene_destroy(scene);
 }
 
+TEST(one_component_of_a_derived_default_keeps_the_others)
+{
+    PsScene *scene =
+        load("bodies: [{name: b, position: [1, 2, 3], shape: {type: sphere, radius: 1,\n"
+             "          position: [4, 5, 6]}}]\n"
+             "joints: [{name: j, type: ball, bodies: [world, b]}]",
+             OVERRIDES("bodies.b.center_of_mass.x=0", "joints.j.anchor.y=9"));
+    assert_near_vector(body_of(scene, "b")->center_of_mass, ps_vec3(0, 5, 6), 1e-15);
+    assert_near_vector(((const PsJointDef *)def_of(scene, "j"))->anchor, ps_vec3(1, 9, 3), 0);
+    ps_scene_destroy(scene);
+}
+
 TEST(a_source_is_unchanged_by_the_overrides_of_one_load)
 {
     const char *text = "params: {m: 1}\nbodies: [{name: b, mass: 2 * m}]";
@@ -223,6 +235,7 @@ int main(void)
         cmocka_unit_test(parameters_may_be_words_and_vectors),
         cmocka_unit_test(parameters_see_the_seed_that_they_give),
         cmocka_unit_test(overrides_reach_defaults_and_keep_their_neighbours),
+        cmocka_unit_test(one_component_of_a_derived_default_keeps_the_others),
         cmocka_unit_test(a_source_is_unchanged_by_the_overrides_of_one_load),
         cmocka_unit_test(a_wrong_path_is_told_from_a_wrong_value),
         cmocka_unit_test(a_gear_follows_the_joints_that_it_ties),
