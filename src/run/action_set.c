@@ -7,7 +7,7 @@
  * lies between them: new limits whose low end is above the old high end, say. */
 static bool have_same_target(const PsAssignment *a, const PsAssignment *b)
 {
-    return a->target == b->target && a->slot == b->slot &&
+    return a->target == b->target && a->slot == b->slot && a->if_present == b->if_present &&
            (a->target == PS_ASSIGN_WORLD || a->section == b->section) &&
            (a->target != PS_ASSIGN_ITEMS || strcmp(a->pattern, b->pattern) == 0);
 }
@@ -73,6 +73,9 @@ static PsStatus set_batch(PsSimulation *simulation, const PsAssignments *batch, 
     case PS_ASSIGN_WORLD:
         return set_world(simulation, batch, error);
     case PS_ASSIGN_ITEMS:
+        if (batch->items->if_present &&
+            ps_world_find(simulation->world, batch->items->pattern).kind == PS_ITEM_NONE)
+            return PS_OK;
         return ps_items_visit(simulation, batch->items->pattern, set_item, batch, error);
     default:
         return ps_fail(error, PS_BAD_INPUT, "'%s' cannot change while the scene runs",

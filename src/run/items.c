@@ -1,9 +1,12 @@
 #include "run/items.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "dynamics/forces.h"
 #include "scene/assignment.h"
+
+enum { REPEAT_NAME_SIZE = 256 };
 
 static PsStatus add_body(PsSimulation *simulation, const void *def, PsError *error)
 {
@@ -128,16 +131,42 @@ const PsItemActions *ps_item_actions(PsItemKind kind)
     return &kinds[kind < PS_COUNT_OF(kinds) ? kind : PS_ITEM_NONE];
 }
 
+/* The name of the item's `repeat`th further copy. */
+static void name_repeat(const PsSceneItem *item, uint32_t repeat, char name[REPEAT_NAME_SIZE])
+{
+    snprintf(name, REPEAT_NAME_SIZE, "%.*s_%llu", REPEAT_NAME_SIZE - 16, item->name, repeat + 1ULL);
+}
+
+/* An entry that fires again adds its unnamed items again, and they need names of their own. */
+static PsStatus rename_repeat(PsSimulation *simulation, const PsSceneItem *item, void *def)
+{
+    size_t index = (size_t)(item - simulation->scene->items.items);
+    if (index >= simulation->repeats.count)
+        PS_TRY(ps_array_resize(&simulation->repeats, index + 1));
+    char text[REPEAT_NAME_SIZE];
+    do
+        name_repeat(item, ++simulation->repeats.items[index], text);
+    while (ps_scene_find(simulation->scene, text));
+    const char *name = ps_world_intern(simulation->world, text);
+    const PsKeyTable *table = item->section->key.table;
+    for (size_t i = 0; i < table->count; i++)
+        if (table->keys[i].type == &ps_name_type)
+            memcpy((char *)def + table->keys[i].offset, &name, sizeof name);
+    return name ? PS_OK : PS_NO_MEMORY;
+}
+
 PsStatus ps_item_add(PsSimulation *simulation, const PsSceneItem *item, PsError *error)
 {
     const PsItemActions *actions = ps_item_actions(item->kind);
     if (!item->section) /* a part comes with its whole */
         return PS_OK;
-    if (item->late.count == 0)
+    if (!item->added && item->late.count == 0)
         return actions->add(simulation, item->def, error);
     void *def = ps_simulation_copy_def(simulation, item->def, item->section->key.table->size);
     if (!def)
         return PS_NO_MEMORY;
+    if (item->unnamed && ps_world_find(simulation->world, item->name).kind != PS_ITEM_NONE)
+        PS_TRY(rename_repeat(simulation, item, def));
     PsLiveScope scope = ps_simulation_scope(simulation, PS_NONE);
     PS_TRY(ps_late_values_apply(item->late, &simulation->world->live, &scope, def, error));
     return actions->add(simulation, def, error);
@@ -156,23 +185,45 @@ PsStatus ps_item_require(const PsSimulation *simulation, const char *name, PsIte
                                                              : "was removed");
 }
 
+typedef struct Search {
+    const char *pattern;
+    PsItemVisit *visit;
+    const void *context;
+} Search;
+
+static PsStatus visit_if_matching(PsSimulation *simulation, const Search *search,
+                                  const PsSceneItem *origin, const char *name, PsError *error)
+{
+    if (!ps_name_matches(search->pattern, name))
+        return PS_OK;
+    /* Of several items with one name, the first stands for all. */
+    const PsSceneItem *first = ps_scene_find(simulation->scene, name);
+    PsItem item = ps_world_find(simulation->world, name);
+    if (item.kind == PS_ITEM_NONE || (first && first != origin))
+        return PS_OK;
+    return search->visit(simulation, origin, item, search->context, error);
+}
+
 PsStatus ps_items_visit(PsSimulation *simulation, const char *pattern, PsItemVisit *visit,
                         const void *context, PsError *error)
 {
     const PsScene *scene = simulation->scene;
     const PsSceneItem *origin = ps_scene_find(scene, pattern);
-    PsItem item;
     if (origin) {
+        PsItem item;
         PS_TRY(ps_item_require(simulation, pattern, &item, error));
         return visit(simulation, origin, item, context, error);
     }
+    Search search = {pattern, visit, context};
     for (size_t i = 0; i < scene->items.count; i++) {
         origin = &scene->items.items[i];
-        if (!ps_name_matches(pattern, origin->name) || ps_scene_find(scene, origin->name) != origin)
-            continue;
-        item = ps_world_find(simulation->world, origin->name);
-        if (item.kind != PS_ITEM_NONE)
-            PS_TRY(visit(simulation, origin, item, context, error));
+        PS_TRY(visit_if_matching(simulation, &search, origin, origin->name, error));
+        for (uint32_t k = 0; i < simulation->repeats.count && k < simulation->repeats.items[i];
+             k++) {
+            char name[REPEAT_NAME_SIZE];
+            name_repeat(origin, k + 1, name);
+            PS_TRY(visit_if_matching(simulation, &search, origin, name, error));
+        }
     }
     return PS_OK;
 }

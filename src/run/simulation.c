@@ -18,6 +18,7 @@ static PsStatus populate(PsSimulation *simulation, PsError *error)
 {
     const PsScene *scene = simulation->scene;
     PsWorld *world = simulation->world;
+    PS_TRY(ps_timeline_check(scene, &simulation->timeline, &world->warnings, error));
     for (size_t i = 0; i < scene->initial_count; i++) {
         const PsSceneItem *item = &scene->items.items[i];
         PS_TRY(ps_scene_locate(scene, item->place, ps_item_add(simulation, item, error), error));
@@ -63,6 +64,7 @@ void ps_simulation_destroy(PsSimulation *simulation)
     ps_timeline_free(&simulation->timeline);
     ps_live_world_destroy(simulation->live);
     ps_world_destroy(simulation->world);
+    ps_array_free(&simulation->repeats);
     ps_scratch_free(&simulation->def_copy);
     free(simulation);
 }
@@ -123,6 +125,7 @@ void ps_simulation_archive(PsSimulation *simulation, PsArchive *archive)
     ps_archive_end(archive);
     ps_archive_begin(archive, "timeline");
     ps_timeline_archive(&simulation->timeline, archive);
+    ps_archive_index_array(archive, "repeats", &simulation->repeats);
     ps_archive_end(archive);
 }
 

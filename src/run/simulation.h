@@ -18,6 +18,7 @@ typedef struct PsSimulation {
     PsWorld *world;
     PsLiveWorld *live;
     PsTimeline timeline;
+    PsIndexArray repeats; /* by scene item: how many more of it were added, as NAME_2 and so on */
     bool portable;
     PsScratch def_copy;
 } PsSimulation;

@@ -25,6 +25,10 @@ typedef struct PsTimeline {
 PsStatus ps_timeline_create(const PsScene *scene, PsTimeline *timeline);
 void ps_timeline_free(PsTimeline *timeline);
 
+/* Before the run: refuses, or warns of, what is sure to fail. */
+PsStatus ps_timeline_check(const PsScene *scene, const PsTimeline *timeline,
+                           const PsWarningSink *warnings, PsError *error);
+
 /* Tests every trigger against the same state, and changes nothing that a checkpoint holds. */
 PsStatus ps_timeline_test(struct PsSimulation *simulation, bool *stops, PsError *error);
 

@@ -96,6 +96,29 @@ class Actions(ProgramTest):
         self.assert_near([added["time"], *added["body"]["position"]], [1, 1, 5, 0], 1e-9)
         self.assert_near(changed["body"]["position"], [1, 7, 0], 1e-9)
 
+    def test_a_periodic_entry_adds_copies_that_patterns_reach(self):
+        run = self.simulate(PUCK + """
+  - {every: 0.5, add: {bodies: [{mass: 1, position: [t, 1, 0]}]}}
+  - {at: 1.7, set: {bodies.body*.velocity.z: 2}}
+""")
+        copies = [run.body(name) for name in ("body1", "body1_2", "body1_3")]
+        self.assert_near([body["position"][0] for body in copies], [0.5, 1, 1.5], 1e-12)
+        self.assertEqual([body["velocity"][2] for body in copies], [2, 2, 2])
+
+    def test_a_material_changes_on_the_bodies_that_are_left(self):
+        run = self.simulate("""
+world: {duration: 1}
+materials: {ice: {friction: 0}}
+bodies:
+  - {type: static, shape: {type: plane}, material: ice}
+  - {repeat: {i: 2}, name: stone$(i), position: [0, 0.1, 3 * i], velocity: [5, 0, 0],
+     shape: {type: box, size: [1, 0.2, 1]}, material: ice}
+timeline:
+  - {at: 0.25, remove: stone0}
+  - {at: 0.5, set: {materials.ice.friction: 0.4}}
+""")
+        self.assert_near(run.body("stone1")["velocity"][0], 5 - 0.2 * GRAVITY, 0.02)
+
     def test_the_manual_s_example_runs_to_its_stop(self):
         example = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/timeline.md").read_text(), re.S)
         self.assertLess(self.simulate(example[1]).frame()["time"], 10)
@@ -110,6 +133,7 @@ class Errors(ProgramTest):
                        f"  - {{at: 0.5, {action}}}\n")
             done = self.physsim("run", "scene.yaml", "-o", "out.jsonl", status=2)
             self.assertRegex(done.stderr, r"scene.yaml:9:\d+: error: at t = 0.5 s: .*(wire0|weight0)")
+            self.assertEqual("warning" in done.stderr, "weight0" in action and "add" not in action)
             kept = (self.folder / "out.jsonl.partial").read_text().splitlines()
             self.assertEqual(json.loads(kept[-2])["frame"], 30)
 
@@ -127,6 +151,9 @@ class Errors(ProgramTest):
                 ("{at: 1, impulse: {body: weight0}}", "linear"),
                 ("{at: 1, set: {bodies.weight0.mas: 1}}", "mass"),
                 ("{at: 1, set: {bodies.weight0.mass: -1}}", "mass"),
+                ("{at: 1, add: {bodies: [{name: weight0, mass: 1}]}}", "in use"),
+                ("{at: 1, remove: new}\n  - {at: 2, add: {bodies: [{name: new, mass: 1}]}}",
+                 "not added"),
                 ("{at: 1, set: {world.timestep: 1}}", "timestep")):
             with self.subTest(entry):
                 done = self.physsim("run", self.write("scene.yaml", f"{HANGING}  - {entry}\n"),

@@ -51,6 +51,8 @@ timeline:
   - {at: 0.7, set: {joints.leash.stiffness: 200, bodies.zone.position.y: 0.5}}
   - {at: 0.9, impulse: {body: napper, linear: [50, 100, 0]}}
   - {when: ball.velocity.y > 0, once: false, impulse: {body: ball, angular: [0, 0.01, 0]}}
+  - {every: 0.4, add: {bodies: [{mass: 1, position: [9, t, 9]}]}}
+  - {at: 0.6, set: {bodies.ball.shape: {type: convex, points: [[0, 0, 0], [0.2, 0, 0], [0, 0.2, 0], [0, 0, 0.2]]}}}
   - {every: 0.35, set: {bodies.cog1.position.y: 5.001}}
 metrics:
   load: {value: length(top.force), reduce: rms}
