@@ -40,7 +40,8 @@ class Triggers(ProgramTest):
         self.assertEqual(self.speeds(kick % 0.025)[:4], [0, 0, 4, 8])
 
     def test_when_fires_once_or_on_each_rise(self):
-        kick = "  - {when: sin(2 * pi * t) > 0.5, once: %s, impulse: {body: puck, linear: [2, 0, 0]}}"
+        kick = ("  - {when: sin(2 * pi * t) > 0.5, once: %s,"
+                " impulse: {body: puck, linear: [2, 0, 0]}}")
         self.assertEqual(self.speeds(kick % "true")[-1], 1)
         self.assertEqual(self.speeds(kick % "false")[-1], 2)
 
@@ -132,7 +133,8 @@ class Errors(ProgramTest):
             self.write("scene.yaml", HANGING + "  - {at: 0.25, remove: weight0}\n"
                        f"  - {{at: 0.5, {action}}}\n")
             done = self.physsim("run", "scene.yaml", "-o", "out.jsonl", status=2)
-            self.assertRegex(done.stderr, r"scene.yaml:9:\d+: error: at t = 0.5 s: .*(wire0|weight0)")
+            self.assertRegex(done.stderr,
+                             r"scene.yaml:9:\d+: error: at t = 0.5 s: .*(wire0|weight0)")
             self.assertEqual("warning" in done.stderr, "weight0" in action and "add" not in action)
             kept = (self.folder / "out.jsonl.partial").read_text().splitlines()
             self.assertEqual(json.loads(kept[-2])["frame"], 30)
