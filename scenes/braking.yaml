@@ -45,3 +45,5 @@ metrics:
     expect: {value: speed^2 / (2 * grip * 9.81), tolerance: 1}
   worst_slip: {value: wheel10.slip, reduce: min, to: 2}
   nose_dive: {value: wheel10.compression, reduce: max}
+
+test: {every: 0}

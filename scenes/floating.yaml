@@ -25,3 +25,5 @@ metrics:
     value: angle_between(rotate(raft.orientation, [0, 1, 0]), [0, 1, 0])
     expect: {max: 0.1 deg}
   buoy_height: {value: buoy.position.y, expect: {value: 0, tolerance: 0.001}}
+
+test: {every: 0}

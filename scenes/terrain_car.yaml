@@ -46,3 +46,5 @@ metrics:
   load_variation: {value: wheel10.load / (300 * 9.81) - 1, reduce: rms, from: 1}
   off_line: {value: abs(car.position.z), reduce: max, expect: {max: 1}}
   mean_speed: {value: car.velocity.x, reduce: mean, expect: {value: speed, tolerance: 0.5}}
+
+test: {every: 0}

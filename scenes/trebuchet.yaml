@@ -46,6 +46,8 @@ timeline:
   - {when: stone.position.x > 10 and stone.position.y < 0.5, stop: true}
 
 metrics:
-  range: {value: stone.position.x, expect: {min: 60}}
+  range: {value: stone.position.x, expect: {min: 150}}
   top_speed: {value: length(stone.velocity), reduce: max}
   sling_tension: {value: sling.tension, reduce: max}
+
+test: {every: 0}

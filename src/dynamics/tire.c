@@ -15,6 +15,10 @@ static const double LONGEST_RETARDATION = 0.05;
 /* Reported slip is taken over at least this speed, m/s. */
 static const double SLOWEST_SLIP_SPEED = 0.1;
 
+/* m/s^2. Joints and contacts are left out of the estimate, so a standing body may seem to gain up
+ * to this much speed per second of a solver step. */
+static const double UNSEEN_ACCELERATION = 10;
+
 /* Over one evaluation, force = preload + gain x sliding speed. */
 typedef struct Tread {
     double spring, damper;
@@ -36,7 +40,8 @@ static Tread make_tread(const PsTire *tire, const PsTireInput *input, int direct
     tread.damper = ps_min(2 * sqrt(tread.spring * mass), LONGEST_RETARDATION * tread.spring);
     tread.damper = ps_min(tread.damper, 0.5 * ps_min(mass / input->step, ground_mass / h));
     double implicit = tread.spring * input->step + tread.damper;
-    double share = 1 / (1 + implicit * speed / stiffness);
+    double rolling = ps_clamp(2 * (speed - UNSEEN_ACCELERATION * h), 0, speed);
+    double share = 1 / (1 + implicit * rolling / stiffness);
     tread.preload = share * tread.spring * tire->deflection[direction];
     tread.gain = share * implicit;
     return tread;

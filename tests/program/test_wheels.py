@@ -31,8 +31,10 @@ class Wheels(ProgramTest):
         acceleration = 4 * 100 / 0.25 / (800 + 4 * 0.5 / 0.25**2)
         self.assert_near(wheel["force"][0], 200 * acceleration, 0.5)
         self.assert_near(wheel["slip"] * 40000, 200 * acceleration, 4)
-        transfer = 800 * acceleration * run.body("car")["position"][1] / 2.4 / 2
-        self.assert_near(wheel["load"], 200 * GRAVITY + transfer, 5)
+        # The nose lifts, which swings the feet of the struts forward under the body.
+        height, pitch = run.body("car")["position"][1], 2 * run.body("car")["orientation"][2]
+        transfer = 800 * (acceleration + GRAVITY * pitch) * height / 2.4 / 2
+        self.assert_near(wheel["load"], 200 * GRAVITY + transfer, 1)
         self.assert_near(wheel["compression"] * 30000, wheel["load"], 1)
 
     def test_cornering_follows_the_slip_angle(self):
