@@ -2,7 +2,7 @@
 #include "collision/narrow/convex.h"
 #include "collision/narrow/primitives.h"
 
-static PsRounded rounded_at(const PsGeometry *geometry, PsVec3 center, PsQuat orientation)
+static inline PsRounded rounded_at(const PsGeometry *geometry, PsVec3 center, PsQuat orientation)
 {
     if (geometry->type == PS_SPHERE)
         return (PsRounded){{center, ps_vec3(0, 0, 0)}, geometry->radius};
@@ -26,15 +26,13 @@ static void touch_in_frame(const PsPlacedShape *a, const PsPlacedShape *b, const
     bool on_box = a->geometry->type == PS_BOX;
     PsVec3 half = ps_scale(a->geometry->size, 0.5);
     PsVec3 center = ps_mat3_apply_transposed(&frame->rotation, frame->offset);
-    if (on_box && b->geometry->type == PS_SPHERE) {
-        ps_touch_box_sphere(half, center, b->geometry->radius, margin, patch);
-        return;
-    }
-    PsPose pose = {center,
-                   ps_quat_multiply(ps_quat_inverse(a->pose.orientation), b->pose.orientation)};
-    if (on_box && b->geometry->type == PS_CAPSULE) {
-        PsRounded capsule = rounded_at(b->geometry, center, pose.orientation);
-        ps_touch_box_capsule(half, &capsule, margin, patch);
+    PsPose pose = {center, ps_quat_identity()};
+    if (b->geometry->type != PS_SPHERE)
+        pose.orientation =
+            ps_quat_multiply(ps_quat_inverse(a->pose.orientation), b->pose.orientation);
+    if (on_box && b->geometry->type <= PS_CAPSULE) {
+        PsRounded rounded = rounded_at(b->geometry, center, pose.orientation);
+        ps_touch_box_rounded(half, &rounded, margin, patch);
         return;
     }
     if (on_box &&

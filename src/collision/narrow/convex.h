@@ -43,13 +43,7 @@ PsVec3 ps_convex_center(const PsConvex *convex);
 double ps_convex_reach(const PsConvex *convex);
 PsBounds ps_convex_bounds(const PsConvex *convex);
 
-typedef struct PsNearest {
-    double distance; /* negative: the depth of the overlap */
-    PsVec3 normal;   /* from the first part to the second */
-    PsVec3 position; /* on the first; the second's point is `distance` further along the normal */
-} PsNearest;
-
-/* False when the signed distance is above `limit`. */
+/* False when the signed distance is above `limit`. If the first is a box, the frame is its own. */
 bool ps_convex_nearest(const PsConvex *a, const PsConvex *b, double limit, PsNearest *nearest);
 
 /* The patch around the nearest points, with at most four points. */

@@ -1,5 +1,5 @@
 /* The distance between convex parts, by the method of Gilbert, Johnson and Keerthi. */
-#include "collision/narrow/closest.h"
+#include "collision/narrow/primitives.h"
 #include "collision/narrow/simplex.h"
 
 /* Shares of the size of the two parts: how exact a distance is, and the distance below which
@@ -113,8 +113,21 @@ static bool cores_nearest(const PsConvex *a, const PsConvex *b, double limit, Ps
     return nearest->distance <= limit;
 }
 
+static PsRounded rounded_of(const PsConvex *convex)
+{
+    PsVec3 half = ps_scale(ps_mat3_column(&convex->rotation, 1), convex->half.y);
+    return (PsRounded){{ps_subtract(convex->position, half), ps_scale(half, 2)}, convex->rounding};
+}
+
 bool ps_convex_nearest(const PsConvex *a, const PsConvex *b, double limit, PsNearest *nearest)
 {
+    if (a->kind <= PS_CONVEX_BOX && b->kind <= PS_CONVEX_SEGMENT) {
+        PsRounded second = rounded_of(b);
+        if (a->kind == PS_CONVEX_BOX)
+            return ps_nearest_to_box(a->half, &second, limit, nearest);
+        PsRounded first = rounded_of(a);
+        return ps_nearest_rounded(&first, &second, limit, nearest);
+    }
     double rounding = a->rounding + b->rounding;
     if (a->kind == PS_CONVEX_HALF_SPACE) {
         PsVec3 lowest = ps_convex_support(b, ps_negate(a->normal));

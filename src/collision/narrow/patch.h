@@ -6,6 +6,12 @@
 
 enum { PS_MOST_PATCH_POINTS = 40 };
 
+typedef struct PsNearest {
+    double distance; /* negative: the depth of the overlap */
+    PsVec3 normal;   /* from the first part to the second */
+    PsVec3 position; /* on the first; the second's point is `distance` further along the normal */
+} PsNearest;
+
 typedef struct PsPatchPoint {
     PsVec3 position; /* on the first shape; the other is `separation` further along the normal */
     double separation;

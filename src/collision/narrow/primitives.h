@@ -12,9 +12,12 @@ typedef struct PsRounded {
     double radius;
 } PsRounded;
 
+/* False when the signed distance is above `limit`. */
+bool ps_nearest_rounded(const PsRounded *a, const PsRounded *b, double limit, PsNearest *nearest);
+bool ps_nearest_to_box(PsVec3 half, const PsRounded *b, double limit, PsNearest *nearest);
+
 void ps_touch_rounded(const PsRounded *a, const PsRounded *b, double margin, PsPatch *patch);
-void ps_touch_box_sphere(PsVec3 half, PsVec3 center, double radius, double margin, PsPatch *patch);
-void ps_touch_box_capsule(PsVec3 half, const PsRounded *capsule, double margin, PsPatch *patch);
+void ps_touch_box_rounded(PsVec3 half, const PsRounded *b, double margin, PsPatch *patch);
 
 /* False when the boxes may be near but no faces lie over each other: the general method decides. */
 bool ps_touch_boxes(PsVec3 half_a, PsVec3 half_b, PsPose pose_b, double margin,

@@ -9,6 +9,12 @@
 
 enum { NEAREST_FEATURE = 2 };
 
+static inline void add_if_deeper(PsPatch *patch, const PsNearest *nearest, double radius)
+{
+    if (nearest->distance < ps_patch_separation(patch) - NOTABLY_DEEPER * radius)
+        ps_patch_add(patch, nearest->position, nearest->distance, NEAREST_FEATURE);
+}
+
 static void add_overlap_ends(const PsRounded *a, const PsRounded *b, double margin, PsPatch *patch)
 {
     double first = ps_segment_nearest(a->core, b->core.start);
@@ -33,55 +39,45 @@ static PsVec3 across_cores(PsSegment a, PsSegment b)
                                              : ps_negate(ps_perpendicular(along));
 }
 
+static inline bool nearest_rounded(const PsRounded *a, const PsRounded *b, double limit,
+                                   PsNearest *nearest)
+{
+    PsVec3 on_b = b->core.start;
+    if (!ps_is_zero(b->core.span))
+        on_b = ps_segment_at(b->core, ps_segments_nearest(b->core, a->core));
+    PsVec3 on_a = ps_segment_at(a->core, ps_segment_nearest(a->core, on_b));
+    PsVec3 between = ps_subtract(on_b, on_a);
+    double radii = a->radius + b->radius, distance = ps_length(between);
+    if (!(distance - radii <= limit))
+        return false;
+    PsVec3 normal =
+        distance > 1e-9 * radii ? ps_scale(between, 1 / distance) : across_cores(a->core, b->core);
+    *nearest = (PsNearest){distance - radii, normal, ps_add_scaled(on_a, normal, a->radius)};
+    return true;
+}
+
+bool ps_nearest_rounded(const PsRounded *a, const PsRounded *b, double limit, PsNearest *nearest)
+{
+    return nearest_rounded(a, b, limit, nearest);
+}
+
 void ps_touch_rounded(const PsRounded *a, const PsRounded *b, double margin, PsPatch *patch)
 {
-    PsVec3 on_a = a->core.start, on_b = b->core.start;
-    bool both_long = !ps_is_zero(b->core.span);
-    if (both_long)
-        on_b = ps_segment_at(b->core, ps_segments_nearest(b->core, a->core));
-    on_a = ps_segment_at(a->core, ps_segment_nearest(a->core, on_b));
-    PsVec3 between = ps_subtract(on_b, on_a);
-    double radii = a->radius + b->radius, square = ps_length_squared(between);
+    PsNearest nearest;
     patch->count = 0;
-    if (!(square <= (radii + margin) * (radii + margin)))
+    if (!nearest_rounded(a, b, margin, &nearest))
         return;
-    double distance = sqrt(square);
-    patch->normal =
-        distance > 1e-9 * radii ? ps_scale(between, 1 / distance) : across_cores(a->core, b->core);
-    if (both_long &&
-        ps_length_squared(ps_cross(a->core.span, b->core.span)) <
-            NEARLY_PARALLEL * ps_length_squared(a->core.span) * ps_length_squared(b->core.span))
+    patch->normal = nearest.normal;
+    double lengths = ps_length_squared(a->core.span) * ps_length_squared(b->core.span);
+    if (lengths > 0 &&
+        ps_length_squared(ps_cross(a->core.span, b->core.span)) < NEARLY_PARALLEL * lengths)
         add_overlap_ends(a, b, margin, patch);
-    if (distance - radii < ps_patch_separation(patch) - NOTABLY_DEEPER * radii)
-        ps_patch_add(patch, ps_add_scaled(on_a, patch->normal, a->radius), distance - radii,
-                     NEAREST_FEATURE);
+    add_if_deeper(patch, &nearest, a->radius + b->radius);
 }
 
 static PsVec3 clamp_to_box(PsVec3 half, PsVec3 point)
 {
     return ps_lesser(half, ps_greater(ps_negate(half), point));
-}
-
-void ps_touch_box_sphere(PsVec3 half, PsVec3 center, double radius, double margin, PsPatch *patch)
-{
-    PsVec3 on_box = clamp_to_box(half, center), between = ps_subtract(center, on_box);
-    double square = ps_length_squared(between);
-    patch->count = 0;
-    if (!(square <= (radius + margin) * (radius + margin)))
-        return;
-    double distance = sqrt(square);
-    if (distance > 0) {
-        patch->normal = ps_scale(between, 1 / distance);
-    } else {
-        PsVec3 depths = ps_subtract(half, ps_absolute(center));
-        int axis = depths.x < depths.y ? 0 : 1;
-        axis = depths.z < depths.at[axis] ? 2 : axis;
-        patch->normal = ps_vec3(0, 0, 0);
-        patch->normal.at[axis] = center.at[axis] < 0 ? -1 : 1;
-        on_box.at[axis] = patch->normal.at[axis] * half.at[axis];
-        distance = -depths.at[axis];
-    }
-    ps_patch_add(patch, on_box, distance - radius, 0);
 }
 
 /* Half the derivative of the squared distance from the box, along the segment. */
@@ -92,7 +88,7 @@ static double distance_slope(PsVec3 half, PsSegment segment, double t)
 }
 
 /* The slope never falls, and is linear between the planes of the box's faces. */
-static double nearest_to_box(PsVec3 half, PsSegment segment)
+static double nearest_on_segment(PsVec3 half, PsSegment segment)
 {
     double low = 0, low_slope = distance_slope(half, segment, 0);
     if (low_slope >= 0)
@@ -168,25 +164,39 @@ static void add_ends_over_face(PsVec3 half, const PsRounded *capsule, double mar
     }
 }
 
-void ps_touch_box_capsule(PsVec3 half, const PsRounded *capsule, double margin, PsPatch *patch)
+static inline bool nearest_of_box(PsVec3 half, const PsRounded *b, double limit, PsNearest *nearest)
 {
-    double t = nearest_to_box(half, capsule->core), radius = capsule->radius;
-    PsVec3 on_core = ps_segment_at(capsule->core, t), on_box = clamp_to_box(half, on_core);
-    PsVec3 between = ps_subtract(on_core, on_box);
-    double square = ps_length_squared(between);
-    patch->count = 0;
-    if (!(square <= (radius + margin) * (radius + margin)))
-        return;
-    double distance = sqrt(square);
-    if (distance > 1e-7 * radius) {
-        patch->normal = ps_scale(between, 1 / distance);
+    PsVec3 on_core = b->core.start;
+    if (!ps_is_zero(b->core.span))
+        on_core = ps_segment_at(b->core, nearest_on_segment(half, b->core));
+    PsVec3 on_box = clamp_to_box(half, on_core), between = ps_subtract(on_core, on_box), normal;
+    double distance = ps_length(between);
+    if (distance > 1e-7 * b->radius) {
+        if (distance - b->radius > limit)
+            return false;
+        normal = ps_scale(between, 1 / distance);
     } else {
-        distance = way_out_of_box(half, capsule->core, &patch->normal);
-        t = ps_dot(patch->normal, capsule->core.span) < 0;
-        on_box = ps_add_scaled(ps_segment_at(capsule->core, t), patch->normal, -distance);
+        distance = way_out_of_box(half, b->core, &normal);
+        PsSegment freed = {ps_add_scaled(b->core.start, normal, -distance), b->core.span};
+        on_box = ps_segment_at(freed, nearest_on_segment(half, freed));
     }
-    add_ends_over_face(half, capsule, margin, patch);
-    if (distance - radius < ps_patch_separation(patch) - NOTABLY_DEEPER * radius)
-        ps_patch_add(patch, on_box, distance - radius,
-                     patch->count == 0 && (t == 0 || t == 1) ? (uint32_t)t : NEAREST_FEATURE);
+    *nearest = (PsNearest){distance - b->radius, normal, on_box};
+    return nearest->distance <= limit;
+}
+
+bool ps_nearest_to_box(PsVec3 half, const PsRounded *b, double limit, PsNearest *nearest)
+{
+    return nearest_of_box(half, b, limit, nearest);
+}
+
+void ps_touch_box_rounded(PsVec3 half, const PsRounded *b, double margin, PsPatch *patch)
+{
+    PsNearest nearest;
+    patch->count = 0;
+    if (!nearest_of_box(half, b, margin, &nearest))
+        return;
+    patch->normal = nearest.normal;
+    if (!ps_is_zero(b->core.span))
+        add_ends_over_face(half, b, margin, patch);
+    add_if_deeper(patch, &nearest, b->radius);
 }

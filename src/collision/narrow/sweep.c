@@ -20,7 +20,7 @@ PsPlacedShape ps_swept_shape_at(const PsSweptShape *shape, double fraction)
 {
     PsPlacedShape placed = shape->start;
     PsVec3 moved = ps_scale(shape->travel, fraction);
-    if (!ps_is_zero(shape->turn)) {
+    if (fraction != 0 && !ps_is_zero(shape->turn)) {
         PsQuat turn = ps_quat_from_rotation(ps_scale(shape->turn, fraction));
         PsVec3 arm = ps_subtract(placed.pose.position, shape->pivot);
         moved = ps_add(moved, ps_subtract(ps_rotate(turn, arm), arm));
@@ -95,14 +95,10 @@ static double closing_bound(const Sweep *sweep, const PsConvex *host_part, PsVec
     return bound + ps_length(host->turn) * (farthest_pivots(host, guest) + reach);
 }
 
-/* How fast the nearest points close at the start. */
-static double closing_at_start(const Sweep *sweep, PsVec3 point, PsVec3 normal)
+static PsVec3 point_velocity(const PsSweptShape *shape, double fraction, PsVec3 point)
 {
-    const PsSweptShape *host = &sweep->host, *guest = &sweep->guest;
-    PsVec3 of_host = ps_add(host->travel, ps_cross(host->turn, ps_subtract(point, host->pivot)));
-    PsVec3 of_guest =
-        ps_add(guest->travel, ps_cross(guest->turn, ps_subtract(point, guest->pivot)));
-    return ps_dot(normal, ps_subtract(of_host, of_guest));
+    PsVec3 arm = ps_subtract(point, ps_add_scaled(shape->pivot, shape->travel, fraction));
+    return ps_add(shape->travel, ps_cross(shape->turn, arm));
 }
 
 /* The nearest points at a fraction, in the host's frame. */
@@ -119,18 +115,21 @@ static bool measure(const Sweep *sweep, const PsConvex *host_part, double fracti
     return ps_convex_nearest(host_part, &guest_part, INFINITY, nearest);
 }
 
-/* A seam is never the first thing hit: the triangle beside it is at least as near. */
+/* A seam is never the first thing hit, since the triangle beside it is at least as near; nor is a
+ * triangle that the guest only slides onto. */
 static bool counts_as_hit(const Sweep *sweep, const PsConvex *host_part, double fraction,
                           const PsNearest *nearest, PsVec3 normal)
 {
-    if (host_part->kind == PS_CONVEX_TRIANGLE) {
-        if (ps_is_seam_normal(sweep->host.start.geometry->mesh, host_part, nearest->normal))
-            return false;
+    if (host_part->kind != PS_CONVEX_TRIANGLE) {
+        if (fraction > 0)
+            return true;
+    } else if (ps_is_seam_normal(sweep->host.start.geometry->mesh, host_part, nearest->normal)) {
+        return false;
     }
-    if (fraction > 0)
-        return true;
-    PsVec3 point = ps_to_world(sweep->host.start.pose, nearest->position);
-    return closing_at_start(sweep, point, normal) > sweep->tolerance;
+    PsVec3 point = ps_to_world(ps_swept_shape_at(&sweep->host, fraction).pose, nearest->position);
+    PsVec3 closing = ps_subtract(point_velocity(&sweep->host, fraction, point),
+                                 point_velocity(&sweep->guest, fraction, point));
+    return ps_dot(normal, closing) > sweep->tolerance;
 }
 
 static void advance_parts(void *context, const PsConvex *host_part)
@@ -197,6 +196,9 @@ static PsSweptShape seen_from(const PsSweptShape *shape, PsVec3 origin)
     PsSweptShape moved = *shape;
     moved.start.pose.position = ps_subtract(shape->start.pose.position, origin);
     moved.pivot = ps_subtract(shape->pivot, origin);
+    if (shape->start.geometry->type == PS_SPHERE &&
+        ps_is_zero(ps_subtract(moved.pivot, moved.start.pose.position)))
+        moved.turn = ps_vec3(0, 0, 0); /* it changes nothing */
     return moved;
 }
 
