@@ -23,7 +23,7 @@ typedef struct PsBody {
     double mass;
     PsVec3 moments; /* principal, rising; zero for a particle */
     PsQuat principal_axes;
-    double inertia_floor; /* the direct solver raises moments to this to steady a taut chain */
+    double inertia_floor; /* moments are raised to this to steady a taut chain */
     double gravity_scale;
     double linear_decay, angular_decay; /* share of the speed that half a substep leaves */
     PsBodyType type;
@@ -85,6 +85,15 @@ static inline void ps_velocity_add(PsVelocity *velocity, PsVelocity change, doub
 
 /* Brings `inverse_inertia` up to date with the orientation and `inertia_floor`. */
 void ps_body_refresh_inertia(PsBody *body);
+
+/* The rate, in 1/s, at which a raised inertia sinks back. */
+#define PS_STEADYING_DECAY 2.0
+
+/* A light link under high tension has a sideways mode far faster than the step. An inertia of
+ * step^2 x stiffness slows that mode to what the step can carry, and changes slow motion only to
+ * second order. Sets `inertia_floor` to `wanted`, or to `decay` times itself if that is more; when
+ * it rises, `spin` slows so that no energy appears. Gives true if it changed. */
+bool ps_body_steady(PsBody *body, double wanted, double decay, PsVec3 *spin);
 
 /* Where a drift of `step` seconds at `velocity` would take the body. */
 PsPose ps_body_drifted_pose(const PsBody *body, const PsVelocity *velocity, double step);

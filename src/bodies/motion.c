@@ -57,6 +57,34 @@ void ps_body_refresh_inertia(PsBody *body)
     }
 }
 
+static PsVec3 slowed_spin(const PsBody *body, PsVec3 spin, double floor)
+{
+    PsQuat axes = ps_quat_multiply(body->pose.orientation, body->principal_axes);
+    PsVec3 local = ps_unrotate(axes, spin), moments = effective_moments(body);
+    for (int k = 0; k < 3; k++)
+        if (floor > moments.at[k])
+            local.at[k] *= sqrt(moments.at[k] / floor);
+    spin = ps_rotate(axes, local);
+    for (int k = 0; k < 3; k++)
+        if (body->lock & 8U << k)
+            spin.at[k] = 0;
+    return spin;
+}
+
+bool ps_body_steady(PsBody *body, double wanted, double decay, PsVec3 *spin)
+{
+    double floor = ps_max(decay * body->inertia_floor, wanted);
+    if (floor <= body->moments.x || body->moments.x == 0)
+        floor = 0;
+    if (floor == body->inertia_floor)
+        return false;
+    if (floor > body->inertia_floor)
+        *spin = slowed_spin(body, *spin, floor);
+    body->inertia_floor = floor;
+    ps_body_refresh_inertia(body);
+    return true;
+}
+
 static inline PsVelocity half_kick(const PsBody *body, PsVec3 gravity, double step)
 {
     PsVec3 force = ps_add_scaled(body->force, gravity, body->mass * body->gravity_scale);

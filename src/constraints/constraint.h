@@ -80,7 +80,7 @@ typedef struct PsLoad {
     double peak_force; /* N, in any substep of the frame */
 } PsLoad;
 
-/* The direct solver's memory, for steadying taut chains. */
+/* The solvers' memory, for steadying taut chains. */
 typedef struct PsSteadying {
     double force, last_force; /* N, in the last two substeps */
     double sideways_mass;     /* kg */

@@ -3,6 +3,7 @@
 #include "solver/iterative/contact_batch.h"
 #include "solver/iterative/mirror.h"
 #include "solver/iterative/row_batch.h"
+#include "solver/iterative/taut.h"
 
 struct PsIterative {
     PsProblem *problem;
@@ -11,6 +12,7 @@ struct PsIterative {
     uint64_t rows_version;
     PsIndexArray constrained_bodies;
     PS_ARRAY(bool) listed;
+    PsDoubleArray stiffnesses;
     const PsContactPacking *packing;
     const PsContactKernels *contact_kernels;
     const PsRowKernels *row_kernels;
@@ -41,6 +43,7 @@ void ps_iterative_destroy(PsIterative *iterative)
     ps_schedule_free(&iterative->rows);
     ps_array_free(&iterative->constrained_bodies);
     ps_array_free(&iterative->listed);
+    ps_array_free(&iterative->stiffnesses);
     free(iterative);
 }
 
@@ -97,6 +100,7 @@ static PsStatus schedule_rows(PsIterative *iterative)
     size_t body_count = problem->bodies->states.count;
     PS_TRY(ps_schedule_begin(&iterative->rows, constraints->count, body_count, PS_ROW_SHAPE_COUNT));
     PS_TRY(ps_array_reset(&iterative->listed, body_count));
+    PS_TRY(ps_array_resize(&iterative->stiffnesses, body_count));
     iterative->constrained_bodies.count = 0;
     for (size_t i = 0; i < constraints->count; i++) {
         const PsConstraint *constraint = constraints->items[i];
@@ -172,6 +176,9 @@ void ps_iterative_solve(PsIterative *iterative, PsPhase phase)
     shared->phase = phase;
     shared->poses_moved =
         phase == PS_PHASE_VELOCITY || iterative->just_prepared || problem->bodies_bounced;
+    if (phase == PS_PHASE_POSITION)
+        shared->poses_moved |= ps_steady_taut_bodies(problem, &iterative->constrained_bodies,
+                                                     iterative->stiffnesses.items);
     shared->parting_rate = (float)parting_rate(problem, phase);
     iterative->just_prepared = false;
 
