@@ -21,7 +21,8 @@ static PsWheelDef default_wheel(void)
 PsForceDef ps_default_force_def(PsForceType type)
 {
     PsForceDef def = {.type = type, .substep = PS_UNSET, .density = ps_constant(1000)};
-    def.point.at[0] = ps_constant(PS_UNSET);
+    for (int i = 0; i < 3; i++)
+        def.point.at[i] = ps_constant(PS_UNSET);
     if (type == PS_FORCE_WHEEL)
         def.wheel = default_wheel();
     return def;

@@ -66,7 +66,7 @@ typedef struct PsForceDef {
     bool unnamed;      /* the name was made up, so frames leave the force out */
 
     PsLiveVector force, torque; /* plain */
-    PsLiveVector point;         /* in the body's frame; unset: the centre of mass */
+    PsLiveVector point;         /* in the body's frame; an unset part is the centre of mass's */
     PsForceFrame frame;
 
     PsLive linear, quadratic; /* drag */

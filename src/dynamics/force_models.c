@@ -43,10 +43,10 @@ static PsStatus plain_load(const PsForceCall *call, PsWrench *load)
     if (def->frame == PS_FRAME_BODY)
         *load =
             (PsWrench){ps_rotate(orientation, load->force), ps_rotate(orientation, load->torque)};
-    if (!ps_live_is_set(def->point.at[0]))
-        return PS_OK;
-    PsVec3 point, center = call->world->bodies.records.items[call->scope.self].mass.center;
-    PS_TRY(read_vector(call, &def->point, &point));
+    PsVec3 center = call->world->bodies.records.items[call->scope.self].mass.center, point = center;
+    for (int i = 0; i < 3; i++)
+        if (ps_live_is_set(def->point.at[i]))
+            PS_TRY(ps_force_number(call, def->point.at[i], &point.at[i]));
     PsVec3 arm = ps_rotate(orientation, ps_subtract(point, center));
     load->torque = ps_add(load->torque, ps_cross(arm, load->force));
     return PS_OK;
