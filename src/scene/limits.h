@@ -7,7 +7,8 @@ enum {
     PS_MOST_DATA_BYTES = 1 << 30, /* of a mesh or height file */
     PS_MOST_NODES = 10000000,     /* keys and values in one file */
     PS_MOST_NESTING = 64,
-    PS_MOST_ITEMS = 1000000, /* in a scene, and from one `repeat` */
+    PS_MOST_ITEMS = 1000000,           /* in a scene, and from one `repeat` */
+    PS_MOST_NESTED_REPEATS = 10000000, /* from a repeat within a repeated item */
     PS_MOST_COUNTERS = 16,
     PS_MOST_PARAMETERS = 10000, /* in one file */
     PS_MOST_INCLUDES = 100000,

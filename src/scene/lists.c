@@ -8,7 +8,7 @@ typedef struct Repetition {
     const PsNode *item;
     PsVisit *visit; /* null while only counting */
     void *context;
-    double total;
+    double total, outer_steps; /* of the innermost counter, and of all the others */
 } Repetition;
 
 static PsStatus visit_if_wanted(PsReader *reader, const Repetition *repetition)
@@ -21,6 +21,16 @@ static PsStatus visit_if_wanted(PsReader *reader, const Repetition *repetition)
     return wanted ? repetition->visit(reader, repetition->item, repetition->context) : PS_OK;
 }
 
+static PsStatus tally(PsReader *reader, Repetition *repetition, int count, bool is_innermost)
+{
+    *(is_innermost ? &repetition->total : &repetition->outer_steps) += count;
+    if (repetition->total <= PS_MOST_ITEMS &&
+        repetition->outer_steps <= PS_MOST_NESTED_REPEATS / 2.0)
+        return PS_OK;
+    return ps_reader_stop(reader, repetition->counters, "this repeat is over the limit of %d items",
+                          PS_MOST_ITEMS);
+}
+
 static PsStatus repeat_from(PsReader *reader, Repetition *repetition, size_t level)
 {
     size_t levels = repetition->counters ? repetition->counters->count : 0;
@@ -31,12 +41,10 @@ static PsStatus repeat_from(PsReader *reader, Repetition *repetition, size_t lev
                  .most = PS_MOST_ITEMS};
     int count = 0;
     PS_TRY(ps_read_key(reader, &key, counter->value, &count));
-    if (!repetition->visit && level + 1 == levels) {
-        repetition->total += count;
-        if (repetition->total <= PS_MOST_ITEMS)
+    if (!repetition->visit) {
+        PS_TRY(tally(reader, repetition, count, level + 1 == levels));
+        if (level + 1 == levels)
             return PS_OK;
-        return ps_reader_stop(reader, repetition->counters,
-                              "this repeat is over the limit of %d items", PS_MOST_ITEMS);
     }
     size_t slot = reader->scope.symbol_count++;
     PsStatus status = PS_OK;
@@ -84,6 +92,31 @@ static PsStatus strip_item(PsReader *reader, Repetition *repetition)
     return PS_OK;
 }
 
+static bool has_plain_counts(const PsNode *counters)
+{
+    for (size_t i = 0; i < counters->count; i++)
+        if (!counters->entries[i].value->is_number)
+            return false;
+    return true;
+}
+
+/* Counting first refuses a huge repeat before any of it is built. */
+static PsStatus repeat_item(PsReader *reader, Repetition repetition, PsVisit *visit)
+{
+    PS_TRY(check_counters(reader, repetition.counters));
+    PS_TRY(repeat_from(reader, &repetition, 0));
+    double outer = reader->certain_repeats;
+    double product =
+        repetition.total * (outer > 0 && has_plain_counts(repetition.counters) ? outer : 1);
+    if (product > PS_MOST_NESTED_REPEATS)
+        return ps_reader_stop(reader, repetition.counters,
+                              "with the repeats around it, this one is over the limit of %d items",
+                              PS_MOST_NESTED_REPEATS);
+    reader->certain_repeats = repetition.condition ? 0 : product;
+    repetition.visit = visit;
+    return repeat_from(reader, &repetition, 0);
+}
+
 static PsStatus expand_item(PsReader *reader, const PsNode *item, PsVisit *visit, void *context)
 {
     Repetition repetition = {.item = item, .context = context};
@@ -92,13 +125,14 @@ static PsStatus expand_item(PsReader *reader, const PsNode *item, PsVisit *visit
         repetition.condition = ps_node_find(item, "if");
         PS_TRY(strip_item(reader, &repetition));
     }
-    if (repetition.counters) {
-        PS_TRY(check_counters(reader, repetition.counters));
-        /* Counting first refuses a huge repeat before any of it is built. */
-        PS_TRY(repeat_from(reader, &repetition, 0));
-    }
-    repetition.visit = visit;
-    return repeat_from(reader, &repetition, 0);
+    /* An `if` may pass in only a few of the repetitions around it. */
+    double outer = reader->certain_repeats;
+    reader->certain_repeats = repetition.condition ? 0 : outer;
+    repetition.visit = repetition.counters ? NULL : visit;
+    PsStatus status = repetition.counters ? repeat_item(reader, repetition, visit)
+                                          : visit_if_wanted(reader, &repetition);
+    reader->certain_repeats = outer;
+    return status;
 }
 
 PsStatus ps_read_each(PsReader *reader, const PsKey *key, const PsNode *list, PsVisit *visit,

@@ -101,7 +101,8 @@ struct PsReader {
     PsUnit *unit;
     const PsSection *section;
     PsSymbol counters[PS_MOST_COUNTERS];
-    PsExprScope scope; /* the counters, within the unit's parameters */
+    PsExprScope scope;      /* the counters, within the unit's parameters */
+    double certain_repeats; /* how often the item being read is sure to be read; 0 if not known */
     bool has_self;
     bool adding; /* the items being read are the timeline's */
     PsLateRecorder *late;
@@ -280,8 +281,9 @@ PsStatus ps_check_symbol_name(PsReader *reader, const PsNode *key);
 
 const char *ps_kind_name(PsItemKind kind);
 
-/* The scene's name for what the present unit calls `name`. It holds until the next call. */
-const char *ps_rename(void *reader, const char *name);
+/* The scene's name for what the present unit calls `name`; `context` is the reader. The result
+ * holds until the next call. */
+const char *ps_rename(void *context, const char *name);
 PsStatus ps_check_references(PsReader *reader);
 
 /* Reads one of the scene's lists, adding its items to the scene. */

@@ -38,6 +38,8 @@ FAULTS = [
     ("bodies: [{repeat: {i: 3}, mass: ¦1 - i}]", "(with i = 1)"),
     ("bodies: [{repeat: ¦3, mass: 1}]", "{i: 10}"),
     ("bodies: [{repeat: ¦{i: 10000, k: 10000}, mass: 1}]", "limit"),
+    ("bodies: [{repeat: ¦{i: 1000000, j: 1000000, k: 0}, mass: 1}]", "limit"),
+    ("bodies: [{repeat: {i: 100000}, shapes: [{repeat: ¦{k: 1000}, type: plane}]}]", "limit"),
     ("bodies: [¦{name: b}]", "needs a finite mass"),
     ("bodies: [{shape: ¦{type: plane}}]", "cannot be dynamic"),
     ("bodies: [{shape: {type: sphere, radius: 1, ¦size: [1, 1, 1]}}]", "these types do: box"),
