@@ -6,25 +6,25 @@
 #include "dynamics/world.h"
 
 /* The definition is copied, with its lists and names. A force keeps its index for life. */
-PsStatus ps_world_add_force(PsWorld *world, const PsForceDef *def, uint32_t *force, PsError *error);
+PsStatus ps_world_add_force(PsWorld *world, const PsForceDef *def, uint32_t *index, PsError *error);
 
 /* The definition with a wheel's present spin. Edit it and pass it to ps_world_change_force. */
-PsForceDef ps_world_force_def(const PsWorld *world, uint32_t force);
+PsForceDef ps_world_force_def(const PsWorld *world, uint32_t index);
 
 /* The name and type must stay. A state keeps its value unless its `initial` changes. */
-PsStatus ps_world_change_force(PsWorld *world, uint32_t force, const PsForceDef *def,
+PsStatus ps_world_change_force(PsWorld *world, uint32_t index, const PsForceDef *def,
                                PsError *error);
 
-PsStatus ps_world_remove_force(PsWorld *world, uint32_t force);
+PsStatus ps_world_remove_force(PsWorld *world, uint32_t index);
 
 /* Indices run below this count, and some may be free. */
 size_t ps_forces_slot_count(const PsWorld *world);
 
 /* Null for a free index. */
-const PsForceDef *ps_forces_def(const PsWorld *world, uint32_t force);
+const PsForceDef *ps_forces_def(const PsWorld *world, uint32_t index);
 
 /* Grows each time the index is freed. */
-uint32_t ps_forces_generation(const PsWorld *world, uint32_t force);
+uint32_t ps_forces_generation(const PsWorld *world, uint32_t index);
 
 typedef struct PsWheelReport {
     double spin, slip, slip_angle;
@@ -38,11 +38,11 @@ typedef struct PsForceReport {
     PsWheelReport wheel;
 } PsForceReport;
 
-PsForceReport ps_forces_report(const PsWorld *world, uint32_t force);
+PsForceReport ps_forces_report(const PsWorld *world, uint32_t index);
 
 /* Call this before reading a body on a force's behalf: while forces are being evaluated, it puts
  * the estimated pose and velocity into the body until they are done. Otherwise it does nothing. */
-void ps_forces_show_body(PsWorld *world, uint32_t body);
+void ps_forces_show_body(PsWorld *world, uint32_t index);
 
 /* Whether the poses shown now are estimates, so that a joint must be measured at them. */
 bool ps_forces_are_substepping(const PsWorld *world);

@@ -33,7 +33,7 @@ struct PsForceCall;
 PsStatus ps_wheel_begin_step(const struct PsForceCall *call);
 
 /* Advances the wheel by `call->scope.step` seconds, and gives the load on its body. */
-PsStatus ps_wheel_advance(const struct PsForceCall *call, PsWrench *load);
+PsStatus ps_wheel_advance(const struct PsForceCall *call, PsWrench *wrench);
 
 /* After the drift: tells the tyre how far its body really went. */
 void ps_wheel_end_step(const PsWorld *world, PsWheel *wheel, uint32_t body, double step);

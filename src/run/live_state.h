@@ -80,8 +80,7 @@ PsStatus ps_live_fail(const PsLiveWorld *live, const PsProgram *program, const P
 
 /* Looks up the reference's names, unless the world's names are as they were. `view` becomes the
  * world that it reads, or null if that client is absent. */
-PsStatus ps_live_bind(PsLiveWorld *live, uint32_t reference, PsLiveWorld **view,
-                      PsExprError *error);
+PsStatus ps_live_bind(PsLiveWorld *live, uint32_t index, PsLiveWorld **view, PsExprError *error);
 
 /* The `read` and `select` of a PsRun. */
 PsStatus ps_live_read(PsRun *run, uint32_t reference, double index, PsValue *value,
@@ -90,7 +89,7 @@ PsStatus ps_live_select(PsRun *run, uint32_t group, size_t member, bool *found, 
 
 /* live_loads.c */
 
-PsStatus ps_live_joint_loads(PsLiveWorld *live, uint32_t joint, const PsJointLoads **loads);
+PsStatus ps_live_joint_loads(PsLiveWorld *live, uint32_t index, const PsJointLoads **loads);
 PsStatus ps_live_body_loads(PsLiveWorld *live, uint32_t body, PsBodyLoads *loads);
 
 /* The force of contacts on `body`: of all, or of those with `other` unless that is PS_NONE. */

@@ -43,7 +43,8 @@ class Wheels(ProgramTest):
         sideways = math.hypot(wheel["force"][0], wheel["force"][2])
         self.assert_near(wheel["slip_angle"] * 30000 / sideways, 1, 0.02)
         car = run.body("car")
-        self.assert_near(car["angular_velocity"][1] / math.hypot(*car["velocity"]), 0.04 / 2.4, 5e-4)
+        curvature = car["angular_velocity"][1] / math.hypot(*car["velocity"])
+        self.assert_near(curvature, 0.04 / 2.4, 5e-4)
 
     def test_force_stays_within_the_friction_circle(self):
         run = self.drive({"speed": 15, "steer": 0.3, "drive": 900})
@@ -73,8 +74,9 @@ class Wheels(ProgramTest):
             bodies="  - {name: barge, position: [0, 0.1, 0], mass: 1600,"
                    " shape: {type: box, size: [30, 0.2, 6]}}",
             more='metrics: {weight: contact_force(barge, road).y}')
-        self.assertGreater(run.body("car")["velocity"][0], 3)
-        self.assert_near(run.body("car")["velocity"][0], -2 * run.body("barge")["velocity"][0], 1e-3)
+        speed = run.body("car")["velocity"][0]
+        self.assertGreater(speed, 3)
+        self.assert_near(speed, -2 * run.body("barge")["velocity"][0], 1e-3)
         self.assert_near(run.end["metrics"]["weight"], 2400 * GRAVITY, 20)
 
     def test_a_belt_spins_the_wheels_of_a_held_car(self):
