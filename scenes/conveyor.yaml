@@ -1,3 +1,4 @@
+name: Conveyor
 description: >-
   Parts ride a conveyor past a light barrier. A pusher sweeps the third one off the side, and the
   others drop into a bin.
@@ -58,3 +59,5 @@ metrics:
     value: sum_of("part*", self.position.x > 2.9 and self.position.y < -0.2)
     expect: {value: 2, tolerance: 0}
   rejected: {value: part2.position.z, expect: {min: 0.25}}
+
+test: {every: 0}

@@ -1,3 +1,4 @@
+name: Dominoes
 description: A row of dominoes falls along a bend. Each sleeps until the wave reaches it.
 
 params:
@@ -43,3 +44,5 @@ metrics:
     value: max_of("domino*", self.position.y) < 0.45 * height
     reduce: first_time
     expect: {min: 1, max: 2.8}
+
+test: {every: 0}

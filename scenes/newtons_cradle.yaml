@@ -1,3 +1,4 @@
+name: Newton's cradle
 description: Newton's cradle. As many balls fly out as were let go, and the rest stand still.
 
 params:
@@ -42,3 +43,5 @@ metrics:
     value: abs(energy.total / (9.81 * ball0.mass * length) + 5 - lifted * (1 - cos(angle)))
     reduce: max
     expect: {max: 0.002}
+
+test: {every: 0}

@@ -158,6 +158,16 @@ static double surface_motion(const PsCollider *collider, PsVec3 turn)
     return ps_length(ps_cross(turn, axis)) * lever;
 }
 
+double ps_collider_arc(const PsCollider *collider, PsVec3 turn)
+{
+    double arc = surface_motion(collider, turn);
+    if (ps_is_zero(collider->local.position))
+        return arc;
+    PsQuat body =
+        ps_quat_multiply(collider->pose.orientation, ps_quat_inverse(collider->local.orientation));
+    return arc + ps_length(ps_cross(turn, ps_rotate(body, collider->local.position)));
+}
+
 static PsBounds widen(PsBounds bounds, double margin, PsVec3 travel)
 {
     PsVec3 zero = ps_vec3(0, 0, 0), all = ps_vec3(margin, margin, margin);
@@ -210,13 +220,10 @@ static void place(PsProxy *proxy, PsCollider *collider, const PsBody *body, doub
         to_float(ps_distance(before.position, collider->pose.position) +
                  surface_motion(collider, ps_scale(ps_quat_vector(collider->turned), 2)));
 
-    PsVec3 turn = ps_scale(body->velocity.angular, duration);
-    double spin = surface_motion(collider, turn), offset = 0;
-    if (!ps_is_zero(collider->local.position)) {
-        offset = ps_length(collider->local.position);
-        spin += ps_length(turn) * offset;
-    }
-    proxy->spin = to_float(ps_min(spin, 2 * (offset + collider->radius)));
+    double spin = ps_collider_arc(collider, ps_scale(body->velocity.angular, duration));
+    if (spin > collider->radius)
+        spin = ps_min(spin, 2 * (ps_length(collider->local.position) + collider->radius));
+    proxy->spin = to_float(spin);
     proxy->distance = to_float(ps_length(body->velocity.linear) * duration);
     for (int k = 0; k < 3; k++)
         proxy->travel[k] = to_float(body->velocity.linear.at[k] * duration);

@@ -67,9 +67,11 @@ bool ps_collision_touching(const PsCollision *collision, const PsBodies *bodies,
 PsStatus ps_collision_warn_of_overlaps(PsCollision *collision, const PsBodies *bodies,
                                        const PsWarningSink *warnings);
 
-/* How far, in units of its leeway, `travel` is from the course that the body's contacts were found
- * for. Up to 1 the body cannot have crossed anything that it has no contact with. */
-double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3 travel);
+/* How far, in units of its leeway, a `travel` and `turn` are from the course that the body's
+ * contacts were found for. Up to 1 the body cannot have crossed anything that it has no contact
+ * with. */
+double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3 travel,
+                             PsVec3 turn);
 
 /* When the body would next run into something, between `from` and `to` seconds from now, if every
  * body kept its velocity; infinite if it would not. What it only slides along does not count. */

@@ -6,6 +6,9 @@ enum { MOST_OVERLAP_WARNINGS = 5 };
 /* Shares of an inner radius. */
 #define DEEP_OVERLAP 0.2
 #define CORE 0.5
+#define INNER_CORE 0.05
+
+#define SMALL_TURN 0.3 /* rad */
 
 static PsPlacedShape placed_now(const PsCollider *collider, const PsBody *body)
 {
@@ -71,17 +74,34 @@ bool ps_collision_cast_ray(const PsCollision *collision, const PsBodies *bodies,
     return true;
 }
 
-double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3 travel)
+/* Contacts follow a turn to first order, so they are out by half the turn times the arc. */
+static double error_of_turning(const PsCollision *collision, const PsTrackedBody *tracked,
+                               PsVec3 turn)
+{
+    double arc = 0;
+    for (uint32_t k = 0; k < tracked->count; k++) {
+        const PsCollider *collider = &collision->colliders.items[tracked->first + k];
+        if (!collider->shape->sensor)
+            arc = ps_max(arc, ps_collider_arc(collider, turn));
+    }
+    return arc * ps_length(turn) / 2;
+}
+
+double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3 travel,
+                             PsVec3 turn)
 {
     if (body >= collision->tracked.count)
         return 0;
     const PsTrackedBody *tracked = &collision->tracked.items[body];
-    double leeway = ps_max(tracked->leeway, collision->tolerance);
-    if (tracked->count == 0 || ps_length_squared(travel) <= leeway * leeway)
-        return 0;
-    double planned = ps_length_squared(tracked->planned);
-    double along = planned > 0 ? ps_clamp(ps_dot(travel, tracked->planned) / planned, 0, 1) : 0;
-    return ps_distance(travel, ps_scale(tracked->planned, along)) / leeway;
+    double error = 0, near = ps_max(tracked->leeway, collision->tolerance);
+    if (ps_length_squared(turn) > SMALL_TURN * SMALL_TURN)
+        error = error_of_turning(collision, tracked, turn);
+    if (tracked->count > 0 && ps_length_squared(travel) > near * near) {
+        double planned = ps_length_squared(tracked->planned);
+        double along = planned > 0 ? ps_clamp(ps_dot(travel, tracked->planned) / planned, 0, 1) : 0;
+        error += ps_distance(travel, ps_scale(tracked->planned, along));
+    }
+    return error > 0 ? error / tracked->leeway : 0;
 }
 
 typedef struct Probe {
@@ -118,19 +138,19 @@ static void probe_collider(void *context, uint32_t index)
         return;
     PsSweptShape whole = probe_sweep(probe, probe->collider), core = whole;
     PsSweptShape obstacle = probe_sweep(probe, index);
-    double radius = CORE * collision->proxies.items[probe->collider].inner_radius;
-    PsGeometry sphere = {.type = PS_SPHERE, .radius = radius};
+    double size = collision->proxies.items[probe->collider].inner_radius;
+    PsGeometry sphere = {.type = PS_SPHERE, .radius = CORE * size};
     core.start.geometry = &sphere;
     core.start.pose.position =
         ps_to_world(whole.start.pose, ps_geometry_volume(whole.start.geometry).centroid);
     PsSweepHit hit, first_touch;
-    if (!ps_sweep(&core, &obstacle, 0, 1e-3 * radius, &hit))
+    if (!ps_sweep(&core, &obstacle, 0, 1e-3 * size, &hit))
         return;
-    /* A core that is already inside is being pushed out, unless it is about to cross over. */
-    if (hit.fraction <= 0 &&
-        ps_dot(hit.separation.normal, ps_subtract(core.travel, obstacle.travel)) < radius)
+    /* A core that is already inside is left to its contact, unless it is about to cross over. */
+    sphere.radius = INNER_CORE * size;
+    if (hit.fraction <= 0 && !ps_sweep(&core, &obstacle, 0, 1e-3 * size, &hit))
         return;
-    if (ps_sweep(&whole, &obstacle, 0, 1e-3 * radius, &first_touch) && first_touch.fraction > 0)
+    if (ps_sweep(&whole, &obstacle, 0, 1e-3 * size, &first_touch) && first_touch.fraction > 0)
         hit.fraction = ps_min(hit.fraction, first_touch.fraction);
     probe->fraction = ps_min(probe->fraction, hit.fraction);
 }

@@ -164,6 +164,9 @@ void ps_colliders_describe(PsCollision *collision, const PsBodies *bodies, uint3
 /* Makes room for bodies that have come, and closes up after those that have gone. */
 PsStatus ps_colliders_lay_out(PsCollision *collision, const PsBodies *bodies);
 
+/* The most that a turn about the centre of mass moves the surface, if it went straight on. */
+double ps_collider_arc(const PsCollider *collider, PsVec3 turn);
+
 /* Brings poses, reaches and padded boxes up to date. */
 void ps_colliders_place(PsCollision *collision, PsBodies *bodies, const PsCollisionPass *pass);
 

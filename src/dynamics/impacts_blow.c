@@ -7,11 +7,11 @@
 #define REDUNDANT 1e-11
 
 /* Of the speed of the blow. */
-#define TOLERANCE 1e-11
+#define TOLERANCE 1e-9
 
 /* The number of sweeps is limited to this over the square of the number of rows. */
-#define EFFORT 4e5
-enum { FEWEST_SWEEPS = 30 };
+#define EFFORT 2e5
+enum { FEWEST_SWEEPS = 12 };
 
 typedef struct Sweeper {
     const PsBlow *blow;
@@ -110,7 +110,9 @@ static double relax_friction(Sweeper *sweeper, int first)
 
 static void sweep_until_settled(Sweeper *sweeper)
 {
-    int sweeps = FEWEST_SWEEPS + (int)(EFFORT / (sweeper->count * sweeper->count + 64));
+    int sweeps = FEWEST_SWEEPS;
+    if (!sweeper->blow->is_rough)
+        sweeps += (int)(EFFORT / (sweeper->count * sweeper->count + 64));
     for (double change = INFINITY; change > sweeper->tolerance && sweeps > 0; sweeps--) {
         change = 0;
         for (int i = 0; i < sweeper->count; i++) {

@@ -34,6 +34,7 @@ typedef struct PsBlowRow {
 typedef struct PsBlow {
     PsBlowRow rows[PS_BLOW_MOST_ROWS];
     int row_count;
+    bool is_rough; /* much that holds it is left out, so it is not worth solving finely */
     double coupling[PS_BLOW_MOST_ROWS * PS_BLOW_MOST_ROWS]; /* J M^-1 J^T, row_count wide */
 } PsBlow;
 

@@ -2,7 +2,7 @@
 #include "dynamics/impacts_state.h"
 
 /* In leeways: a body this far off its course has contacts that no longer fit it. */
-#define LOST 8
+#define LOST 4
 
 static PsStatus stop_at(PsWorld *world, uint32_t body, double time)
 {
@@ -86,10 +86,12 @@ PsStatus ps_impacts_hold_back(PsWorld *world)
         uint32_t index = world->bodies.moving.items[i];
         const PsBody *body = &world->bodies.states.items[index];
         PsVec3 travel = ps_add_scaled(body->travel, body->velocity.linear, ahead);
-        double straying = ps_collision_straying(world->collision, index, travel);
+        PsVec3 turn = ps_add_scaled(body->turn, body->velocity.angular, ahead);
+        double straying = ps_collision_straying(world->collision, index, travel, turn);
         if (!(straying > 1) || !isfinite(straying))
             continue;
-        impacts->needs_contacts |= straying > LOST;
+        bool is_particle = body->type == PS_DYNAMIC && body->moments.x == 0;
+        impacts->needs_contacts |= straying > LOST && !is_particle;
         if (body->type == PS_DYNAMIC)
             PS_TRY(look_ahead(world, index, ahead));
     }

@@ -4,11 +4,16 @@
 /* m or rad: points and limits this close take part in the same blow. */
 #define SIMULTANEOUS 1e-4
 
+/* Inside a heap no blow can take in all that holds it, so resting contacts get few rows there. */
+enum { ROWS_IN_A_HEAP = 30 };
+
 typedef struct Strike {
     PsWorld *world;
     PsImpacts *impacts;
     PsBlow *blow;
     double time;
+    int resting_rows; /* the rows beyond which resting contacts are left out */
+    bool overflowed;
 } Strike;
 
 static bool has_room(const Strike *strike, int bodies, int rows)
@@ -68,7 +73,7 @@ static void add_point(const Strike *strike, const PsContact *contact, PsContactP
 
 /* A contact that can bounce but carries nothing stays out: the blow reaches it as a new impact,
  * which is how a bounce travels along a row of balls. */
-static void add_contact(const Strike *strike, PsContact *contact, bool starts_blow)
+static void add_contact(Strike *strike, PsContact *contact, bool starts_blow)
 {
     PsApproach approaches[PS_MOST_CONTACT_POINTS];
     double threshold = ps_impacts_threshold(strike->world), nearest_fast = INFINITY;
@@ -85,8 +90,11 @@ static void add_contact(const Strike *strike, PsContact *contact, bool starts_bl
     if (!strikes && contact->restitution > 0 &&
         !ps_impacts_contact_is_loaded(strike->world, contact))
         return;
-    if (!has_room(strike, 2, 3 * (int)contact->point_count))
+    if (!has_room(strike, 2, 3 * (int)contact->point_count) ||
+        (!strikes && strike->blow->row_count >= strike->resting_rows)) {
+        strike->overflowed = true;
         return;
+    }
     for (uint32_t k = 0; k < contact->point_count; k++)
         if (approaches[k].gap <= reach)
             add_point(strike, contact, &contact->points[k], &approaches[k], strikes);
@@ -133,14 +141,14 @@ static void add_constraint(const Strike *strike, PsConstraint *constraint)
     }
 }
 
-static void gather(const Strike *strike, uint32_t first)
+static void gather(Strike *strike, uint32_t first)
 {
     PsImpacts *impacts = strike->impacts;
     size_t contact_count = impacts->contacts->count;
     impacts->links.items[first].blow = ++impacts->blow_number;
     impacts->member_count = strike->blow->row_count = 0;
     add_contact(strike, impacts->contacts->items[first], true);
-    for (int m = 0; m < impacts->member_count; m++) {
+    for (int m = 0; m < impacts->member_count && !strike->overflowed; m++) {
         const PsImpactBody *body = &impacts->bodies.items[impacts->members[m]];
         for (uint32_t i = body->first_link; i < body[1].first_link && has_room(strike, 2, 1); i++) {
             uint32_t link = impacts->body_links.items[i];
@@ -207,8 +215,14 @@ static void turn_back(PsBody *body, PsVelocity change, double time)
 bool ps_impacts_strike(PsWorld *world, uint32_t contact, double time)
 {
     PsImpacts *impacts = world->impacts;
-    Strike strike = {world, impacts, impacts->blow, time};
+    Strike strike = {world, impacts, impacts->blow, time, PS_BLOW_MOST_ROWS * 2 / 3, false};
     gather(&strike, contact);
+    if (strike.overflowed) {
+        strike.resting_rows = ROWS_IN_A_HEAP;
+        strike.overflowed = false;
+        gather(&strike, contact);
+    }
+    impacts->blow->is_rough = strike.overflowed;
     ps_blow_solve(impacts->blow, world->bodies.states.items);
     bool acted = false;
     for (int i = 0; i < impacts->blow->row_count; i++) {
