@@ -273,6 +273,7 @@ void ps_colliders_place(PsCollision *collision, PsBodies *bodies, const PsCollis
         PsBody *body = &bodies->states.items[bodies->moving.items[i]];
         PsTrackedBody *tracked = &collision->tracked.items[bodies->moving.items[i]];
         body->travel = body->turn = ps_vec3(0, 0, 0);
+        tracked->is_unsure = false;
         tracked->planned = ps_scale(body->velocity.linear, pass->duration);
         for (uint32_t k = 0; k < tracked->count; k++)
             collision->proxies.items[tracked->first + k].flags |= PS_PROXY_MOVING | PS_PROXY_ACTIVE;

@@ -141,6 +141,9 @@ static PsStatus sweep(const PsEncounter *encounter, PsProxyPair *pair, PsManifol
         drop_false_obstacles(encounter, manifolds);
         return PS_OK;
     }
+    double margin = usable_margin(encounter, encounter->margin);
+    if (margin < encounter->margin)
+        pair->flags |= PS_PAIR_PARTIAL;
     if (hit.fraction <= 0)
         return PS_OK;
 
@@ -150,7 +153,6 @@ static PsStatus sweep(const PsEncounter *encounter, PsProxyPair *pair, PsManifol
         shapes[side] = ps_swept_shape_at(&swept[side], hit.fraction);
         centers[side] = ps_add_scaled(swept[side].pivot, swept[side].travel, hit.fraction);
     }
-    double margin = usable_margin(encounter, encounter->margin);
     PS_TRY(collide(encounter, shapes, centers, margin, pair, manifolds));
     for (size_t i = 0; i < manifolds->count; i++) {
         PsManifold *manifold = &manifolds->items[i];

@@ -387,7 +387,7 @@ static void update_range(void *context, size_t begin, size_t end, int worker)
     for (size_t i = begin; i < end; i++) {
         PsProxyPair *pair = &update.collision->pairs.items[i];
         const PsProxy *a = &proxies[pair->colliders[0]], *b = &proxies[pair->colliders[1]];
-        pair->flags &= ~PS_PAIR_REMADE;
+        pair->flags &= ~(PS_PAIR_REMADE | PS_PAIR_PARTIAL);
         if (!((a->flags | b->flags) & PS_PROXY_ACTIVE))
             continue;
         if (i + PREFETCH_DISTANCE < end)

@@ -149,6 +149,10 @@ PsStatus ps_patches_list_contacts(PsCollision *collision)
         PsProxyPair *pair = &collision->pairs.items[i];
         if (pair->flags & PS_PAIR_PARTED)
             ps_patches_release(collision, pair);
+        for (int side = 0; side < 2 && pair->flags & PS_PAIR_PARTIAL; side++) {
+            uint32_t body = collision->proxies.items[pair->colliders[side]].body;
+            collision->tracked.items[body].is_unsure = true;
+        }
         /* The flag spares a read of the patch, which is seldom in the cache. */
         for (PsContactPatch *patch = pair->patches; patch;
              patch = pair->flags & PS_PAIR_SEVERAL ? patch->next : NULL)

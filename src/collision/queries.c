@@ -101,7 +101,7 @@ double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3
         double along = planned > 0 ? ps_clamp(ps_dot(travel, tracked->planned) / planned, 0, 1) : 0;
         error += ps_distance(travel, ps_scale(tracked->planned, along));
     }
-    return error > 0 ? error / tracked->leeway : 0;
+    return ps_max(error > 0 ? error / tracked->leeway : 0, tracked->is_unsure ? 2 : 0);
 }
 
 typedef struct Probe {

@@ -53,6 +53,7 @@ typedef struct PsTrackedBody {
     uint32_t first, count; /* its colliders */
     PsVec3 planned;        /* the travel that the contacts were found for */
     double leeway;         /* m by which it may stray from that without crossing anything */
+    bool is_unsure;        /* it has a partial pair, so even its planned course may be blocked */
 } PsTrackedBody;
 
 /* The age of a patch that is not to be reused. */
@@ -77,6 +78,7 @@ enum {
     PS_PAIR_ON_FIXED = 1 << 3, /* it has patches, and one side is not dynamic */
     PS_PAIR_CROSSED = 1 << 4,  /* a sensor that was passed through in this frame */
     PS_PAIR_REMADE = 1 << 5,   /* its patches come from this pass's narrow phase */
+    PS_PAIR_PARTIAL = 1 << 6,  /* its patches cover the first impact on a mesh, and no later one */
 };
 
 typedef struct PsProxyPair {

@@ -193,7 +193,10 @@ PsStatus ps_impacts_resolve(PsWorld *world)
             continue;
         link->time = INFINITY;
         link->impacts++;
-        if (!ps_impacts_strike(world, event.contact, event.time))
+        const uint32_t *pair = impacts->contacts->items[event.contact]->bodies;
+        if (!ps_impacts_arrives(world, pair[0], event.time) ||
+            !ps_impacts_arrives(world, pair[1], event.time) ||
+            !ps_impacts_strike(world, event.contact, event.time))
             continue;
         world->problem.bodies_bounced = true;
         PS_TRY(reschedule_members(world, event.time));

@@ -58,6 +58,41 @@ static PsStatus stop_pushers(PsWorld *world)
     return PS_OK;
 }
 
+static double straying_at(const PsWorld *world, uint32_t index, double time)
+{
+    const PsBody *body = &world->bodies.states.items[index];
+    double straying = ps_collision_straying(
+        world->collision, index, ps_add_scaled(body->travel, body->velocity.linear, time),
+        ps_add_scaled(body->turn, body->velocity.angular, time));
+    return isfinite(straying) ? straying : 0;
+}
+
+/* Leaves the body where its drift will end at the place that it has at `time`. */
+static void wait_from(PsBody *body, double time, double step)
+{
+    ps_body_displace(body, ps_scale(body->velocity.linear, time - step), ps_vec3(0, 0, 0));
+}
+
+bool ps_impacts_arrives(PsWorld *world, uint32_t index, double time)
+{
+    PsBody *body = &world->bodies.states.items[index];
+    if (!ps_body_is_simulated(body))
+        return true;
+    PsImpactBody *state = ps_impacts_body(world, index);
+    if (isfinite(state->stops_at))
+        return false;
+    if (straying_at(world, index, time) <= 1)
+        return true;
+    double blocked = ps_collision_time_of_obstacle(world->collision, &world->bodies, index,
+                                                   state->struck_at, time);
+    if (isinf(blocked))
+        return true;
+    wait_from(body, blocked, world->problem.step);
+    state->struck_at = state->stops_at = world->problem.step;
+    world->impacts->needs_contacts = world->problem.bodies_bounced = true;
+    return false;
+}
+
 static PsStatus look_ahead(PsWorld *world, uint32_t body, double ahead)
 {
     PsImpacts *impacts = world->impacts;
@@ -85,10 +120,8 @@ PsStatus ps_impacts_hold_back(PsWorld *world)
     for (size_t i = 0; i < world->bodies.moving.count; i++) {
         uint32_t index = world->bodies.moving.items[i];
         const PsBody *body = &world->bodies.states.items[index];
-        PsVec3 travel = ps_add_scaled(body->travel, body->velocity.linear, ahead);
-        PsVec3 turn = ps_add_scaled(body->turn, body->velocity.angular, ahead);
-        double straying = ps_collision_straying(world->collision, index, travel, turn);
-        if (!(straying > 1) || !isfinite(straying))
+        double straying = straying_at(world, index, ahead);
+        if (straying <= 1)
             continue;
         bool is_particle = body->type == PS_DYNAMIC && body->moments.x == 0;
         impacts->needs_contacts |= straying > LOST && !is_particle;
@@ -99,7 +132,7 @@ PsStatus ps_impacts_hold_back(PsWorld *world)
     for (size_t i = 0; i < impacts->stopped.count; i++) {
         PsBody *body = &world->bodies.states.items[impacts->stopped.items[i]];
         double *stops_at = &impacts->bodies.items[impacts->stopped.items[i]].stops_at;
-        ps_body_displace(body, ps_scale(body->velocity.linear, *stops_at - step), ps_vec3(0, 0, 0));
+        wait_from(body, *stops_at, step);
         *stops_at = step; /* it may be listed twice */
     }
     return PS_OK;

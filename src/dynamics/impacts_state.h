@@ -64,6 +64,12 @@ PsApproach ps_impacts_approach(const PsWorld *world, const PsContact *contact,
 /* m/s: slower approaches are left to the solvers. */
 double ps_impacts_threshold(const PsWorld *world);
 
+/* impacts_course.c */
+
+/* Whether the body gets as far as `time` before it meets something that it has no contact with.
+ * If not, it waits there for the rest of the substep. */
+bool ps_impacts_arrives(PsWorld *world, uint32_t body, double time);
+
 /* impacts_strike.c */
 
 /* Carries out the blow that starts at a contact, and lists the bodies that took part as `members`.

@@ -235,7 +235,7 @@ bool ps_impacts_strike(PsWorld *world, uint32_t contact, double time)
         ps_velocity_add(&body->velocity, state->change, 1);
         ps_velocity_add(&body->start, state->change, 1);
         turn_back(body, state->change, time);
-        state->struck_at = time;
+        state->struck_at = ps_max(state->struck_at, time);
     }
     return acted;
 }
