@@ -137,13 +137,14 @@ static PsStatus sweep(const PsEncounter *encounter, PsProxyPair *pair, PsManifol
                                      ps_scale(body->velocity.angular, duration)};
     }
     PsSweepHit hit;
-    if (!ps_sweep(&swept[0], &swept[1], 0, SWEEP_TOLERANCE * allowed_slant(encounter), &hit)) {
+    bool hits = ps_sweep(&swept[0], &swept[1], 0, SWEEP_TOLERANCE * allowed_slant(encounter), &hit);
+    double margin = usable_margin(encounter, encounter->margin);
+    if (margin < encounter->margin && (hits || manifolds->count > 0))
+        pair->flags |= PS_PAIR_PARTIAL;
+    if (!hits) {
         drop_false_obstacles(encounter, manifolds);
         return PS_OK;
     }
-    double margin = usable_margin(encounter, encounter->margin);
-    if (margin < encounter->margin)
-        pair->flags |= PS_PAIR_PARTIAL;
     if (hit.fraction <= 0)
         return PS_OK;
 

@@ -108,6 +108,21 @@ class Impacts(ProgramTest):
                 for name in ("shot", "pellet"):
                     self.assertLess(max(p[0] for p in run.track(name)), 2.3)
 
+    def test_deflected_and_spinning_bodies_stay_in_a_mesh(self):
+        corners = [[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]
+        quads = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+        room = {"type": "static", "shape": {
+            "type": "mesh", "vertices": corners,
+            "triangles": [part for a, b, c, d in quads for part in ([a, c, b], [a, d, c])]}}
+        for shape in ({"type": "capsule", "radius": 0.01, "length": 0.04},
+                      {"type": "box", "size": [0.2, 0.1, 0.15]}):
+            for bounce in (0, 0.9):
+                shot = {"name": "shot", "position": [-0.7, 0.4, 0], "shape": shape,
+                        "velocity": [-160, -20, 145], "angular_velocity": [5, 3, 7],
+                        "material": {"restitution": bounce, "friction": 0}}
+                for run in self.runs([room, shot]):
+                    self.assertLess(max(abs(x) for p in run.track("shot") for x in p), 1)
+
     def test_a_wedged_ball_ends(self):
         walls = [box(f"wall{side}", [0.6 * side, 0, 0], [1, 9, 9], type="static")
                  for side in (-1, 1)]
