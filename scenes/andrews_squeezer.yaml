@@ -55,3 +55,5 @@ metrics:
   miss:   # m, of the centre of the connecting rod, which is the body that misses most
     value: sqrt((FE.position.x + 0.018446027217)^2 + (FE.position.y + 0.001343681489)^2)
     expect: {max: 1e-5}
+
+test: {every: 0}

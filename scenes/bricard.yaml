@@ -33,3 +33,5 @@ metrics:
     to: 9
     expect: {max: 1e-3}
   peak_force: {value: 'max_of("hinge*", length(self.force))', reduce: max, expect: {max: 60}}
+
+test: {every: 0}

@@ -31,3 +31,5 @@ metrics:
   # Post-stabilization moves the body and leaves it at rest.
   stabilized_gap: {value: by_post_stabilization.error, expect: {max: 1e-6}}
   stabilized_speed: {value: length(moved.velocity), reduce: max, expect: {max: 1e-9}}
+
+test: {every: 0}

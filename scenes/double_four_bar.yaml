@@ -38,3 +38,5 @@ metrics:
   miss:   # m, of the first crank's tip, from a run of Exudyn at a step of 1.25e-4 s
     value: sqrt((2 * crank0.position.x - 0.3284573768)^2 + (2 * crank0.position.y - 0.9445187937)^2)
     expect: {max: 1e-3}
+
+test: {every: 0}

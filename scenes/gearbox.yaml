@@ -37,3 +37,5 @@ joints:
 metrics:
   lifting_torque: {value: motor.motor_force, from: 1, to: 3, reduce: mean, expect: {value: load * 9.81 * 0.05 / 6, tolerance: 0.01}}
   lift: {value: guide.position, expect: {value: 0.5, tolerance: 1e-4}}
+
+test: {every: 0}

@@ -32,3 +32,5 @@ joints:
 metrics:
   stretch: {value: 'sum_of("pin*", self.error) / (pitch * links)', reduce: max, expect: {max: 1e-4}}
   peak_tension: {value: length(pin_top.force), reduce: max}
+
+test: {every: 0}

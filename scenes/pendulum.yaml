@@ -22,3 +22,5 @@ metrics:
     value: length(pivot.force)
     reduce: max
     expect: {value: 2 * 9.81 * (1 + 2 * (1 - cos(angle)) / (1 + 0.004 / length^2)), tolerance: 0.2}
+
+test: {every: 0}

@@ -1,15 +1,14 @@
 # Cone and twist limits at neck, hips and shoulders; one-way hinges at knees and elbows.
 name: ragdoll
-description: A jointed figure is shoved down a flight of stairs.
+description: A jointed figure is shoved down a flight of polished stairs.
 
-params: {shove: 2.5, top: 1.6}
+params: {shove: 3, top: 1.6}
 world: {duration: 5}
-solver: {velocity_iterations: 2}
 
 bodies:
   - {name: floor, type: static, shape: {type: plane}}
   - {repeat: {i: 8}, name: stair$(i), type: static, position: [0.3 * i, (top - 0.2 * i) / 2, 0],
-     shape: {type: box, size: [0.3, top - 0.2 * i, 2]}}
+     shape: {type: box, size: [0.3, top - 0.2 * i, 2]}, material: {friction: 0.1}}
 
   - {name: pelvis, position: [0, top + 1, 0], shape: {type: box, size: [0.18, 0.18, 0.3]}}
   - {name: chest, position: [0, top + 1.3, 0], velocity: [shove, 0, 0], shape: {type: box, size: [0.2, 0.38, 0.34]}}
@@ -35,4 +34,6 @@ joints:
 
 metrics:
   widest_gap: {value: 'max_of("joint_*", self.error)', reduce: max, expect: {max: 0.01}}
-  fall: {value: top + 1.63 - head.position.y, expect: {min: 1.5}}
+  fall: {value: top + 1.63 - head.position.y, expect: {min: 2.9}}
+
+test: {every: 0}

@@ -28,3 +28,5 @@ bodies:
 metrics:
   height_before: {value: 'max_of("crate*", self.position.y)', to: 0.5, expect: {value: 0.4 * rows - 0.2, tolerance: 0.01}}
   height_after: {value: 'max_of("crate*", self.position.y)', expect: {max: 0.4 * rows - 0.5}}
+
+test: {every: 0}

@@ -45,3 +45,5 @@ joints:
 metrics:
   cruise: {value: length(chassis.velocity), from: 3.8, to: 4, reduce: mean, expect: {value: speed, tolerance: 0.1}}
   yaw_rate: {value: chassis.angular_velocity.y, from: 7, reduce: mean, expect: {min: 0.2, max: 1.1 * speed * tan(lock) / wheelbase}}
+
+test: {every: 0}

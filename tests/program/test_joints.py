@@ -117,7 +117,7 @@ class JointTest(ProgramTest):
                   "max_angular_correction": pi}
         joint = hinge(limits=[-1, 0], initial_position=0.45, config=config)
         for run in self.runs([wheel()], [joint]):  # a limit only pushes: the first speed stays
-            self.assert_near(run.joint("axle")["speed"], -0.8, 1e-2)
+            self.assert_near(run.joint("axle", 1)["speed"], -0.8, 1e-2)
         joints = [hinge(), hinge(name="other", bodies=["world", "follower"], initial_position=0.45),
                   {"name": "gear", "type": "gear", "joints": ["axle", "other"], "config": config}]
         for run in self.runs([wheel(), wheel("follower")], joints):

@@ -9,6 +9,10 @@ static const float REDUNDANT_SHARE = 1e-9F;
 /* A correction aims this far along, so that rounding to float never takes it past its cap. */
 static const double CORRECTION_SHARE = 1 - 1e-6;
 
+/* Beyond this turn in one substep, in rad, the present gradients say too little about the end pose
+ * for a Newton step, which would feed the error. */
+static const float LONGEST_FOLLOWED_TURN = 1.5F;
+
 static PsConstraint *lane_constraint(const PsBatchRun *run, uint32_t lane)
 {
     const PsSweep *sweep = run->context;
@@ -112,7 +116,7 @@ static void pack(const PsBatchRun *run)
     const PsSweep *sweep = run->context;
     PsRowBatch *batch = run->data;
     double share = sweep->phase == PS_PHASE_STABILIZE ? CORRECTION_SHARE : 1;
-if (sweep->poses_moved)
+    if (sweep->poses_moved)
         pack_gradients(run);
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         const PsRow *rows = lane_constraint(run, lane)->rows;
@@ -128,6 +132,7 @@ if (sweep->poses_moved)
     reduce_targets(batch);
     for (int i = 0; i < batch->row_count; i++) {
         PsRowLanes *row = &batch->rows[i];
+        row->straight_target = row->target;
         row->mass = ps_lanes_inverse(row->mobility + row->compliance);
         row->impulse = ps_lanes_clamp(row->impulse, row->lower, row->upper);
         for (int lock = 0; lock < locks_before(batch, i); lock++)
@@ -185,10 +190,18 @@ static void bend(const PsBatchRun *run)
     }
     reduce_targets(batch);
     PsLaneMotion motions[PS_MOST_CONSTRAINT_BODIES];
-    for (int k = 0; k < batch->body_count; k++)
+    PsLanes fastest = ps_lanes(LONGEST_FOLLOWED_TURN * sweep->per_step);
+    PsMask too_fast = {0};
+    for (int k = 0; k < batch->body_count; k++) {
         motions[k] = ps_gather_motion(sweep->motions, &batch->bodies[k]);
-    for (int i = 0; i < batch->row_count; i++)
-        batch->rows[i].target += row_speed(batch, i, motions);
+        too_fast |=
+            ps_lanes_less(fastest * fastest, ps_lanes3_dot(motions[k].angular, motions[k].angular));
+    }
+    for (int i = 0; i < batch->row_count; i++) {
+        PsRowLanes *row = &batch->rows[i];
+        row->target = ps_lanes_select(too_fast, row->straight_target,
+                                      row->target + row_speed(batch, i, motions));
+    }
 }
 
 static void solve(const PsBatchRun *run)
