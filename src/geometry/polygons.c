@@ -87,7 +87,7 @@ PsStatus ps_polygons_add(PsPolygons *polygons, uint32_t *corners, size_t count)
         PS_TRY(ps_polygons_add_triangle(polygons, corners[(tip + count - 1) % count], corners[tip],
                                         corners[(tip + 1) % count]));
         memmove(&corners[tip], &corners[tip + 1], (--count - tip) * sizeof *corners);
-        tip++;
+        tip += count - 1; /* only the two corners beside it can have become ears */
         misses = 0;
     }
     /* What is left is a triangle, or has no area, or crosses itself. */

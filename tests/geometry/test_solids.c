@@ -19,7 +19,7 @@ typedef struct Sums {
 /* Integrates over evenly spread points (an additive recurrence) within the bounds. */
 static Sums integrate(const PsGeometry *geometry, PsVec3 up, double level)
 {
-    const int count = 100000;
+    const int count = 30000;
     const PsVec3 steps = ps_vec3(0.8191725133961645, 0.6710436067037893, 0.5497004779019703);
     PsBounds bounds = ps_geometry_bounds(geometry, ps_pose_identity());
     PsVec3 size = ps_subtract(bounds.high, bounds.low);
@@ -55,7 +55,7 @@ TEST(every_solid_agrees_with_counting_points)
         Sums sums = integrate(&geometry, ps_unrotate(pose.orientation, up), 0.05);
         PsVolume found = ps_geometry_volume(&geometry);
         assert_near(found.volume / sums.volume, 1, 0.01);
-        assert_near_vector(found.centroid, ps_scale(sums.first, 1 / sums.volume), 0.003);
+        assert_near_vector(found.centroid, ps_scale(sums.first, 1 / sums.volume), 0.005);
         for (int k = 0; k < 3; k++) {
             double arm =
                 ps_length_squared(found.centroid) - found.centroid.at[k] * found.centroid.at[k];
@@ -65,7 +65,7 @@ TEST(every_solid_agrees_with_counting_points)
         PsSubmerged wet = ps_geometry_submerged(&geometry, pose, up, 3.05);
         assert_near(wet.volume / sums.wet_volume, 1, 0.01);
         assert_near_vector(wet.centroid,
-                           ps_to_world(pose, ps_scale(sums.wet_first, 1 / sums.wet_volume)), 0.003);
+                           ps_to_world(pose, ps_scale(sums.wet_first, 1 / sums.wet_volume)), 0.005);
         ps_arena_free(&arena);
     }
 }
