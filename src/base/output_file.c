@@ -65,8 +65,7 @@ static bool follow_links(const char *path, char target[PATH_MAX])
 /* Whatever lies behind such a name was opened by someone else, who reads it there. */
 static bool names_a_descriptor(const char *path)
 {
-    static const char *const starts[] = {"/dev/stdout", "/dev/stderr", "/dev/fd/",
-                                         "/proc/self/fd/"};
+    static const char *const starts[] = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
     for (size_t i = 0; i < PS_COUNT_OF(starts); i++)
         if (strncmp(path, starts[i], strlen(starts[i])) == 0)
             return true;

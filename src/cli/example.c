@@ -21,8 +21,7 @@ static int stem_length(const PsEmbeddedFile *file)
 /* Loading the scene for this would build all its meshes. */
 static void print_description(const char *text)
 {
-    static const char key[] = "\ndescription:";
-    const char *at = strncmp(text, key + 1, strlen(key + 1)) == 0 ? text : strstr(text, key);
+    const char *at = strstr(text, "description:") == text ? text : strstr(text, "\ndescription:");
     if (!at)
         return;
     at = strchr(at, ':') + 1;
