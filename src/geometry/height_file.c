@@ -47,6 +47,13 @@ static bool is_title(PsSpan row, char separator)
     return words >= numbers;
 }
 
+/* Where commas part the cells, a quoted "1,250" may well mean a thousand and more. */
+static bool may_group_thousands(PsSpan cell)
+{
+    const char *first = cell.start + (*cell.start == '-');
+    return cell.end - first >= 5 && cell.end - first <= 7 && cell.end[-4] == ',' && *first != '0';
+}
+
 /* Empty cells at the end of a row do not count. */
 static PsStatus read_row(const PsLines *lines, char separator, PsDoubleArray *heights)
 {
@@ -66,6 +73,11 @@ static PsStatus read_row(const PsLines *lines, char separator, PsDoubleArray *he
                                  first_empty);
         if (!ps_span_number(cell, &height))
             return ps_lines_fail(lines, "'%s' in column %zu is not a finite number",
+                                 ps_span_excerpt(cell).text, column);
+        if (separator == ',' && may_group_thousands(cell))
+            return ps_lines_fail(lines,
+                                 "the comma of '%s' in column %zu may mark thousands or decimals; "
+                                 "write the number without it",
                                  ps_span_excerpt(cell).text, column);
         if (heights->count == PS_MOST_TRIANGLES)
             return ps_lines_fail(lines, "the heights are over the limit of %d triangles",

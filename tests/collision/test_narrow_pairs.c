@@ -219,6 +219,7 @@ static void check_manifolds(Trial *trial)
     if (!bring_to_distance(trial, distance))
         return;
     PsManifoldArray manifolds = {0};
+    assert_ok(ps_array_reserve(&manifolds, 1));
     assert_ok(ps_collide(&trial->a, &trial->b, 0.03, &(PsNarrowCache){0}, &manifolds));
     for (const PsManifold *manifold = manifolds.items; manifold < manifolds.items + manifolds.count;
          manifold++) {

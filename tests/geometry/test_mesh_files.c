@@ -136,6 +136,7 @@ TEST(a_faulty_table_is_never_guessed_at)
         {",0,1\n0,5,5\n", "hill.csv:1: column 1 is empty"},
         {"O,1,2\n0,1,2\n", "hill.csv:1: 'O' in column 1"},
         {"nan,nan\n0,1\n", "hill.csv:1: 'nan' in column 1"},
+        {"0,\"1,250\"\n", "hill.csv:1: the comma of '1,250'"},
         {"x,z\n", "hill.csv has no row of heights"},
     };
     for (size_t i = 0; i < PS_COUNT_OF(faults); i++) {

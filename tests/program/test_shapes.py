@@ -68,7 +68,8 @@ bodies:
     orientation: {{euler: [i + 1, 2 * i, 0.5]}}
     material: {{rolling_friction: 0.03}}
     shape: {{type: cylinder, radius: 0.3, length: 0.5}}
-  - {{<<: *solid, position: [i - 1, 2.5, 0.1], shape: {{type: convex, points: {CUBE}, scale: 0.25}}}}
+  - {{<<: *solid, position: [i - 1, 2.5, 0.1],
+     shape: {{type: convex, points: {CUBE}, scale: 0.25}}}}
   - {{<<: *solid, position: [i - 1, 3.5, 0], shape: {{type: capsule, radius: 0.2, length: 0.5}}}}
   - {{<<: *solid, position: [i - 1, 4.5, 0.3], shape: {{type: box, size: [0.6, 0.3, 0.5]}}}}
   - {{<<: *solid, position: [i - 1, 5.5, 0],

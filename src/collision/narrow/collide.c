@@ -87,11 +87,11 @@ static PsStatus collide_with_ground(const PsPair *pair, const PsPlacedShape *gro
     PS_TRY(ps_collide(swapped ? pair->guest : ground, swapped ? ground : pair->guest, margin, cache,
                       manifolds));
     PsVec3 shift = ps_subtract(ground->pose.position, pair->host->pose.position);
-    for (PsManifold *manifold = manifolds->items + first; first < manifolds->count;
-         first++, manifold++)
-        for (uint32_t i = 0; i < manifold->point_count; i++)
-            manifold->points[i].offsets[swapped] =
-                ps_add(manifold->points[i].offsets[swapped], shift);
+    for (size_t i = first; i < manifolds->count; i++) {
+        PsManifoldPoint *points = manifolds->items[i].points;
+        for (uint32_t k = 0; k < manifolds->items[i].point_count; k++)
+            points[k].offsets[swapped] = ps_add(points[k].offsets[swapped], shift);
+    }
     return PS_OK;
 }
 
