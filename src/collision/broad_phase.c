@@ -139,33 +139,46 @@ static PsProxyPair new_pair(uint64_t key)
     return (PsProxyPair){.colliders = {(uint32_t)(key >> 32), (uint32_t)key}};
 }
 
-/* An old pair stays if it was found again, or if neither of its colliders searched. */
-static PsStatus merge_pairs(PsCollision *collision)
+/* An old pair stays if it was found again, or if neither of its colliders searched. Leaves only
+ * the keys that are new. */
+static void drop_lost_pairs(PsCollision *collision)
 {
-    PsPairArray old = collision->pairs;
-    PS_TRY(ps_array_reserve(&collision->spare_pairs, old.count + collision->keys.count));
     const PsProxy *proxies = collision->proxies.items;
-    const uint64_t *keys = collision->keys.items;
-    PsProxyPair *merged = collision->spare_pairs.items;
-    size_t next = 0, count = 0, key_count = collision->keys.count;
-    for (size_t i = 0; i < old.count; i++) {
-        PsProxyPair *pair = &old.items[i];
-        uint64_t key = ps_key_of_pair(pair);
+    PsProxyPair *pairs = collision->pairs.items;
+    uint64_t *keys = collision->keys.items;
+    size_t next = 0, kept = 0, new_count = 0, key_count = collision->keys.count;
+    for (size_t i = 0; i < collision->pairs.count; i++) {
+        uint64_t key = ps_key_of_pair(&pairs[i]);
         while (next < key_count && keys[next] < key)
-            merged[count++] = new_pair(keys[next++]);
+            keys[new_count++] = keys[next++];
         bool found = next < key_count && keys[next] == key;
         next += found;
-        uint32_t flags = proxies[pair->colliders[0]].flags | proxies[pair->colliders[1]].flags;
+        uint32_t flags =
+            proxies[pairs[i].colliders[0]].flags | proxies[pairs[i].colliders[1]].flags;
         if (found | !(flags & PS_PROXY_SEARCH))
-            merged[count++] = *pair;
+            pairs[kept++] = pairs[i];
         else
-            ps_patches_release(collision, pair);
+            ps_patches_release(collision, &pairs[i]);
     }
     while (next < key_count)
-        merged[count++] = new_pair(keys[next++]);
-    collision->pairs = collision->spare_pairs;
-    collision->pairs.count = count;
-    collision->spare_pairs = old;
+        keys[new_count++] = keys[next++];
+    collision->pairs.count = kept;
+    collision->keys.count = new_count;
+}
+
+/* Merges from the back, in place. */
+static PsStatus insert_new_pairs(PsCollision *collision)
+{
+    size_t old = collision->pairs.count, waiting = collision->keys.count;
+    PS_TRY(ps_array_reserve(&collision->pairs, old + waiting));
+    collision->pairs.count += waiting;
+    PsProxyPair *pairs = collision->pairs.items;
+    for (; waiting > 0; waiting--) {
+        uint64_t key = collision->keys.items[waiting - 1];
+        for (; old > 0 && ps_key_of_pair(&pairs[old - 1]) > key; old--)
+            pairs[old - 1 + waiting] = pairs[old - 1];
+        pairs[old + waiting - 1] = new_pair(key);
+    }
     return PS_OK;
 }
 
@@ -184,7 +197,8 @@ PsStatus ps_broad_phase_update(PsCollision *collision, const PsBodies *bodies, P
     Search search = {.collision = collision, .bodies = bodies};
     ps_pool_for(pool, searching->count, 64, search_range, &search);
     PS_TRY(gather_keys(collision));
-    PS_TRY(merge_pairs(collision));
+    drop_lost_pairs(collision);
+    PS_TRY(insert_new_pairs(collision));
     for (size_t i = 0; i < searching->count; i++)
         collision->proxies.items[searching->items[i]].flags &= ~PS_PROXY_SEARCH;
     return PS_OK;

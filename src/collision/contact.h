@@ -29,6 +29,7 @@ typedef struct PsContact {
     PsVec3 friction_impulse; /* the iterative solver's, at the centre of the points */
     PsVec3 angular_impulse;  /* against twisting and rolling */
     bool violent; /* so fast that its impact is taken at its true time even if it does not bounce */
+    bool intrudes; /* a body that is not dynamic has just been put here */
     PsContactPoint points[PS_MOST_CONTACT_POINTS];
 } PsContact;
 

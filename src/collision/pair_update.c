@@ -124,12 +124,15 @@ static void describe(const Update *update, const PsEncounter *encounter, PsConta
 {
     bool direct = update->pass->direct_enabled;
     contact->surface_velocity = ps_vec3(0, 0, 0);
+    contact->intrudes = false;
     for (int side = 0; side < 2; side++) {
         const PsProxy *proxy = encounter->proxies[side];
         PsSolverType solver = encounter->colliders[side]->solver;
         direct &= (solver == PS_SOLVER_INHERIT ? update->pass->default_solver : solver) ==
                   PS_SOLVER_DIRECT;
         contact->bodies[side] = proxy->body;
+        contact->intrudes |=
+            (proxy->flags & (PS_PROXY_CHANGED | PS_PROXY_DYNAMIC)) == PS_PROXY_CHANGED;
         if (!(proxy->flags & PS_PROXY_CONVEYOR))
             continue;
         PsVec3 belt = ps_rotate(update->bodies->states.items[proxy->body].pose.orientation,

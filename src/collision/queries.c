@@ -90,13 +90,13 @@ static double error_of_turning(const PsCollision *collision, const PsTrackedBody
 double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3 travel,
                              PsVec3 turn)
 {
-    if (body >= collision->tracked.count)
+    if (body >= collision->tracked.count || collision->tracked.items[body].count == 0)
         return 0;
     const PsTrackedBody *tracked = &collision->tracked.items[body];
     double error = 0, near = ps_max(tracked->leeway, collision->tolerance);
     if (ps_length_squared(turn) > SMALL_TURN * SMALL_TURN)
         error = error_of_turning(collision, tracked, turn);
-    if (tracked->count > 0 && ps_length_squared(travel) > near * near) {
+    if (ps_length_squared(travel) > near * near) {
         double planned = ps_length_squared(tracked->planned);
         double along = planned > 0 ? ps_clamp(ps_dot(travel, tracked->planned) / planned, 0, 1) : 0;
         error += ps_distance(travel, ps_scale(tracked->planned, along));

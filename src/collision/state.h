@@ -129,7 +129,7 @@ struct PsCollision {
     PsTree static_tree, moving_tree;
     PsIndexArray searching;
     PsKeyArray keys, spare_keys;
-    PsPairArray pairs, spare_pairs;
+    PsPairArray pairs;
 
     PsArena patch_memory;
     PsPatchStore stores[PS_MOST_CONTACT_POINTS + 1]; /* by capacity */

@@ -26,6 +26,7 @@ void ps_impacts_destroy(PsImpacts *impacts)
     ps_array_free(&impacts->body_links);
     ps_array_free(&impacts->queue);
     ps_array_free(&impacts->stopped);
+    ps_array_free(&impacts->straying);
     free(impacts->blow);
     free(impacts);
 }

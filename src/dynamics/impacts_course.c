@@ -110,23 +110,38 @@ static PsStatus look_ahead(PsWorld *world, uint32_t body, double ahead)
     return stop_at(world, body, time);
 }
 
+/* Two substeps, so that new contacts mostly come in time and nothing has to wait. */
+static double time_ahead(const PsWorld *world)
+{
+    double frame_left = (double)(world->frame + 1) * world->settings.timestep - world->time;
+    return ps_clamp(frame_left, world->problem.step, 2 * world->problem.step);
+}
+
+static void measure_straying(void *context, size_t begin, size_t end, int worker)
+{
+    (void)worker;
+    const PsWorld *world = context;
+    double ahead = time_ahead(world);
+    for (size_t i = begin; i < end; i++)
+        world->impacts->straying.items[i] =
+            straying_at(world, world->bodies.moving.items[i], ahead);
+}
+
 PsStatus ps_impacts_hold_back(PsWorld *world)
 {
     PsImpacts *impacts = world->impacts;
     double step = world->problem.step;
-    double frame_left = (double)(world->frame + 1) * world->settings.timestep - world->time;
-    double ahead = ps_clamp(frame_left, step, 2 * step);
     impacts->stopped.count = 0;
+    PS_TRY(ps_array_resize(&impacts->straying, world->bodies.moving.count));
+    ps_pool_for(world->pool, world->bodies.moving.count, 1024, measure_straying, world);
     for (size_t i = 0; i < world->bodies.moving.count; i++) {
-        uint32_t index = world->bodies.moving.items[i];
-        const PsBody *body = &world->bodies.states.items[index];
-        double straying = straying_at(world, index, ahead);
-        if (straying <= 1)
+        if (impacts->straying.items[i] <= 1)
             continue;
+        const PsBody *body = &world->bodies.states.items[world->bodies.moving.items[i]];
         bool is_particle = body->type == PS_DYNAMIC && body->moments.x == 0;
-        impacts->needs_contacts |= straying > LOST && !is_particle;
+        impacts->needs_contacts |= impacts->straying.items[i] > LOST && !is_particle;
         if (body->type == PS_DYNAMIC)
-            PS_TRY(look_ahead(world, index, ahead));
+            PS_TRY(look_ahead(world, world->bodies.moving.items[i], time_ahead(world)));
     }
     PS_TRY(stop_pushers(world));
     for (size_t i = 0; i < impacts->stopped.count; i++) {

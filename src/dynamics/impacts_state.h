@@ -41,6 +41,7 @@ typedef struct PsImpacts {
     uint32_t substep, blow_number; /* both count from 1 */
 
     PS_ARRAY(PsImpactEvent) queue; /* a binary heap */
+    PsDoubleArray straying;        /* of each moving body */
     PsIndexArray stopped;          /* the bodies that are held back */
     PsBlow *blow;
     uint32_t members[PS_BLOW_MOST_BODIES]; /* of the last blow */

@@ -147,7 +147,7 @@ static PsStatus find_islands(PsWorld *world, double time)
     const PsContactList *contacts = ps_collision_contacts(world->collision);
     for (size_t i = 0; i < contacts->count; i++)
         join(world, contacts->items[i]->bodies, 2,
-             !ps_is_zero(contacts->items[i]->surface_velocity));
+             contacts->items[i]->intrudes || !ps_is_zero(contacts->items[i]->surface_velocity));
     for (size_t i = 0; i < world->constraints.count; i++) {
         const PsConstraint *constraint = world->constraints.items[i];
         join(world, constraint->bodies, constraint->body_count, has_running_motor(constraint));
@@ -171,7 +171,7 @@ static bool any_sleeper_is_stirred(const PsWorld *world)
 {
     const PsContactList *contacts = ps_collision_contacts(world->collision);
     for (size_t i = 0; i < contacts->count; i++)
-        if (stirs_a_sleeper(world, contacts->items[i]->bodies, 2, false))
+        if (stirs_a_sleeper(world, contacts->items[i]->bodies, 2, contacts->items[i]->intrudes))
             return true;
     for (size_t i = 0; i < world->constraints.count; i++) {
         const PsConstraint *constraint = world->constraints.items[i];

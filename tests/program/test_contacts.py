@@ -127,5 +127,10 @@ class Sleep(ProgramTest):
         self.assertTrue(run.body("near0", 1.9).get("asleep"))
         self.assert_near(run.body("near0")["position"][0], 0.2, 0.01)
 
+    def test_a_static_body_wakes_what_it_is_put_against(self):
+        wedge = box("wedge", [-0.9, 0.5, 0], type="static")
+        run = self.stacks({"at": 2, "add": {"bodies": [wedge]}})
+        self.assert_near(run.body("near0")["position"][0], 0.1, 0.005)
+
     def test_switching_sleep_off_wakes_everything(self):
         self.assertEqual(len(self.stacks({"at": 2, "set": {"world.sleep": False}}).events("wake")), 6)
