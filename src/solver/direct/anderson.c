@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "solver/direct/pair.h"
+
 /* Keeps nearly parallel differences from getting huge, opposite shares. */
 #define REGULARIZATION 1e-10
 
@@ -21,32 +23,6 @@ PsStatus ps_anderson_start(PsAnderson *anderson, size_t state_size, size_t resid
 void ps_anderson_forget(PsAnderson *anderson)
 {
     anderson->call_count = 0;
-}
-
-static double dot(size_t count, const double *a, const double *b)
-{
-    double sums[4] = {0};
-    size_t k = 0;
-    for (; k + 4 <= count; k += 4)
-        for (size_t lane = 0; lane < 4; lane++)
-            sums[lane] += a[k + lane] * b[k + lane];
-    for (; k < count; k++)
-        sums[0] += a[k] * b[k];
-    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
-}
-
-/* first - factor * second */
-static void subtract(size_t count, const double *first, double factor, const double *second,
-                     double *result)
-{
-    size_t k = 0;
-    for (; k + 2 <= count; k += 2) {
-        double even = first[k] - factor * second[k], odd = first[k + 1] - factor * second[k + 1];
-        result[k] = even;
-        result[k + 1] = odd;
-    }
-    if (k < count)
-        result[k] = first[k] - factor * second[k];
 }
 
 static double *difference(const PsAnderson *anderson, int slot)
@@ -83,18 +59,18 @@ static void add_difference(PsAnderson *anderson, int count, const double *state,
     int slot = (anderson->call_count - 1) % DEPTH;
     const double *last = anderson->memory.items;
     double *newest = difference(anderson, slot);
-    subtract(states, state, 1, last, newest);
-    subtract(residuals, residual, 1, &last[states], &newest[states]);
+    ps_subtract_scaled(states, state, 1, last, newest);
+    ps_subtract_scaled(residuals, residual, 1, &last[states], &newest[states]);
     for (int k = 0; k < count; k++)
         anderson->products[slot][k] = anderson->products[k][slot] =
-            dot(residuals, &newest[states], &difference(anderson, k)[states]);
+            ps_dot_product(residuals, &newest[states], &difference(anderson, k)[states]);
 }
 
 void ps_anderson_mix(PsAnderson *anderson, double *state, const double *residual)
 {
     size_t states = anderson->state_size, residuals = anderson->residual_size;
     double *last = anderson->memory.items;
-    double square = dot(residuals, residual, residual);
+    double square = ps_dot_product(residuals, residual, residual);
     if (anderson->call_count > 1 && !(square <= MOST_GROWTH * anderson->last_square)) {
         memcpy(state, last, states * sizeof *state);
         ps_anderson_forget(anderson);
@@ -110,10 +86,10 @@ void ps_anderson_mix(PsAnderson *anderson, double *state, const double *residual
 
     double shares[DEPTH];
     for (int k = 0; k < count; k++)
-        shares[k] = dot(residuals, residual, &difference(anderson, k)[states]);
+        shares[k] = ps_dot_product(residuals, residual, &difference(anderson, k)[states]);
     find_shares(anderson, count, shares);
     for (int k = 0; k < count; k++)
-        subtract(states, state, shares[k], difference(anderson, k), state);
+        ps_subtract_scaled(states, state, shares[k], difference(anderson, k), state);
 }
 
 void ps_anderson_free(PsAnderson *anderson)

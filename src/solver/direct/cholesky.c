@@ -5,9 +5,7 @@
 #include <string.h>
 
 #include "solver/direct/lapack_panel.h"
-
-#define SPECIALIZED static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 6")
+#include "solver/direct/pair.h"
 
 #define FOR_WIDTH(width, function, ...)                                                            \
     switch (width) {                                                                               \
@@ -33,33 +31,15 @@
 /* Below this many columns the calls into the library cost more than they save. */
 enum { LEAST_LAPACK_WIDTH = 24 };
 
-typedef double Pair __attribute__((vector_size(16), aligned(8), may_alias));
-
-/* The order of the sum is fixed by the text, so every processor gives the same bits. */
-SPECIALIZED double dot(uint32_t count, const double *a, const double *b)
-{
-    if (count < 2)
-        return count ? a[0] * b[0] : 0;
-    Pair sums = *(const Pair *)a * *(const Pair *)b;
-    uint32_t k = 2;
-    for (; k + 4 <= count; k += 4)
-        sums += *(const Pair *)&a[k] * *(const Pair *)&b[k] +
-                *(const Pair *)&a[k + 2] * *(const Pair *)&b[k + 2];
-    if (k + 2 <= count)
-        sums += *(const Pair *)&a[k] * *(const Pair *)&b[k];
-    double sum = sums[0] + sums[1];
-    return count % 2 ? sum + a[count - 1] * b[count - 1] : sum;
-}
-
 /* Turns the first `count` entries of a row into those of L, and gives those of L D in `scaled`. */
-SPECIALIZED void eliminate_row(uint32_t width, uint32_t count, const double *square,
-                               const double *restrict inverse_pivots, double *row,
-                               double *restrict scaled)
+PS_SPECIALIZED void eliminate_row(uint32_t width, uint32_t count, const double *square,
+                                  const double *restrict inverse_pivots, double *row,
+                                  double *restrict scaled)
 {
-    UNROLLED
+    PS_UNROLLED
     for (uint32_t j = 0; j < count; j++) {
         double entry = row[j];
-        UNROLLED
+        PS_UNROLLED
         for (uint32_t k = 0; k < j; k++)
             entry -= scaled[k] * square[j * width + k];
         scaled[j] = entry;
@@ -67,15 +47,15 @@ SPECIALIZED void eliminate_row(uint32_t width, uint32_t count, const double *squ
     }
 }
 
-SPECIALIZED void factorize_square(uint32_t width, double *square, const double *least_pivots,
-                                  double *restrict inverse_pivots, double *restrict scaled)
+PS_SPECIALIZED void factorize_square(uint32_t width, double *square, const double *least_pivots,
+                                     double *restrict inverse_pivots, double *restrict scaled)
 {
-    UNROLLED
+    PS_UNROLLED
     for (uint32_t i = 0; i < width; i++) {
         double *row = &square[i * width];
         eliminate_row(width, i, square, inverse_pivots, row, scaled);
         double pivot = row[i];
-        UNROLLED
+        PS_UNROLLED
         for (uint32_t k = 0; k < i; k++)
             pivot -= scaled[k] * row[k];
         inverse_pivots[i] = 1 / ps_max(pivot, least_pivots[i]);
@@ -84,8 +64,8 @@ SPECIALIZED void factorize_square(uint32_t width, double *square, const double *
 
 /* Subtracts L D L^T of a panel's lower rows from the later panels. With a width of 0, `scaled`
  * holds that product already. */
-SPECIALIZED void update_later_panels(uint32_t width, PsCholesky *factor, const PsPanel *panel,
-                                     const double *lower, const double *scaled)
+PS_SPECIALIZED void update_later_panels(uint32_t width, PsCholesky *factor, const PsPanel *panel,
+                                        const double *lower, const double *scaled)
 {
     for (uint32_t u = 0; u < panel->update_count; u++) {
         const PsPanelUpdate update = factor->updates.items[panel->updates + u];
@@ -97,14 +77,14 @@ SPECIALIZED void update_later_panels(uint32_t width, PsCholesky *factor, const P
             size_t end = i < update.end ? i + 1 : update.end;
             for (size_t j = update.begin; j < end; j++)
                 row[places[j - update.begin]] -=
-                    width ? dot(width, &lower[i * width], &scaled[j * width])
+                    width ? ps_dot_product(width, &lower[i * width], &scaled[j * width])
                           : scaled[i * panel->height + j];
         }
     }
 }
 
-SPECIALIZED void factorize_panel(uint32_t width, PsCholesky *factor, const PsPanel *panel,
-                                 const double *least_pivots)
+PS_SPECIALIZED void factorize_panel(uint32_t width, PsCholesky *factor, const PsPanel *panel,
+                                    const double *least_pivots)
 {
     double *square = &factor->values.items[panel->values], *lower = &square[width * width];
     double *inverse_pivots = &factor->inverse_pivots.items[panel->first];
@@ -139,49 +119,43 @@ void ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots, PsBac
     }
 }
 
-SPECIALIZED void substitute_forward(uint32_t width, const PsCholesky *factor, const PsPanel *panel,
-                                    double *vector)
+PS_SPECIALIZED void substitute_forward(uint32_t width, const PsCholesky *factor,
+                                       const PsPanel *panel, double *vector)
 {
     const double *restrict square = &factor->values.items[panel->values];
     const double *restrict lower = &square[width * width];
     double *restrict own = &vector[panel->first];
-    UNROLLED
+    PS_UNROLLED
     for (uint32_t i = 1; i < width; i++) {
         double entry = own[i];
-        UNROLLED
+        PS_UNROLLED
         for (uint32_t k = 0; k < i; k++)
             entry -= square[i * width + k] * own[k];
         own[i] = entry;
     }
-    for (size_t i = 0; i < panel->height; i++) {
-        double sum = lower[i * width] * own[0];
-        UNROLLED
-        for (uint32_t k = 1; k < width; k++)
-            sum += lower[i * width + k] * own[k];
-        vector[factor->rows.items[panel->rows + i]] -= sum;
-    }
+    const uint32_t *rows = &factor->rows.items[panel->rows];
+    for (size_t i = 0, height = panel->height; i < height; i++)
+        vector[rows[i]] -= ps_dot_product(width, &lower[i * width], own);
 }
 
-SPECIALIZED void substitute_back(uint32_t width, const PsCholesky *factor, const PsPanel *panel,
-                                 double *vector)
+PS_SPECIALIZED void substitute_back(uint32_t width, const PsCholesky *factor, const PsPanel *panel,
+                                    double *vector)
 {
     const double *restrict square = &factor->values.items[panel->values];
     const double *restrict lower = &square[width * width];
     const double *restrict inverse_pivots = &factor->inverse_pivots.items[panel->first];
     double *restrict own = &vector[panel->first];
-    UNROLLED
+    PS_UNROLLED
     for (uint32_t k = 0; k < width; k++)
         own[k] *= inverse_pivots[k];
     for (size_t i = panel->height; i-- > 0;) {
         double known = vector[factor->rows.items[panel->rows + i]];
-        UNROLLED
-        for (uint32_t k = 0; k < width; k++)
-            own[k] -= lower[i * width + k] * known;
+        ps_subtract_scaled(width, own, known, &lower[i * width], own);
     }
-    UNROLLED
+    PS_UNROLLED
     for (uint32_t i = width - 1; i > 0; i--) {
         double known = own[i];
-        UNROLLED
+        PS_UNROLLED
         for (uint32_t k = 0; k < i; k++)
             own[k] -= square[i * width + k] * known;
     }

@@ -1,5 +1,5 @@
 /* The rows of a contact: for each point a normal and Coulomb's friction, and rolling friction. */
-#include "solver/direct/island.h"
+#include "solver/direct/row_writer.h"
 
 /* Overlap beyond the slop, in m, that is too little to be worth a solve. */
 #define NEGLIGIBLE_OVERLAP 1e-6
@@ -7,7 +7,7 @@
 typedef struct Gathering {
     const PsIslandTask *task;
     PsContactBlock *entry;
-    PsRowBlock block;
+    PsRowWriter writer;
     bool is_direct;
 } Gathering;
 
@@ -92,8 +92,7 @@ static PsIslandRow *add_point_row(Gathering *gathering, const PsContactPoint *po
 {
     PsJacobian jacobians[2] = {{ps_negate(direction), ps_cross(direction, point->arms[0])},
                                {direction, ps_cross(point->arms[1], direction)}};
-    return ps_island_add_row(gathering->task, &gathering->block, gathering->entry->contact->bodies,
-                             2, jacobians);
+    return ps_write_row(&gathering->writer, jacobians);
 }
 
 /* Judged by the velocities before the substep, so that both of its phases agree. */
@@ -153,18 +152,18 @@ static void add_rolling_rows(Gathering *gathering)
         PsJacobian jacobians[2] = {0};
         jacobians[0].angular.at[axis] = -1;
         jacobians[1].angular.at[axis] = 1;
-        PsIslandRow *row =
-            ps_island_add_row(gathering->task, &gathering->block, contact->bodies, 2, jacobians);
+        PsIslandRow *row = ps_write_row(&gathering->writer, jacobians);
         row->kind = PS_ANGULAR;
         row->warm_impulse = contact->angular_impulse.at[axis];
     }
 }
 
-PsRowBlock ps_contact_block_gather(const PsIslandTask *task, PsContactBlock *entry)
+void ps_contact_block_gather(const PsIslandTask *task, PsContactBlock *entry, PsRowBlock *block)
 {
     const PsContact *contact = entry->contact;
-    Gathering gathering = {task, entry, ps_island_open_block(task, contact->bodies, 2),
-                           contact->solver == PS_SOLVER_DIRECT};
+    Gathering gathering = {
+        .task = task, .entry = entry, .is_direct = contact->solver == PS_SOLVER_DIRECT};
+    ps_open_block(&gathering.writer, task, block, contact->bodies, 2);
     bool pushes = task->phase != PS_PHASE_STABILIZE;
     bool rubs = pushes && (contact->friction > 0 || contact->static_friction > 0);
     entry->point_count = 0;
@@ -178,7 +177,7 @@ PsRowBlock ps_contact_block_gather(const PsIslandTask *task, PsContactBlock *ent
     if (entry->rolls)
         add_rolling_rows(&gathering);
     task->island->has_bounds |= entry->point_count > 0;
-    return gathering.block;
+    ps_close_block(&gathering.writer);
 }
 
 void ps_contact_block_scatter(const PsContactBlock *entry, const double *impulses)

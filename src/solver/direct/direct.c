@@ -38,6 +38,7 @@ void ps_direct_destroy(PsDirect *direct)
     for (size_t k = 0; k < direct->scratch.count; k++) {
         ps_anderson_free(&direct->scratch.items[k].anderson);
         ps_array_free(&direct->scratch.items[k].vectors);
+        ps_array_free(&direct->scratch.items[k].boxed);
     }
     ps_array_free(&direct->scratch);
     ps_array_free(&direct->troubles);

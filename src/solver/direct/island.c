@@ -12,6 +12,11 @@
 /* A row that gave way by this share of the most that any did is named. */
 #define CULPRIT_SHARE 0.05
 
+/* Stabilizing has met a contradiction when it leaves more error than this, in m, and moves
+ * nothing by more than this share of it. */
+#define LEAST_CONTRADICTION 1e-5
+#define STUCK_SHARE 0.1
+
 enum { CALMING_ROUNDS = 4 };
 
 static void load_velocities(const PsIslandTask *task)
@@ -36,15 +41,14 @@ static bool gave_way(const PsIsland *island, const PsRowBlock *block, double lea
     return false;
 }
 
-static void note_trouble(PsIsland *island, const PsIslandOutcome *outcome)
+static void note_trouble(PsIsland *island, const PsIslandOutcome *outcome, PsTroubleKind kind)
 {
     if (island->trouble.kind != PS_NO_TROUBLE)
         return;
     PsDirectTrouble *trouble = &island->trouble;
-    *trouble = (PsDirectTrouble){.kind = outcome->is_strained ? PS_CONTRADICTORY : PS_UNCONVERGED,
-                                 .body = island->bodies.items[0].index,
-                                 .body_count = island->bodies.count};
-    for (size_t k = 0; outcome->is_strained && k < island->blocks.count; k++) {
+    *trouble = (PsDirectTrouble){
+        .kind = kind, .body = island->bodies.items[0].index, .body_count = island->bodies.count};
+    for (size_t k = 0; kind == PS_CONTRADICTORY && k < island->blocks.count; k++) {
         if (!gave_way(island, &island->blocks.items[k], CULPRIT_SHARE * outcome->give))
             continue;
         if (k >= island->constraints.count)
@@ -64,8 +68,10 @@ static PsStatus retry(const PsIslandTask *task, double softness, PsIslandOutcome
 static PsStatus fall_back(const PsIslandTask *task, double *softness, PsIslandOutcome *outcome)
 {
     while (!outcome->solved && *softness < MOST_SOFTNESS) {
-        if (*softness == 0)
-            note_trouble(task->island, outcome);
+        if (outcome->is_strained)
+            note_trouble(task->island, outcome, PS_CONTRADICTORY);
+        else if (task->phase != PS_PHASE_STABILIZE)
+            note_trouble(task->island, outcome, PS_UNCONVERGED);
         *softness = ps_clamp(*softness * SOFTENING, FIRST_SOFTNESS, MOST_SOFTNESS);
         PS_TRY(retry(task, *softness, outcome));
     }
@@ -91,8 +97,9 @@ PsStatus ps_island_warm_start(const PsIslandTask *task)
     for (size_t k = 0; k < island->constraints.count; k++)
         island->constraints.items[k].spin_scale = 1;
     double decay = 1 / (1 + FADING_RATE * task->problem->step);
+    /* Both fade before the velocity phase, whose factors then serve the next position phase. */
+    recall_softness(island, task->phase == PS_PHASE_VELOCITY ? decay : 1);
     if (task->phase == PS_PHASE_POSITION) {
-        recall_softness(island, decay);
         for (size_t k = 0; k < island->bodies.count; k++)
             island->bodies.items[k].unkicked =
                 ps_task_body(task, island->bodies.items[k].index)->start;
@@ -128,7 +135,7 @@ static PsStatus calm(const PsIslandTask *task, PsIslandOutcome *outcome)
 {
     for (int round = 0; round < CALMING_ROUNDS && outcome->has_open_joints; round++) {
         if (round > 0) {
-            note_trouble(task->island, outcome);
+            note_trouble(task->island, outcome, PS_UNCONVERGED);
             task->island->stats.fallbacks++;
         }
         ps_island_heed_last_forces(task, 1 << (2 * round));
@@ -210,6 +217,17 @@ static void displace(const PsIslandTask *task)
                          island->velocities.items[k].linear, island->velocities.items[k].angular);
 }
 
+/* At a best fit much error is left, and yet nothing moves. */
+static bool is_stuck(const PsIsland *island, const PsIslandOutcome *outcome)
+{
+    double farthest = 0;
+    for (size_t k = 0; k < island->bodies.count; k++) {
+        const PsVelocity *motion = &island->velocities.items[k];
+        farthest = ps_max(farthest, ps_length(motion->linear) + ps_length(motion->angular));
+    }
+    return outcome->give > ps_max(LEAST_CONTRADICTION, farthest / STUCK_SHARE);
+}
+
 /* The solve is exact, so one does what any number of position iterations would. */
 PsStatus ps_island_stabilize(const PsIslandTask *task)
 {
@@ -226,6 +244,8 @@ PsStatus ps_island_stabilize(const PsIslandTask *task)
     PS_TRY(ps_island_iterate(task, softness, &outcome));
     PS_TRY(fall_back(task, &softness, &outcome));
     island->stats.fallbacks += softness > 0;
+    if (softness > 0 && is_stuck(island, &outcome))
+        note_trouble(island, &outcome, PS_CONTRADICTORY);
     displace(task);
     /* What a softened solve could not close must stand, or the next substep would snap it shut. */
     for (size_t k = 0; softness > 0 && k < island->constraints.count; k++) {

@@ -24,10 +24,10 @@ typedef enum PsRowMode {
 } PsRowMode;
 
 /* J v + remainder + (compliance + softness) impulse - target is the row's excess. It is 0 unless
- * the impulse is at a bound. */
+ * the impulse is at a bound. The remainder is the true motion less J v of the island's bodies. */
 typedef struct PsIslandRow {
     double target, compliance, lower, upper;
-    double remainder; /* the motion that J v of the island's bodies leaves out */
+    double carried; /* the motion that bodies outside the island make */
     double warm_impulse;
     double softness, penalty; /* both m/s per N s */
     double give;              /* the motion that the softness let pass in the last attempt */
@@ -95,6 +95,7 @@ typedef struct PsIsland {
 typedef struct PsIslandScratch {
     PsAnderson anderson;
     PsDoubleArray vectors;
+    PsIndexArray boxed;
 } PsIslandScratch;
 
 typedef struct PsIslandTask {
@@ -121,19 +122,21 @@ void ps_island_gather(const PsIslandTask *task);
 /* Gives the impulses to the constraints and contacts. */
 void ps_island_scatter(const PsIslandTask *task);
 
-/* Sets `velocities` to the free ones plus the response to the impulses. */
+/* products.c */
+
+/* Sets `responses` and `weights` from the Jacobians and masses. */
+void ps_island_find_responses(PsIsland *island);
+
+/* Sets `velocities` to the free ones, or to those plus the response to the impulses. */
+void ps_island_release_bodies(PsIsland *island);
 void ps_island_apply(PsIsland *island);
 
-/* Starts a block on those of `bodies` that are simulated. */
-PsRowBlock ps_island_open_block(const PsIslandTask *task, const uint32_t *bodies, int body_count);
-
-/* Appends a row with one gradient for each of the `bodies` that the block was opened with. */
-PsIslandRow *ps_island_add_row(const PsIslandTask *task, PsRowBlock *block, const uint32_t *bodies,
-                               int body_count, const PsJacobian *jacobians);
+/* J v, by row. */
+void ps_island_find_speeds(const PsIsland *island, double *speeds);
 
 /* contact_rows.c */
 
-PsRowBlock ps_contact_block_gather(const PsIslandTask *task, PsContactBlock *entry);
+void ps_contact_block_gather(const PsIslandTask *task, PsContactBlock *entry, PsRowBlock *block);
 void ps_contact_block_scatter(const PsContactBlock *entry, const double *impulses);
 
 /* Moves a block's impulses to the nearest that Coulomb's law allows. */

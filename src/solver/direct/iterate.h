@@ -1,4 +1,4 @@
-/* The state of one attempt at an island, shared by the loop and the choice of modes. */
+/* The state of one attempt at an island, shared by the loop, the measuring and the modes. */
 #ifndef PS_SOLVER_DIRECT_ITERATE_H
 #define PS_SOLVER_DIRECT_ITERATE_H
 
@@ -9,19 +9,59 @@ typedef struct PsIterate {
     const PsIslandTask *task;
     PsIsland *island;
     PsIslandRow *rows;
-    uint32_t count;
+    uint32_t count, first_contact_row;
+    const uint32_t *boxed; /* the joints' rows that have bounds */
+    uint32_t boxed_count;
+
     double *impulses;
-    double *splits; /* ADMM's: an allowed impulse, less the excess it goes with over the penalty */
+    double *splits;  /* ADMM's: an allowed impulse, less the excess it goes with over the penalty */
+    double *allowed; /* the impulses within the bounds that the splits stand for */
+    double *offsets; /* the remainder less the target */
+    double *yields;  /* compliance + softness */
     double *excess;
     double *misses;  /* how far each row is from its law, as a speed */
-    double *allowed; /* room for projected impulses */
-    double *weights; /* J M^-1 J^T + compliance, made equal within a disc of friction */
-    double *diagonal;
+    double *weights; /* J M^-1 J^T + yield, made equal within a disc of friction */
+    double *gains;   /* the share of the excess of an equation that is a speed of its bodies */
+
     int release_count;
+
 } PsIterate;
 
-/* Moves every impulse to the nearest within its bounds. */
+static inline const PsRowBlock *ps_contact_blocks(const PsIsland *island)
+{
+    return &island->blocks.items[island->constraints.count];
+}
+
+/* The time over which a row's motion makes its change of value. */
+static inline double ps_task_duration(const PsIslandTask *task)
+{
+    return task->phase == PS_PHASE_STABILIZE ? 1 : task->problem->step;
+}
+
+/* excess.c */
+
+/* Fills in the vectors from the gathered rows, with every bounded row pinned. */
+void ps_iterate_start(PsIterate *iterate, double softness, uint32_t *boxed);
+
+/* At the island's velocities, with the remainders last measured. */
+void ps_iterate_find_excess(PsIterate *iterate);
+
+/* Measures the joints' remainders at the poses where the velocities end, and mends the excess. */
+void ps_iterate_measure(PsIterate *iterate);
+
+/* The largest miss of a row that is solved as an equation; infinite if any is not finite. */
+double ps_iterate_equation_miss(const PsIterate *iterate);
+
+/* Finds the misses of the bounded rows, and gives the largest of those that are not firm. */
+double ps_iterate_bounded_miss(PsIterate *iterate);
+
+/* Moves every bounded impulse to the nearest within its bounds. */
 void ps_iterate_project(const PsIterate *iterate, double *impulses);
+
+/* modes.c */
+
+/* Brings `allowed` up to date, which the calls after it need. */
+void ps_iterate_find_allowed(PsIterate *iterate);
 
 /* Chooses the bounded rows' first modes, from the warm impulses and their excess. */
 void ps_iterate_choose_modes(PsIterate *iterate);
@@ -31,10 +71,10 @@ void ps_iterate_choose_modes(PsIterate *iterate);
 /* Lets pinned rows that miss their law by more than `tolerance` move. */
 bool ps_iterate_release(PsIterate *iterate, double tolerance);
 
+/* Suits the penalties to the present impulses, where they are far off. */
+bool ps_iterate_retune(PsIterate *iterate);
+
 /* Pins the firm rows whose impulses have left their bounds. */
 bool ps_iterate_pin(PsIterate *iterate);
-
-/* Suits the penalties to the present impulses, if any is far off. */
-bool ps_iterate_retune(PsIterate *iterate);
 
 #endif

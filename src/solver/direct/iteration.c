@@ -7,17 +7,20 @@
 
 #include "solver/direct/iterate.h"
 
-/* What a bounded row may miss its law by, m/s: a direct one, and a bridging one. */
-#define DIRECT_TOLERANCE 1e-8
-#define BRIDGING_TOLERANCE 1e-5
+/* What a bounded row may miss its law by, in m/s: this share of the fastest body's speed, but
+ * between the two figures. An island with bridging rows has the last. */
+#define SPEED_TOLERANCE 1e-5
+#define FINEST_TOLERANCE 1e-8
+#define LOOSEST_TOLERANCE 1e-5
+#define BRIDGING_TOLERANCE 1e-4
 
 /* A joint may end a substep off by what this acceleration, in m/s^2, does in that time. */
-#define JOINT_ACCELERATION_TOLERANCE 1e-3
+#define JOINT_ACCELERATION_TOLERANCE 3e-3
 
 /* In m. A loop of redundant joints binds unless it stays closed to about rounding. */
 #define REDUNDANT_JOINT_TOLERANCE 1e-12
 
-/* What stabilizing may leave of an error, m. */
+/* What stabilizing may leave of an overlap, m. */
 #define STABILIZING_TOLERANCE 1e-7
 
 /* An attempt has failed when it leaves a joint off by more than this, in m, or a bounded row by
@@ -25,271 +28,143 @@
 #define FAILED_JOINT_ERROR 1e-6
 #define FAILED_BOUNDED_SPEED 0.05
 
-/* Rows share one softness with all that weigh up to this factor more. */
-#define SOFTNESS_CLASS 1e3
+/* Passes that gain nothing are given up within this factor of the tolerance. */
+#define NEARLY_THERE 8
 
-enum { MOST_PASSES = 64, MOST_IDLE_PASSES = 6, FIRST_RETUNING_PASS = 6, VECTOR_COUNT = 7 };
+/* Penalties are left alone while the best miss shrinks by this much between reviews. */
+#define GOOD_PROGRESS 0.2
+
+enum {
+    MOST_PASSES = 48,
+    MOST_PASSES_WHILE_FAILING = 200,
+    MOST_IDLE_PASSES = 6,
+    FIRST_REVIEW = 3,
+    VECTOR_COUNT = 12
+};
 
 typedef struct Score {
     double equations, bounded; /* the largest misses, m/s */
     double worst;              /* over the tolerances */
+    bool is_true;              /* no remainder in it is stale */
 } Score;
 
 typedef struct Attempt {
     PsIterate iterate;
-    double *right_side, *best_impulses;
+    double *diagonal, *right_side, *changes, *best_impulses;
+    double *scales;   /* that turn what a pass moves into the root of an energy */
+    double tolerance; /* of the bounded rows */
     Score best;
+    int next_review; /* the pass at which to think of retuning */
+    double worst_at_review;
     int idle_passes; /* since the best last halved */
     bool is_curved;  /* the rows' true motion differs from J v */
     bool is_factorized;
 } Attempt;
 
-static PsStatus open_attempt(const PsIslandTask *task, Attempt *attempt)
+static double bounded_tolerance(const PsIslandTask *task)
+{
+    const PsIsland *island = task->island;
+    if (task->phase == PS_PHASE_STABILIZE)
+        return STABILIZING_TOLERANCE;
+    if (island->has_bridges)
+        return BRIDGING_TOLERANCE;
+    double square = 0;
+    for (size_t k = 0; island->has_bounds && k < island->bodies.count; k++)
+        square = ps_max(square, ps_length_squared(island->bodies.items[k].unkicked.linear));
+    return ps_clamp(SPEED_TOLERANCE * sqrt(square), FINEST_TOLERANCE, LOOSEST_TOLERANCE);
+}
+
+static PsStatus open_attempt(const PsIslandTask *task, double softness, Attempt *attempt)
 {
     PsIsland *island = task->island;
-    size_t count = island->row_count;
-    PS_TRY(ps_array_reserve(&task->scratch->vectors, VECTOR_COUNT * count));
-    PS_TRY(
-        ps_anderson_start(&task->scratch->anderson, island->has_bounds ? 2 * count : count, count));
-    double *vectors = task->scratch->vectors.items;
+    PsIslandScratch *scratch = task->scratch;
+    uint32_t count = island->row_count;
     *attempt = (Attempt){
         .iterate = {.task = task,
                     .island = island,
                     .rows = island->rows.items,
-                    .count = island->row_count,
+                    .count = count,
+                    .first_contact_row =
+                        island->contacts.count ? ps_contact_blocks(island)->first_row : count,
                     .impulses = island->impulses.items,
-                    .splits = &island->impulses.items[count],
-                    .excess = vectors,
-                    .misses = &vectors[count],
-                    .allowed = &vectors[2 * count],
-                    .weights = &vectors[3 * count],
-                    .diagonal = &vectors[4 * count]},
-        .right_side = &vectors[5 * count],
-        .best_impulses = &vectors[6 * count],
-        .best = {INFINITY, INFINITY, INFINITY},
+                    .splits = &island->impulses.items[count]},
+        .next_review = FIRST_REVIEW,
+        .tolerance = bounded_tolerance(task),
+        .best = {INFINITY, INFINITY, INFINITY, false},
         .is_curved = task->phase != PS_PHASE_VELOCITY && island->constraints.count > 0,
     };
-    return PS_OK;
-}
-
-static void share_weight(double *weights, uint32_t count)
-{
-    double largest = 0;
-    for (uint32_t i = 0; i < count; i++)
-        largest = ps_max(largest, weights[i]);
-    for (uint32_t i = 0; i < count; i++)
-        weights[i] = largest;
-}
-
-/* Friction is the same in every direction only if the rows of its disc are treated alike. */
-static void start_contact(PsIterate *iterate, const PsContactBlock *entry, const PsRowBlock *block)
-{
-    double *weights = &iterate->weights[block->first_row];
-    uint32_t stride = entry->rows_per_point;
-    for (uint32_t k = 0; stride > 1 && k < entry->point_count; k++)
-        share_weight(&weights[k * stride + 1], PS_FRICTION_ROWS);
-    if (entry->rolls)
-        share_weight(&weights[entry->point_count * stride], PS_ROLLING_ROWS);
-    for (uint32_t i = 0; i < block->row_count; i++)
-        iterate->rows[block->first_row + i].mode = PS_MODE_PINNED;
-}
-
-/* Redundant rows share a load in the least-squares sense only if they are equally soft. */
-static void set_softness(PsIterate *iterate, double softness)
-{
-    const double *weights = iterate->island->weights.items;
-    double heaviest[2] = {0, 0};
-    for (uint32_t i = 0; i < iterate->count; i++)
-        heaviest[iterate->rows[i].kind] = ps_max(heaviest[iterate->rows[i].kind], weights[i]);
-    for (uint32_t i = 0; i < iterate->count; i++) {
-        double level = weights[i] > 0 ? heaviest[iterate->rows[i].kind] : 0;
-        while (level > SOFTNESS_CLASS * weights[i])
-            level /= SOFTNESS_CLASS;
-        iterate->rows[i].softness = ps_max(PS_LEAST_SOFTNESS * level, softness * weights[i]);
-    }
-}
-
-/* A softened row is a spring in the position phase. It goes on pulling in the velocity phase, and
- * stabilizing leaves its stretch alone. Gives the motion for that, per unit of J M^-1 J^T impulse.
- */
-static double kept_pull(const PsIslandTask *task)
-{
-    if (task->phase == PS_PHASE_POSITION)
-        return 0;
-    return task->island->softness * (task->phase == PS_PHASE_VELOCITY ? 1 : -task->problem->step);
-}
-
-static void start_rows(PsIterate *iterate, double softness)
-{
-    const PsIsland *island = iterate->island;
-    for (uint32_t i = 0; i < iterate->count; i++) {
-        PsIslandRow *row = &iterate->rows[i];
-        row->mode =
-            row->lower > -INFINITY || row->upper < INFINITY ? PS_MODE_PINNED : PS_MODE_EQUAL;
-        row->mode_changes = 0;
-        iterate->weights[i] = island->weights.items[i];
-    }
-    for (size_t k = 0; k < island->contacts.count; k++)
-        start_contact(iterate, &island->contacts.items[k],
-                      &island->blocks.items[island->constraints.count + k]);
-    set_softness(iterate, softness);
-    bool starts_warm = island->has_bounds && iterate->task->phase != PS_PHASE_STABILIZE;
-    double pull = kept_pull(iterate->task);
-    for (uint32_t i = 0; i < iterate->count; i++) {
-        PsIslandRow *row = &iterate->rows[i];
-        if (iterate->weights[i] == 0 || (row->lower == 0 && row->upper == 0))
-            row->mode = PS_MODE_VOID;
-        iterate->weights[i] += row->compliance + row->softness;
-        iterate->impulses[i] = starts_warm && row->mode != PS_MODE_VOID ? row->warm_impulse : 0;
-        iterate->splits[i] = 0;
-        if (pull != 0 && row->mode == PS_MODE_EQUAL)
-            row->target += pull * island->weights.items[i] * row->warm_impulse;
-    }
-    if (island->has_bounds)
-        ps_iterate_project(iterate, iterate->impulses);
-}
-
-static void find_speeds(const PsIsland *island, double *speeds)
-{
-    for (size_t b = 0; b < island->blocks.count; b++) {
-        const PsRowBlock *block = &island->blocks.items[b];
-        const PsJacobian *jacobian = &island->jacobians.items[block->first_jacobian];
-        for (uint32_t i = 0; i < block->row_count; i++) {
-            double speed = 0;
-            for (uint32_t k = 0; k < block->body_count; k++)
-                speed += ps_jacobian_dot(jacobian++, &island->velocities.items[block->bodies[k]]);
-            speeds[block->first_row + i] = speed;
-        }
-    }
-}
-
-/* The time over which a motion makes a change of value. */
-static double duration(const PsIslandTask *task)
-{
-    return task->phase == PS_PHASE_STABILIZE ? 1 : task->problem->step;
-}
-
-static PsPose trial_pose(const PsIslandTask *task, const PsBody *body, const PsVelocity *motion)
-{
-    if (task->phase == PS_PHASE_POSITION)
-        return ps_body_drifted_pose(body, motion, task->problem->step);
-    return (PsPose){ps_add(body->pose.position, motion->linear),
-                    ps_quat_turn(body->pose.orientation, motion->angular)};
-}
-
-/* Sets the joint rows' remainders from the poses at which the motion would end. */
-static void measure_remainders(const PsIterate *iterate, const double *speeds)
-{
-    const PsIsland *island = iterate->island;
-    const PsProblem *problem = iterate->task->problem;
-    PsPose *poses = problem->trial_poses.items;
-    for (size_t k = 0; k < island->bodies.count; k++) {
-        uint32_t index = island->bodies.items[k].index;
-        poses[index] = trial_pose(iterate->task, ps_task_body(iterate->task, index),
-                                  &island->velocities.items[k]);
-    }
-    double rate = 1 / duration(iterate->task);
-    for (size_t k = 0; k < island->constraints.count; k++) {
-        const PsConstraintBlock *entry = &island->constraints.items[k];
-        if (entry->own_row_count == 0)
-            continue;
-        double values[PS_MOST_COORDINATES];
-        ps_constraint_measure(entry->constraint, poses, values);
-        uint32_t first = island->blocks.items[k].first_row;
-        for (uint32_t i = first; i < first + entry->own_row_count; i++) {
-            PsIslandRow *row = &iterate->rows[i];
-            double before = entry->constraint->coordinates[row->coordinate].value;
-            row->remainder = (values[row->coordinate] - before) * rate - speeds[i];
-        }
-    }
-}
-
-static void find_excess(PsIterate *iterate, bool measures)
-{
-    ps_island_apply(iterate->island);
-    find_speeds(iterate->island, iterate->excess);
-    if (measures)
-        measure_remainders(iterate, iterate->excess);
-    for (uint32_t i = 0; i < iterate->count; i++) {
-        const PsIslandRow *row = &iterate->rows[i];
-        double yield = (row->compliance + row->softness) * iterate->impulses[i];
-        iterate->excess[i] = row->mode == PS_MODE_VOID
-                                 ? 0
-                                 : iterate->excess[i] + row->remainder + yield - row->target;
-    }
-}
-
-/* A row misses its law by the speed that it would change if it alone were solved. */
-static void find_misses(PsIterate *iterate)
-{
-    for (uint32_t i = 0; i < iterate->count; i++)
-        iterate->allowed[i] = iterate->rows[i].mode == PS_MODE_VOID
-                                  ? 0
-                                  : iterate->impulses[i] - iterate->excess[i] / iterate->weights[i];
-    ps_iterate_project(iterate, iterate->allowed);
-    for (uint32_t i = 0; i < iterate->count; i++)
-        iterate->misses[i] = fabs(iterate->allowed[i] - iterate->impulses[i]) *
-                             (iterate->weights[i] - iterate->rows[i].compliance);
-}
-
-static double bounded_tolerance(const PsIterate *iterate)
-{
-    if (iterate->task->phase == PS_PHASE_STABILIZE)
-        return STABILIZING_TOLERANCE;
-    return iterate->island->has_bridges ? BRIDGING_TOLERANCE : DIRECT_TOLERANCE;
+    PsIterate *iterate = &attempt->iterate;
+    double **vectors[VECTOR_COUNT] = {
+        &iterate->allowed,    &iterate->offsets, &iterate->yields,        &iterate->excess,
+        &iterate->misses,     &iterate->weights, &iterate->gains,         &attempt->diagonal,
+        &attempt->right_side, &attempt->changes, &attempt->best_impulses, &attempt->scales};
+    PS_TRY(ps_array_reserve(&scratch->vectors, VECTOR_COUNT * (size_t)count));
+    PS_TRY(ps_array_reserve(&scratch->boxed, count));
+    for (size_t k = 0; k < VECTOR_COUNT; k++)
+        *vectors[k] = &scratch->vectors.items[k * count];
+    ps_iterate_start(iterate, softness, scratch->boxed.items);
+    return ps_anderson_start(&scratch->anderson, (size_t)count * (island->has_bounds ? 2 : 1),
+                             count);
 }
 
 static double equation_tolerance(const Attempt *attempt)
 {
     const PsIterate *iterate = &attempt->iterate;
-    double step = iterate->task->problem->step;
     if (!attempt->is_curved)
-        return bounded_tolerance(iterate);
-    double usual = JOINT_ACCELERATION_TOLERANCE * step * step;
-    double finest = REDUNDANT_JOINT_TOLERANCE;
-    bool binds = attempt->is_factorized && iterate->island->system.is_redundant;
-    return (binds ? finest : ps_max(usual, finest)) / duration(iterate->task);
+        return attempt->tolerance;
+    double step = iterate->task->problem->step;
+    double usual = ps_min(JOINT_ACCELERATION_TOLERANCE * step * step, FAILED_JOINT_ERROR);
+    bool may_bind = !attempt->is_factorized || iterate->island->system.is_redundant;
+    return ps_max(may_bind ? 0 : usual, REDUNDANT_JOINT_TOLERANCE) /
+           ps_task_duration(iterate->task);
 }
 
-/* Of a compliant row's excess, only a part stands for a speed of its bodies. */
-static double equation_miss(const PsIterate *iterate, uint32_t row)
-{
-    double miss = fabs(iterate->excess[row]), compliance = iterate->rows[row].compliance;
-    return compliance > 0 ? miss * (1 - compliance / iterate->weights[row]) : miss;
-}
-
-static Score score(Attempt *attempt)
+/* Poses are measured only for a pass that may be the best: that saves time, and keeps the wild
+ * velocities of a poor one out of the remainders. */
+static Score score(Attempt *attempt, bool is_sound)
 {
     PsIterate *iterate = &attempt->iterate;
-    if (iterate->island->has_bounds)
-        find_misses(iterate);
-    Score result = {0, 0, 0};
-    double sum = 0;
-    for (uint32_t i = 0; i < iterate->count; i++) {
-        PsRowMode mode = iterate->rows[i].mode;
-        if (mode == PS_MODE_EQUAL || mode == PS_MODE_FIRM)
-            result.equations = ps_max(result.equations, equation_miss(iterate, i));
-        else if (mode != PS_MODE_VOID)
-            result.bounded = ps_max(result.bounded, iterate->misses[i]);
-        sum += iterate->excess[i];
+    bool has_bounds = iterate->island->has_bounds;
+    ps_iterate_find_excess(iterate);
+    Score result = {.bounded = has_bounds ? ps_iterate_bounded_miss(iterate) : 0,
+                    .is_true = !attempt->is_curved};
+    if (attempt->is_curved && is_sound &&
+        result.bounded <= 2 * attempt->best.worst * attempt->tolerance) {
+        ps_iterate_measure(iterate);
+        result.is_true = true;
+        if (iterate->boxed_count > 0)
+            result.bounded = ps_iterate_bounded_miss(iterate);
     }
-    if (!isfinite(sum))
-        return (Score){INFINITY, INFINITY, INFINITY};
-    result.worst = ps_max(result.equations / equation_tolerance(attempt),
-                          result.bounded / bounded_tolerance(iterate));
+    result.equations = ps_iterate_equation_miss(iterate);
+    result.worst =
+        ps_max(result.equations / equation_tolerance(attempt), result.bounded / attempt->tolerance);
     return result;
+}
+
+static void find_diagonal(Attempt *attempt)
+{
+    const PsIterate *iterate = &attempt->iterate;
+    bool has_bounds = iterate->island->has_bounds;
+    for (uint32_t i = 0; i < iterate->count; i++) {
+        const PsIslandRow *row = &iterate->rows[i];
+        if (row->mode <= PS_MODE_FIRM) {
+            attempt->diagonal[i] = iterate->yields[i];
+            attempt->scales[i] = has_bounds ? 1 / sqrt(iterate->weights[i]) : iterate->gains[i];
+        } else if (row->mode == PS_MODE_YIELDING) {
+            attempt->diagonal[i] = iterate->yields[i] + row->penalty;
+            attempt->scales[i] = sqrt(row->penalty);
+        } else {
+            attempt->diagonal[i] = INFINITY;
+            attempt->scales[i] = 0;
+        }
+    }
 }
 
 static PsStatus factorize(Attempt *attempt)
 {
     PsIterate *iterate = &attempt->iterate;
     PsIsland *island = iterate->island;
-    for (uint32_t i = 0; i < iterate->count; i++) {
-        const PsIslandRow *row = &iterate->rows[i];
-        bool left_out = row->mode == PS_MODE_PINNED || row->mode == PS_MODE_VOID;
-        double penalty = row->mode == PS_MODE_YIELDING ? row->penalty : 0;
-        iterate->diagonal[i] = left_out ? INFINITY : row->compliance + row->softness + penalty;
-    }
+    find_diagonal(attempt);
     PsSystemInput input = {.blocks = island->blocks.items,
                            .block_count = island->blocks.count,
                            .row_count = iterate->count,
@@ -297,7 +172,7 @@ static PsStatus factorize(Attempt *attempt)
                            .jacobians = island->jacobians.items,
                            .responses = island->responses.items,
                            .masses = island->masses.items,
-                           .diagonal = iterate->diagonal,
+                           .diagonal = attempt->diagonal,
                            .backend = iterate->task->problem->settings->direct.backend};
     bool factorized;
     PS_TRY(ps_system_update(&island->system, &input, island->moved, &factorized));
@@ -308,37 +183,32 @@ static PsStatus factorize(Attempt *attempt)
     return PS_OK;
 }
 
-/* One back-substitution. It leaves in `right_side` how much each row moved, in root energy. */
+/* One back-substitution. It leaves in `right_side` a measure of how much each row moved. */
 static void advance(Attempt *attempt)
 {
     PsIterate *iterate = &attempt->iterate;
-    double *allowed = iterate->allowed, *right_side = attempt->right_side;
-    double *changes = iterate->misses;
-    if (iterate->island->has_bounds) {
-        memcpy(allowed, iterate->splits, iterate->count * sizeof *allowed);
-        ps_iterate_project(iterate, allowed);
+    PsIsland *island = iterate->island;
+    const PsIslandRow *rows = iterate->rows;
+    const double *allowed = iterate->allowed, *changes = attempt->changes;
+    double *right_side = attempt->right_side, *impulses = iterate->impulses;
+    uint32_t count = iterate->count;
+    uint32_t first_bounded = iterate->boxed_count ? iterate->boxed[0] : iterate->first_contact_row;
+    memcpy(right_side, iterate->excess, count * sizeof *right_side);
+    for (uint32_t i = first_bounded; i < count; i++)
+        if (rows[i].mode == PS_MODE_YIELDING)
+            right_side[i] -= rows[i].penalty * (2 * allowed[i] - iterate->splits[i] - impulses[i]);
+    ps_system_solve(&island->system, right_side, attempt->changes);
+    for (uint32_t i = 0; i < count; i++) {
+        impulses[i] -= changes[i];
+        right_side[i] *= attempt->scales[i];
     }
-    for (uint32_t i = 0; i < iterate->count; i++) {
-        right_side[i] = -iterate->excess[i];
-        if (iterate->rows[i].mode == PS_MODE_YIELDING)
-            right_side[i] += iterate->rows[i].penalty *
-                             (2 * allowed[i] - iterate->splits[i] - iterate->impulses[i]);
-    }
-    ps_system_solve(&iterate->island->system, right_side, changes);
-    iterate->island->stats.iterations++;
-    iterate->island->stats.coupling_iterations += iterate->island->has_bridges;
-    for (uint32_t i = 0; i < iterate->count; i++) {
-        const PsIslandRow *row = &iterate->rows[i];
-        iterate->impulses[i] += changes[i];
-        if (row->mode == PS_MODE_YIELDING) {
-            double change = iterate->impulses[i] - allowed[i];
-            iterate->splits[i] += change;
-            right_side[i] = change * sqrt(row->penalty);
-        } else {
-            bool is_in = row->mode == PS_MODE_EQUAL || row->mode == PS_MODE_FIRM;
-            right_side[i] = is_in ? right_side[i] / sqrt(iterate->weights[i]) : 0;
+    for (uint32_t i = first_bounded; i < count; i++)
+        if (rows[i].mode == PS_MODE_YIELDING) {
+            iterate->splits[i] += impulses[i] - allowed[i];
+            right_side[i] = (impulses[i] - allowed[i]) * attempt->scales[i];
         }
-    }
+    island->stats.iterations++;
+    island->stats.coupling_iterations += island->has_bridges;
 }
 
 /* Keeps the best pass, and says whether the loop is over. */
@@ -350,50 +220,94 @@ static bool judge(Attempt *attempt, Score now)
         attempt->best = now;
         memcpy(attempt->best_impulses, iterate->impulses, iterate->count * sizeof(double));
     }
-    bool only_equations_left = now.bounded <= bounded_tolerance(iterate);
+    bool bounds_are_met =
+        ps_max(now.bounded, attempt->best.bounded) <= NEARLY_THERE * attempt->tolerance;
     return now.worst <= 1 || now.worst == INFINITY ||
-           (only_equations_left && attempt->idle_passes >= MOST_IDLE_PASSES);
+           (bounds_are_met && attempt->idle_passes >= MOST_IDLE_PASSES);
 }
 
+/* A retuning costs a factorisation and the mixing's history, so it is done ever more rarely, and
+ * only when the passes are gaining little. */
+static bool retune_if_slow(Attempt *attempt, int pass)
+{
+    if (pass < attempt->next_review)
+        return false;
+    bool is_slow = !(attempt->best.worst < GOOD_PROGRESS * attempt->worst_at_review);
+    attempt->next_review = pass + (pass > 2 * FIRST_REVIEW ? pass / 2 : FIRST_REVIEW);
+    attempt->worst_at_review = attempt->best.worst;
+    return is_slow && ps_iterate_retune(&attempt->iterate);
+}
+
+/* Says whether the linear system has changed. */
 static bool review_modes(Attempt *attempt, int pass)
 {
     PsIterate *iterate = &attempt->iterate;
-    if (!iterate->island->has_bounds)
-        return false;
-    if (pass == 0) {
+    ps_iterate_find_allowed(iterate);
+    if (pass == 0)
         ps_iterate_choose_modes(iterate);
-        return true;
-    }
-    bool changed = ps_iterate_release(iterate, bounded_tolerance(iterate));
-    int rounds = pass / FIRST_RETUNING_PASS;
-    if (pass % FIRST_RETUNING_PASS == 0 && (rounds & (rounds - 1)) == 0)
-        changed |= ps_iterate_retune(iterate);
+    bool changed = pass == 0 || ps_iterate_release(iterate, attempt->tolerance);
+    if (changed)
+        attempt->idle_passes = 0;
+    changed |= retune_if_slow(attempt, pass);
+    if (changed)
+        ps_iterate_find_allowed(iterate);
     return changed;
+}
+
+/* What a pass may leave without the attempt having failed. */
+static Score failing_score(const PsIslandTask *task)
+{
+    double duration = ps_task_duration(task);
+    return (Score){.equations = FAILED_JOINT_ERROR / duration,
+                   .bounded = FAILED_BOUNDED_SPEED * task->problem->step / duration};
+}
+
+static int most_passes(const Attempt *attempt)
+{
+    Score failing = failing_score(attempt->iterate.task);
+    bool is_safe = attempt->best.equations <= failing.equations &&
+                   attempt->best.bounded <= failing.bounded / 10;
+    return is_safe ? MOST_PASSES : MOST_PASSES_WHILE_FAILING;
 }
 
 static PsStatus run_passes(Attempt *attempt)
 {
     PsIterate *iterate = &attempt->iterate;
     PsIsland *island = iterate->island;
+    bool is_cold = !island->has_bounds || iterate->task->phase == PS_PHASE_STABILIZE;
     /* Warm or clamped impulses can give wild velocities, at which no pose is worth measuring. */
-    bool is_sound = iterate->task->phase == PS_PHASE_STABILIZE, changed = true;
-    for (int pass = 0; pass <= MOST_PASSES; pass++) {
-        find_excess(iterate, attempt->is_curved && is_sound);
-        Score now = score(attempt);
-        bool is_true = is_sound || !attempt->is_curved;
-        if (is_true && judge(attempt, now))
+    bool is_sound = is_cold, changed = true;
+    for (int pass = 0; pass <= most_passes(attempt); pass++) {
+        if (pass == 0 && is_cold)
+            ps_island_release_bodies(island);
+        else
+            ps_island_apply(island);
+        Score now = score(attempt, is_sound);
+        if (now.is_true && judge(attempt, now))
             break;
-        changed |= review_modes(attempt, pass);
-        if (changed) {
+        if (island->has_bounds)
+            changed |= review_modes(attempt, pass);
+        if (changed)
             PS_TRY(factorize(attempt));
-            attempt->idle_passes = 0;
-        }
         advance(attempt);
-        changed = island->has_bounds && ps_iterate_pin(iterate);
+        changed = ps_iterate_pin(iterate);
         is_sound = !changed;
-        if (is_sound && is_true)
+        if (is_sound && (pass > 0 || !attempt->is_curved))
             ps_anderson_mix(&iterate->task->scratch->anderson, iterate->impulses,
                             attempt->right_side);
+    }
+    return PS_OK;
+}
+
+static PsStatus solve_by_passes(Attempt *attempt)
+{
+    PsIsland *island = attempt->iterate.island;
+    size_t size = island->row_count * sizeof(double);
+    memset(attempt->best_impulses, 0, size);
+    PS_TRY(run_passes(attempt));
+    if (attempt->best.worst > 1) {
+        memcpy(island->impulses.items, attempt->best_impulses, size);
+        ps_island_apply(island);
     }
     return PS_OK;
 }
@@ -402,12 +316,23 @@ static PsStatus run_passes(Attempt *attempt)
 static PsStatus solve_once(Attempt *attempt)
 {
     PsIterate *iterate = &attempt->iterate;
-    find_excess(iterate, false);
+    ps_island_release_bodies(iterate->island);
+    ps_iterate_find_excess(iterate);
     PS_TRY(factorize(attempt));
     advance(attempt);
     ps_island_apply(iterate->island);
-    attempt->best = (Score){0, 0, 0};
+    attempt->best = (Score){0};
     return PS_OK;
+}
+
+static double find_give(PsIterate *iterate)
+{
+    double largest = 0;
+    for (uint32_t i = 0; i < iterate->count; i++) {
+        iterate->rows[i].give = iterate->rows[i].softness * fabs(iterate->impulses[i]);
+        largest = ps_max(largest, iterate->rows[i].give);
+    }
+    return largest;
 }
 
 /* Where rows are redundant, rounding leaves huge impulses that cancel. A solve for the motion that
@@ -417,55 +342,42 @@ static void filter_impulses(Attempt *attempt)
     PsIterate *iterate = &attempt->iterate;
     for (uint32_t i = 0; i < iterate->count; i++)
         attempt->right_side[i] = iterate->rows[i].softness * iterate->impulses[i];
-    ps_system_solve(&iterate->island->system, attempt->right_side, iterate->misses);
+    ps_system_solve(&iterate->island->system, attempt->right_side, attempt->changes);
     for (uint32_t i = 0; i < iterate->count; i++)
-        iterate->impulses[i] -= iterate->misses[i];
+        iterate->impulses[i] -= attempt->changes[i];
 }
 
 static PsIslandOutcome conclude(Attempt *attempt, double softness)
 {
     PsIterate *iterate = &attempt->iterate;
-    PsIslandOutcome outcome = {.residual = ps_max(attempt->best.equations, attempt->best.bounded)};
-    for (uint32_t i = 0; i < iterate->count; i++) {
-        iterate->rows[i].give = iterate->rows[i].softness * fabs(iterate->impulses[i]);
-        outcome.give = ps_max(outcome.give, iterate->rows[i].give);
-    }
-    double failed_speed = FAILED_JOINT_ERROR / duration(iterate->task);
-    double failed_bounded =
-        FAILED_BOUNDED_SPEED * iterate->task->problem->step / duration(iterate->task);
-    outcome.is_strained = softness == 0 && outcome.give > failed_speed;
-    outcome.has_open_joints = attempt->best.equations > ps_max(failed_speed, attempt->best.bounded);
+    Score best = attempt->best;
+    bool is_redundant = attempt->is_factorized && iterate->island->system.is_redundant;
+    Score failing = failing_score(iterate->task);
+    PsIslandOutcome outcome = {
+        .residual = ps_max(best.equations, best.bounded),
+        .give = is_redundant || softness > 0 ? find_give(iterate) : 0,
+        .has_open_joints = best.equations > ps_max(failing.equations, best.bounded),
+    };
+    outcome.is_strained = softness == 0 && outcome.give > failing.equations;
     outcome.solved =
-        attempt->best.bounded <= failed_bounded && !outcome.has_open_joints && !outcome.is_strained;
-    if (softness == 0 && attempt->is_factorized && iterate->island->system.is_redundant)
+        best.bounded <= failing.bounded && !outcome.has_open_joints && !outcome.is_strained;
+    if (softness == 0 && is_redundant)
         filter_impulses(attempt);
-    if (iterate->island->has_bounds)
-        ps_iterate_project(iterate, iterate->impulses);
+    ps_iterate_project(iterate, iterate->impulses);
     return outcome;
 }
 
 PsStatus ps_island_iterate(const PsIslandTask *task, double softness, PsIslandOutcome *outcome)
 {
-    PsIsland *island = task->island;
-    if (island->row_count == 0) {
-        ps_island_apply(island);
+    if (task->island->row_count == 0) {
+        ps_island_release_bodies(task->island);
         *outcome = (PsIslandOutcome){.solved = true};
         return PS_OK;
     }
     Attempt attempt;
-    PS_TRY(open_attempt(task, &attempt));
-    start_rows(&attempt.iterate, softness);
-    if (!island->has_bounds && !attempt.is_curved) {
-        PS_TRY(solve_once(&attempt));
-    } else {
-        size_t size = island->row_count * sizeof(double);
-        memset(attempt.best_impulses, 0, size);
-        PS_TRY(run_passes(&attempt));
-        if (attempt.best.worst > 1) {
-            memcpy(island->impulses.items, attempt.best_impulses, size);
-            ps_island_apply(island);
-        }
-    }
+    PS_TRY(open_attempt(task, softness, &attempt));
+    bool is_linear = !task->island->has_bounds && !attempt.is_curved;
+    PS_TRY(is_linear ? solve_once(&attempt) : solve_by_passes(&attempt));
     *outcome = conclude(&attempt, softness);
     return PS_OK;
 }

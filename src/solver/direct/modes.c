@@ -4,97 +4,151 @@
  * contradicts it. That is exact and quick, but can cycle, so a row that keeps changing yields
  * instead. Contacts, which are many and redundant, yield as soon as they touch. */
 #include "solver/direct/iterate.h"
+#include "solver/direct/pair.h"
 
-/* A yielding row converges fastest when its penalty is near excess / impulse. These two keep that
- * ratio finite: a speed in m/s, and the impulse that gives a row's own mass another speed. */
-#define LEAST_EXCESS 0.01
-#define LEAST_IMPULSE_SPEED 0.1
+/* A row that holds is penalized by HOLDING_SPEED / (its load + its own mass x UNLOADED_SPEED), so
+ * that a light box under a heavy one holds as firmly as the heavy one would. Both are in m/s. */
+#define HOLDING_SPEED 0.01
+#define UNLOADED_SPEED 0.05
 
-/* An unloaded contact point that opens faster than this, in m/s, is left out of the system. */
-#define CLEARLY_OPEN 1e-3
+/* A row at its bound converges faster with a larger penalty, but recovers more slowly if it comes
+ * off the bound. This is the most by which the two kinds of penalty differ. */
+#define MOST_CONTRAST 100
 
 /* A penalty that is off by more than this factor is worth a new factorisation. */
 #define MOST_MISTUNING 5
 
+/* An unloaded contact point that opens faster than this, in m/s, is left out of the system. */
+#define CLEARLY_OPEN 1e-3
+
+/* Friction slides if it is at this share of its limit. A warm impulse may have lost a little. */
+#define SLIDING_SHARE 0.98
+
 enum { MOST_MODE_CHANGES = 4, MOST_SINGLE_RELEASES = 4 };
 
-static const PsRowBlock *contact_blocks(const PsIsland *island)
+/* One row, or the rows of a disc or ball of friction. */
+typedef struct Group {
+    uint32_t first, count;
+    double load; /* the size of impulse that it may come to carry */
+    /* The excess that goes with its allowed impulses: 0 unless it presses against a bound. */
+    double excess[PS_ROLLING_ROWS];
+} Group;
+
+static double length(const double *vector, uint32_t count)
 {
-    return &island->blocks.items[island->constraints.count];
+    return sqrt(ps_dot_product(count, vector, vector));
 }
 
-static uint32_t joint_row_count(const PsIterate *iterate)
+/* ADMM's estimate if there is one, or else what was measured. */
+static double allowed_excess(const PsIterate *iterate, uint32_t row)
 {
-    const PsIsland *island = iterate->island;
-    return island->contacts.count ? contact_blocks(island)->first_row : iterate->count;
+    if (iterate->rows[row].mode != PS_MODE_YIELDING)
+        return iterate->excess[row];
+    return iterate->rows[row].penalty * (iterate->allowed[row] - iterate->splits[row]);
 }
 
-void ps_iterate_project(const PsIterate *iterate, double *impulses)
+static double suited_penalty(const PsIterate *iterate, const Group *group)
 {
-    const PsIsland *island = iterate->island;
-    for (uint32_t i = 0, count = joint_row_count(iterate); i < count; i++)
-        impulses[i] = ps_clamp(impulses[i], iterate->rows[i].lower, iterate->rows[i].upper);
-    for (size_t k = 0; k < island->contacts.count; k++)
-        ps_contact_block_project(&island->contacts.items[k],
-                                 &impulses[contact_blocks(island)[k].first_row]);
-}
-
-static double suited_penalty(const PsIterate *iterate, uint32_t first, uint32_t count,
-                             double impulse)
-{
-    double square = 0;
-    for (uint32_t i = first; i < first + count; i++)
-        square += iterate->excess[i] * iterate->excess[i];
-    /* A row that its bodies are crossing is about to be loaded, so that is no reason to go soft. */
-    bool crossed = count == 1 && iterate->misses[first] > 0.5 * fabs(iterate->excess[first]);
-    return ((crossed ? 0 : sqrt(square)) + LEAST_EXCESS) /
-           (impulse + LEAST_IMPULSE_SPEED / iterate->weights[first]);
+    double weight = iterate->weights[group->first];
+    double holding = HOLDING_SPEED / (group->load + UNLOADED_SPEED / weight);
+    double most = ps_min(weight, MOST_CONTRAST * holding);
+    double excess = length(group->excess, group->count);
+    double impulse = length(&iterate->allowed[group->first], group->count);
+    if (excess == 0)
+        return holding;
+    if (group->count == 1 || impulse == 0)
+        return most;
+    /* Across the slip the best penalty is excess / impulse, and along it the weight. */
+    double across = excess / impulse;
+    return ps_clamp(sqrt(across * sqrt(across * weight)), holding, most);
 }
 
 /* Makes the rows yield, unless they do so already with about the right penalty. */
-static bool tune(PsIterate *iterate, uint32_t first, uint32_t count, double impulse, double leeway)
+static bool tune(PsIterate *iterate, const Group *group)
 {
-    PsIslandRow *rows = &iterate->rows[first];
+    PsIslandRow *rows = &iterate->rows[group->first];
     if (rows->mode == PS_MODE_VOID)
         return false;
-    double penalty = suited_penalty(iterate, first, count, impulse);
-    if (rows->mode == PS_MODE_YIELDING && penalty < leeway * rows->penalty &&
-        rows->penalty < leeway * penalty)
+    double penalty = suited_penalty(iterate, group);
+    if (rows->mode == PS_MODE_YIELDING && penalty < MOST_MISTUNING * rows->penalty &&
+        rows->penalty < MOST_MISTUNING * penalty)
         return false;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0, row = group->first; i < group->count; i++, row++) {
         rows[i].mode = PS_MODE_YIELDING;
         rows[i].penalty = penalty;
-        iterate->splits[first + i] =
-            iterate->impulses[first + i] - iterate->excess[first + i] / penalty;
+        iterate->splits[row] = iterate->allowed[row] - group->excess[i] / penalty;
     }
     return true;
 }
 
+static bool presses(const PsIslandRow *row, double impulse, double excess)
+{
+    return (impulse == row->lower && excess >= 0) || (impulse == row->upper && excess <= 0);
+}
+
+static bool tune_row(PsIterate *iterate, uint32_t row, double load)
+{
+    double excess = allowed_excess(iterate, row);
+    bool is_pressed = presses(&iterate->rows[row], iterate->allowed[row], excess);
+    return tune(iterate, &(Group){row, 1, load, {is_pressed ? excess : 0}});
+}
+
+static bool tune_friction(PsIterate *iterate, Group group, double most)
+{
+    const double *impulse = &iterate->allowed[group.first];
+    for (uint32_t i = 0; i < group.count; i++)
+        group.excess[i] = allowed_excess(iterate, group.first + i);
+    bool slides = length(impulse, group.count) >= SLIDING_SHARE * most &&
+                  ps_dot_product(group.count, impulse, group.excess) <= 0;
+    bool cannot_stop = length(group.excess, group.count) > 2 * most * iterate->weights[group.first];
+    for (uint32_t i = 0; !slides && !cannot_stop && i < group.count; i++)
+        group.excess[i] = 0;
+    return tune(iterate, &group);
+}
+
+static bool tune_joint_row(PsIterate *iterate, uint32_t row)
+{
+    return tune_row(iterate, row, fabs(iterate->allowed[row]));
+}
+
 /* Tunes the points whose normal rows are not pinned. They share one measure of the load, since
  * equal penalties make redundant points share it evenly. */
-static bool tune_contact(PsIterate *iterate, size_t index, double leeway)
+static bool tune_contact(PsIterate *iterate, size_t index)
 {
     const PsContactBlock *entry = &iterate->island->contacts.items[index];
-    uint32_t first = contact_blocks(iterate->island)[index].first_row;
+    uint32_t first = ps_contact_blocks(iterate->island)[index].first_row;
     uint32_t stride = entry->rows_per_point, touching = 0;
-    double load = 0;
+    double total = 0;
     for (uint32_t k = 0; k < entry->point_count; k++) {
-        load += ps_max(0, iterate->impulses[first + k * stride]);
+        total += iterate->allowed[first + k * stride];
         touching += iterate->rows[first + k * stride].mode != PS_MODE_PINNED;
     }
     bool changed = false;
     for (uint32_t k = 0, row = first; k < entry->point_count; k++, row += stride) {
         if (iterate->rows[row].mode == PS_MODE_PINNED)
             continue;
-        changed |= tune(iterate, row, 1, load / touching, leeway);
+        double normal = iterate->allowed[row], friction = entry->friction[k];
+        changed |= tune_row(iterate, row, total / touching);
         if (stride > 1)
-            changed |= tune(iterate, row + 1, PS_FRICTION_ROWS,
-                            entry->friction[k] * load / touching, leeway);
+            changed |= tune_friction(
+                iterate, (Group){row + 1, PS_FRICTION_ROWS, friction * total / touching, {0}},
+                friction * normal);
     }
+    double most = entry->contact->rolling_friction * total;
     if (entry->rolls && touching > 0)
-        changed |= tune(iterate, first + entry->point_count * stride, PS_ROLLING_ROWS,
-                        entry->contact->rolling_friction * load, leeway);
+        changed |= tune_friction(
+            iterate, (Group){first + entry->point_count * stride, PS_ROLLING_ROWS, most, {0}},
+            most);
     return changed;
+}
+
+void ps_iterate_find_allowed(PsIterate *iterate)
+{
+    uint32_t first = iterate->boxed_count ? iterate->boxed[0] : iterate->first_contact_row;
+    for (uint32_t i = first; i < iterate->count; i++)
+        iterate->allowed[i] =
+            iterate->rows[i].mode == PS_MODE_YIELDING ? iterate->splits[i] : iterate->impulses[i];
+    ps_iterate_project(iterate, iterate->allowed);
 }
 
 /* Releases the points that open more slowly than `opening`. */
@@ -103,7 +157,7 @@ static void release_points(PsIterate *iterate, double opening)
     const PsIsland *island = iterate->island;
     for (size_t c = 0; c < island->contacts.count; c++) {
         const PsContactBlock *entry = &island->contacts.items[c];
-        uint32_t row = contact_blocks(island)[c].first_row;
+        uint32_t row = ps_contact_blocks(island)[c].first_row;
         bool released = false;
         for (uint32_t k = 0; k < entry->point_count; k++, row += entry->rows_per_point) {
             if (iterate->rows[row].mode != PS_MODE_PINNED ||
@@ -113,7 +167,7 @@ static void release_points(PsIterate *iterate, double opening)
             released = true;
         }
         if (released)
-            tune_contact(iterate, c, MOST_MISTUNING);
+            tune_contact(iterate, c);
     }
 }
 
@@ -125,13 +179,10 @@ static double clearly_open(const PsIterate *iterate)
 
 void ps_iterate_choose_modes(PsIterate *iterate)
 {
-    for (uint32_t i = 0, count = joint_row_count(iterate); i < count; i++) {
+    for (uint32_t k = 0; k < iterate->boxed_count; k++) {
+        uint32_t i = iterate->boxed[k];
         PsIslandRow *row = &iterate->rows[i];
-        if (row->mode != PS_MODE_PINNED)
-            continue;
-        bool presses = (iterate->impulses[i] == row->lower && iterate->excess[i] >= 0) ||
-                       (iterate->impulses[i] == row->upper && iterate->excess[i] <= 0);
-        if (!presses)
+        if (!presses(row, iterate->impulses[i], iterate->excess[i]))
             row->mode = PS_MODE_FIRM;
     }
     release_points(iterate, clearly_open(iterate));
@@ -140,20 +191,20 @@ void ps_iterate_choose_modes(PsIterate *iterate)
 bool ps_iterate_release(PsIterate *iterate, double tolerance)
 {
     bool joints_changed = false, contacts_changed = false;
-    uint32_t joint_rows = joint_row_count(iterate);
-    for (uint32_t i = 0; i < iterate->count; i++) {
+    for (uint32_t i = iterate->first_contact_row; i < iterate->count; i++)
+        contacts_changed |=
+            iterate->rows[i].mode == PS_MODE_PINNED && iterate->misses[i] > tolerance;
+    for (uint32_t k = 0; k < iterate->boxed_count; k++) {
+        uint32_t i = iterate->boxed[k];
         PsIslandRow *row = &iterate->rows[i];
         if (row->mode != PS_MODE_PINNED || iterate->misses[i] <= tolerance)
             continue;
-        if (i >= joint_rows) {
-            contacts_changed = true;
-            break;
-        }
+
         joints_changed = true;
         if (++row->mode_changes < MOST_MODE_CHANGES)
             row->mode = PS_MODE_FIRM;
         else
-            tune(iterate, i, 1, fabs(iterate->impulses[i]), 1);
+            tune_joint_row(iterate, i);
     }
     /* A blow that runs down a line of bodies would cost a factorisation for each. */
     if (contacts_changed)
@@ -166,7 +217,8 @@ bool ps_iterate_release(PsIterate *iterate, double tolerance)
 bool ps_iterate_pin(PsIterate *iterate)
 {
     bool changed = false;
-    for (uint32_t i = 0, count = joint_row_count(iterate); i < count; i++) {
+    for (uint32_t k = 0; k < iterate->boxed_count; k++) {
+        uint32_t i = iterate->boxed[k];
         PsIslandRow *row = &iterate->rows[i];
         double allowed = ps_clamp(iterate->impulses[i], row->lower, row->upper);
         if (row->mode != PS_MODE_FIRM || allowed == iterate->impulses[i])
@@ -179,18 +231,13 @@ bool ps_iterate_pin(PsIterate *iterate)
     return changed;
 }
 
-static bool tune_all(PsIterate *iterate, double leeway)
-{
-    bool changed = false;
-    for (uint32_t i = 0, count = joint_row_count(iterate); i < count; i++)
-        if (iterate->rows[i].mode == PS_MODE_YIELDING)
-            changed |= tune(iterate, i, 1, fabs(iterate->impulses[i]), leeway);
-    for (size_t c = 0; c < iterate->island->contacts.count; c++)
-        changed |= tune_contact(iterate, c, leeway);
-    return changed;
-}
-
 bool ps_iterate_retune(PsIterate *iterate)
 {
-    return tune_all(iterate, MOST_MISTUNING);
+    bool changed = false;
+    for (uint32_t k = 0; k < iterate->boxed_count; k++)
+        if (iterate->rows[iterate->boxed[k]].mode == PS_MODE_YIELDING)
+            changed |= tune_joint_row(iterate, iterate->boxed[k]);
+    for (size_t c = 0; c < iterate->island->contacts.count; c++)
+        changed |= tune_contact(iterate, c);
+    return changed;
 }

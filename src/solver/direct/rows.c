@@ -1,10 +1,5 @@
 /* Gathers an island's rows from its constraints and contacts, and hands the impulses back. */
-#include <string.h>
-
-#include "solver/direct/island.h"
-
-/* A row whose J M^-1 J^T is below this share of its bodies' inverse mass is rounding noise. */
-#define VOID_WEIGHT 1e-20
+#include "solver/direct/row_writer.h"
 
 PsStatus ps_island_reserve(PsIsland *island)
 {
@@ -22,10 +17,11 @@ PsStatus ps_island_reserve(PsIsland *island)
         jacobians += 2 * count;
     }
     /* Resizing may wipe what the responses were made from. */
-    if (rows != island->rows.count || jacobians != island->jacobians.count ||
-        island->bodies.count != island->masses.count)
+    size_t blocks = island->constraints.count + island->contacts.count;
+    if (blocks != island->blocks.count || rows != island->rows.count ||
+        jacobians != island->jacobians.count || island->bodies.count != island->masses.count)
         island->row_count = PS_NONE;
-    PS_TRY(ps_array_resize(&island->blocks, island->constraints.count + island->contacts.count));
+    PS_TRY(ps_array_resize(&island->blocks, blocks));
     PS_TRY(ps_array_resize(&island->rows, rows));
     PS_TRY(ps_array_resize(&island->weights, rows));
     PS_TRY(ps_array_resize(&island->impulses, 2 * rows));
@@ -35,45 +31,8 @@ PsStatus ps_island_reserve(PsIsland *island)
     return ps_array_resize(&island->velocities, island->bodies.count);
 }
 
-/* Stores a value, and notes whether the factors were made from another. */
-static inline void store(PsIsland *island, void *place, const void *value, size_t size)
-{
-    if (!island->moved && memcmp(place, value, size) == 0)
-        return;
-    island->moved = true;
-    memcpy(place, value, size);
-}
-
-PsRowBlock ps_island_open_block(const PsIslandTask *task, const uint32_t *bodies, int body_count)
-{
-    PsRowBlock block = {.first_row = task->island->row_count,
-                        .first_jacobian = task->island->jacobian_count};
-    for (int k = 0; k < body_count; k++)
-        if (task->slots[bodies[k]] != PS_NONE)
-            block.bodies[block.body_count++] = task->slots[bodies[k]];
-    return block;
-}
-
-PsIslandRow *ps_island_add_row(const PsIslandTask *task, PsRowBlock *block, const uint32_t *bodies,
-                               int body_count, const PsJacobian *jacobians)
-{
-    PsIsland *island = task->island;
-    double carried = 0;
-    for (int k = 0; k < body_count; k++) {
-        if (task->slots[bodies[k]] != PS_NONE)
-            store(island, &island->jacobians.items[island->jacobian_count++], &jacobians[k],
-                  sizeof *jacobians);
-        else if (task->phase != PS_PHASE_STABILIZE)
-            carried += ps_jacobian_dot(&jacobians[k], &ps_task_body(task, bodies[k])->velocity);
-    }
-    block->row_count++;
-    PsIslandRow *row = &island->rows.items[island->row_count++];
-    *row = (PsIslandRow){.remainder = carried, .lower = -INFINITY, .upper = INFINITY};
-    return row;
-}
-
 /* Two rows that give a taut link an inertia of its own against turning: see steadying.c. */
-static void add_sideways_rows(const PsIslandTask *task, PsRowBlock *block,
+static void add_sideways_rows(const PsIslandTask *task, PsRowWriter *writer,
                               const PsConstraintBlock *entry)
 {
     const PsConstraint *link = entry->constraint;
@@ -92,24 +51,24 @@ static void add_sideways_rows(const PsIslandTask *task, PsRowBlock *block,
     for (int i = 0; i < PS_SIDEWAYS_ROWS; i++) {
         PsJacobian jacobians[2] = {{ps_negate(directions[i]), ps_cross(directions[i], arms[0])},
                                    {directions[i], ps_cross(arms[1], directions[i])}};
-        PsIslandRow *row = ps_island_add_row(task, block, link->bodies, 2, jacobians);
+        PsIslandRow *row = ps_write_row(writer, jacobians);
         row->target = entry->spin_scale * (ps_jacobian_dot(&jacobians[0], unkicked[0]) +
                                            ps_jacobian_dot(&jacobians[1], unkicked[1]));
         row->compliance = 1 / link->steadying.sideways_mass;
     }
 }
 
-static PsRowBlock gather_constraint(const PsIslandTask *task, PsConstraintBlock *entry)
+static void gather_constraint(const PsIslandTask *task, PsConstraintBlock *entry, PsRowBlock *block)
 {
     const PsConstraint *constraint = entry->constraint;
-    PsRowBlock block = ps_island_open_block(task, constraint->bodies, constraint->body_count);
+    PsRowWriter writer;
+    ps_open_block(&writer, task, block, constraint->bodies, constraint->body_count);
     for (uint8_t i = 0; i < constraint->row_count; i++) {
         const PsRow *source = &constraint->rows[i];
         if ((source->lower == 0 && source->upper == 0) || source->compliance == INFINITY)
             continue;
         PsIslandRow *row =
-            ps_island_add_row(task, &block, constraint->bodies, constraint->body_count,
-                              ps_constraint_jacobian(constraint, source->coordinate));
+            ps_write_row(&writer, ps_constraint_jacobian(constraint, source->coordinate));
         row->target = source->target;
         row->compliance = source->compliance;
         row->lower = source->lower;
@@ -120,36 +79,10 @@ static PsRowBlock gather_constraint(const PsIslandTask *task, PsConstraintBlock 
         row->kind = (uint8_t)constraint->coordinates[source->coordinate].kind;
         task->island->has_bounds |= source->lower > -INFINITY || source->upper < INFINITY;
     }
-    entry->own_row_count = block.row_count;
+    entry->own_row_count = writer.row_count;
     if (constraint->steadying.sideways_mass > 0 && task->phase != PS_PHASE_STABILIZE)
-        add_sideways_rows(task, &block, entry);
-    return block;
-}
-
-static double largest_inverse_mass(const PsInverseMass *mass)
-{
-    const PsVec3 *rows = mass->angular.rows;
-    return ps_max(mass->linear.x + mass->linear.y + mass->linear.z,
-                  rows[0].x + rows[1].y + rows[2].z);
-}
-
-static void find_responses(PsIsland *island, const PsRowBlock *block)
-{
-    double *weights = &island->weights.items[block->first_row], least = 0;
-    memset(weights, 0, block->row_count * sizeof *weights);
-    for (uint32_t k = 0; k < block->body_count; k++) {
-        const PsInverseMass mass = island->masses.items[block->bodies[k]];
-        least += VOID_WEIGHT * largest_inverse_mass(&mass);
-        for (uint32_t i = 0; i < block->row_count; i++) {
-            size_t at = block->first_jacobian + i * block->body_count + k;
-            PsVelocity response = ps_mass_response(&mass, &island->jacobians.items[at]);
-            weights[i] += ps_jacobian_dot(&island->jacobians.items[at], &response);
-            island->responses.items[at] = response;
-        }
-    }
-    for (uint32_t i = 0; i < block->row_count; i++)
-        if (weights[i] < least)
-            weights[i] = 0;
+        add_sideways_rows(task, &writer, entry);
+    ps_close_block(&writer);
 }
 
 void ps_island_gather(const PsIslandTask *task)
@@ -161,20 +94,17 @@ void ps_island_gather(const PsIslandTask *task)
     island->has_bounds = false;
     for (size_t k = 0; k < island->bodies.count; k++) {
         const PsBody *body = ps_task_body(task, island->bodies.items[k].index);
-        PsInverseMass mass = {body->inverse_mass, body->inverse_inertia};
-        store(island, &island->masses.items[k], &mass, sizeof mass);
+        PsInverseMass *mass = &island->masses.items[k];
+        island->moved |= ps_store_numbers(3, mass->linear.at, body->inverse_mass.at) |
+                         ps_store_numbers(9, &mass->angular, &body->inverse_inertia);
     }
-    size_t constraint_count = island->constraints.count;
-    for (size_t k = 0; k < island->blocks.count; k++) {
-        PsRowBlock block =
-            k < constraint_count
-                ? gather_constraint(task, &island->constraints.items[k])
-                : ps_contact_block_gather(task, &island->contacts.items[k - constraint_count]);
-        store(island, &island->blocks.items[k], &block, sizeof block);
-    }
+    PsRowBlock *block = island->blocks.items;
+    for (size_t k = 0; k < island->constraints.count; k++)
+        gather_constraint(task, &island->constraints.items[k], block++);
+    for (size_t k = 0; k < island->contacts.count; k++)
+        ps_contact_block_gather(task, &island->contacts.items[k], block++);
     if (island->moved)
-        for (size_t k = 0; k < island->blocks.count; k++)
-            find_responses(island, &island->blocks.items[k]);
+        ps_island_find_responses(island);
     island->moved |= had_moved;
 }
 
@@ -193,22 +123,4 @@ void ps_island_scatter(const PsIslandTask *task)
     for (size_t k = 0; k < island->contacts.count; k++, block++)
         ps_contact_block_scatter(&island->contacts.items[k],
                                  &island->impulses.items[block->first_row]);
-}
-
-void ps_island_apply(PsIsland *island)
-{
-    PsVelocity *velocities = island->velocities.items;
-    for (size_t k = 0; k < island->bodies.count; k++)
-        velocities[k] = island->bodies.items[k].free;
-    for (size_t b = 0; b < island->blocks.count; b++) {
-        const PsRowBlock *block = &island->blocks.items[b];
-        const double *impulses = &island->impulses.items[block->first_row];
-        for (uint32_t k = 0; k < block->body_count; k++) {
-            const PsVelocity *responses = &island->responses.items[block->first_jacobian + k];
-            PsVelocity velocity = velocities[block->bodies[k]];
-            for (uint32_t i = 0; i < block->row_count; i++)
-                ps_velocity_add(&velocity, responses[i * block->body_count], impulses[i]);
-            velocities[block->bodies[k]] = velocity;
-        }
-    }
 }

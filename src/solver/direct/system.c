@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "solver/direct/pair.h"
+
 /* A weld's own diagonal, over its entry in J M^-1 J^T: too small to feel, but above rounding. */
 #define WELD_SOFTNESS 1e-14
 
@@ -40,18 +42,39 @@ static void add_hub_coupling(PsSystem *system, const PsSystemInput *input,
     }
 }
 
-static void add_coupling(PsSystem *system, const PsSystemInput *input, const PsCoupling *coupling)
+/* A lower triangle is all that counts of a block on the diagonal. */
+PS_SPECIALIZED void add_products(uint32_t row_count, uint32_t column_count, bool is_diagonal,
+                                 const PsSystem *system, const PsSystemInput *input,
+                                 const PsCoupling *coupling)
 {
     const PsIncidence rows = system->incidences.items[coupling->rows];
     const PsIncidence columns = system->incidences.items[coupling->columns];
-    double *block = &system->factor.values.items[coupling->place.offset];
-    bool on_diagonal = coupling->rows == coupling->columns;
-    for (uint32_t i = 0; i < rows.row_count; i++, block += coupling->place.stride) {
-        const PsJacobian row = input->jacobians[jacobian_of(system, &rows, i)];
-        uint32_t end = on_diagonal ? i + 1 : columns.row_count;
-        for (uint32_t j = 0; j < end; j++)
-            block[j] += ps_jacobian_dot(&row, &input->responses[jacobian_of(system, &columns, j)]);
+    const uint32_t *kept_rows = &system->kept.items[rows.first_kept];
+    const uint32_t *kept_columns = &system->kept.items[columns.first_kept];
+    const PsJacobian *jacobians = &input->jacobians[rows.first_jacobian];
+    const PsVelocity *responses = &input->responses[columns.first_jacobian];
+    double *restrict block = &system->factor.values.items[coupling->place.offset];
+    size_t stride = coupling->place.stride;
+    _Pragma("GCC unroll 3") for (uint32_t j = 0; j < column_count; j++)
+    {
+        PsSix response = ps_six_at(&responses[kept_columns[j] * columns.jacobian_stride]);
+        _Pragma("GCC unroll 3") for (uint32_t i = is_diagonal ? j : 0; i < row_count; i++)
+            block[i * stride + j] +=
+            ps_six_dot(ps_six_at(&jacobians[kept_rows[i] * rows.jacobian_stride]), response);
     }
+}
+
+static void add_coupling(PsSystem *system, const PsSystemInput *input, const PsCoupling *coupling)
+{
+    uint32_t row_count = system->incidences.items[coupling->rows].row_count;
+    uint32_t column_count = system->incidences.items[coupling->columns].row_count;
+    bool is_diagonal = coupling->rows == coupling->columns;
+    if (row_count != 3 || column_count != 3)
+        add_products(row_count, column_count, is_diagonal, system, input, coupling);
+    else if (is_diagonal)
+        add_products(3, 3, true, system, input, coupling);
+    else
+        add_products(3, 3, false, system, input, coupling);
 }
 
 /* Also lists what each row got, which its pivot cannot truly be below, and the sum. */
@@ -108,16 +131,18 @@ static bool has_same_pattern(const PsSystem *system, const PsSystemInput *input)
 
 static bool has_same_diagonal(const PsSystem *system, const PsSystemInput *input)
 {
-    for (size_t row = 0; row < input->row_count; row++)
-        if (system->diagonal.items[row] != input->diagonal[row])
-            return false;
-    return true;
+    return system->diagonal.count == input->row_count &&
+           memcmp((const char *)system->diagonal.items, (const char *)input->diagonal,
+                  input->row_count * sizeof(double)) == 0;
 }
 
 PsStatus ps_system_update(PsSystem *system, const PsSystemInput *input, bool moved,
                           bool *factorized)
 {
-    *factorized = false;
+    *factorized = moved || !system->has_pattern || system->backend != input->backend ||
+                  !has_same_diagonal(system, input);
+    if (!*factorized)
+        return PS_OK;
     if (!has_same_pattern(system, input)) {
         system->has_pattern = false;
         PS_TRY(ps_array_resize(&system->blocks, input->block_count));
@@ -125,13 +150,11 @@ PsStatus ps_system_update(PsSystem *system, const PsSystemInput *input, bool mov
         PS_TRY(ps_system_analyze(system, input));
         memcpy(system->blocks.items, input->blocks, input->block_count * sizeof(PsRowBlock));
         system->has_pattern = true;
-    } else if (!moved && system->backend == input->backend && has_same_diagonal(system, input)) {
-        return PS_OK;
     }
     memcpy(system->diagonal.items, input->diagonal, input->row_count * sizeof(double));
     system->backend = input->backend;
     factorize(system, input);
-    *factorized = true;
+
     return PS_OK;
 }
 

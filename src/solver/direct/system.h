@@ -61,8 +61,8 @@ typedef struct PsSystem {
 } PsSystem;
 
 /* Brings the factors up to date, doing only what the changes since the last call need, and says
- * whether it factorised. `moved` tells that Jacobians or masses differ from the last call's.
- * The factors are the same, bit for bit, as those of a fresh system. */
+ * whether it factorised. `moved` tells that blocks, Jacobians or masses differ from the last
+ * call's. The factors are the same, bit for bit, as those of a fresh system. */
 PsStatus ps_system_update(PsSystem *system, const PsSystemInput *input, bool moved,
                           bool *factorized);
 

@@ -1,0 +1,235 @@
+/* How far an island's rows are from their laws. */
+#include <string.h>
+
+#include "solver/direct/iterate.h"
+
+/* Rows share one softness with all that weigh up to this factor more. */
+#define SOFTNESS_CLASS 1e3
+
+/* An impulse that is off its bounds by its whole load counts as a miss of at most this, in m/s.
+ * A light body that carries a heavy one would otherwise turn a trifle into a huge speed. */
+#define LOAD_SPEED 0.1
+
+static void share_weight(double *weights, uint32_t count)
+{
+    double largest = 0;
+    for (uint32_t i = 0; i < count; i++)
+        largest = ps_max(largest, weights[i]);
+    for (uint32_t i = 0; i < count; i++)
+        weights[i] = largest;
+}
+
+/* Friction is the same in every direction only if the rows of its disc are treated alike. */
+static void share_weights(const PsContactBlock *entry, double *weights)
+{
+    size_t stride = entry->rows_per_point;
+    for (size_t k = 0; stride > 1 && k < entry->point_count; k++)
+        share_weight(&weights[k * stride + 1], PS_FRICTION_ROWS);
+    if (entry->rolls)
+        share_weight(&weights[entry->point_count * stride], PS_ROLLING_ROWS);
+}
+
+/* A softened row is a spring in the position phase. It goes on pulling in the velocity phase, and
+ * stabilizing leaves its stretch alone. Gives the motion for that, per J M^-1 J^T x impulse. */
+static double kept_pull(const PsIslandTask *task)
+{
+    if (task->phase == PS_PHASE_POSITION)
+        return 0;
+    return task->island->softness * (task->phase == PS_PHASE_VELOCITY ? 1 : -task->problem->step);
+}
+
+/* Redundant rows share a load in the least-squares sense only if they are equally soft, so each
+ * takes its softness from the largest weight of its kind that is not too far above its own. */
+static double least_softness(double weight, double largest)
+{
+    while (largest > SOFTNESS_CLASS * weight)
+        largest *= 1 / SOFTNESS_CLASS;
+    return PS_LEAST_SOFTNESS * largest;
+}
+
+static bool is_unbounded(const PsIslandRow *row)
+{
+    return row->lower == -INFINITY && row->upper == INFINITY;
+}
+
+static void start_bounded_rows(PsIterate *iterate, uint32_t *boxed)
+{
+    bool is_warm = iterate->task->phase != PS_PHASE_STABILIZE;
+    for (uint32_t i = 0; i < iterate->count; i++) {
+        PsIslandRow *row = &iterate->rows[i];
+        iterate->splits[i] = iterate->allowed[i] = 0;
+        if (row->mode == PS_MODE_VOID)
+            continue;
+        if (is_warm)
+            iterate->impulses[i] = row->warm_impulse;
+        bool is_of_contact = i >= iterate->first_contact_row;
+        if (!is_of_contact && is_unbounded(row))
+            continue;
+        row->mode = PS_MODE_PINNED;
+        row->mode_changes = 0;
+        if (!is_of_contact)
+            boxed[iterate->boxed_count++] = i;
+    }
+    iterate->boxed = boxed;
+    ps_iterate_project(iterate, iterate->impulses);
+}
+
+void ps_iterate_start(PsIterate *iterate, double softness, uint32_t *boxed)
+{
+    const PsIsland *island = iterate->island;
+    PsIslandRow *rows = iterate->rows;
+    double *weights = iterate->weights, largest_linear = 0, largest_angular = 0;
+    uint32_t count = iterate->count;
+    memcpy(weights, island->weights.items, count * sizeof *weights);
+    for (size_t k = 0; k < island->contacts.count; k++)
+        share_weights(&island->contacts.items[k], &weights[ps_contact_blocks(island)[k].first_row]);
+    for (uint32_t i = 0; i < count; i++) {
+        if (rows[i].kind == PS_LINEAR)
+            largest_linear = ps_max(largest_linear, weights[i]);
+        else
+            largest_angular = ps_max(largest_angular, weights[i]);
+    }
+    double pull = kept_pull(iterate->task);
+    for (uint32_t i = 0; i < count; i++) {
+        PsIslandRow *row = &rows[i];
+        double weight = weights[i],
+               largest = row->kind == PS_LINEAR ? largest_linear : largest_angular;
+        bool is_void = weight == 0 || row->upper == row->lower;
+        row->mode = is_void ? PS_MODE_VOID : PS_MODE_EQUAL;
+        row->softness = is_void ? 0 : ps_max(least_softness(weight, largest), softness * weight);
+        if (pull != 0 && i < iterate->first_contact_row && is_unbounded(row))
+            row->target += pull * weight * row->warm_impulse;
+        iterate->impulses[i] = 0;
+        iterate->offsets[i] = row->carried - row->target;
+        iterate->yields[i] = row->compliance + row->softness;
+        weights[i] = weight + iterate->yields[i];
+        iterate->gains[i] = is_void ? 0 : row->compliance > 0 ? weight / weights[i] : 1;
+    }
+    if (island->has_bounds)
+        start_bounded_rows(iterate, boxed);
+}
+
+void ps_iterate_project(const PsIterate *iterate, double *impulses)
+{
+    const PsIsland *island = iterate->island;
+    for (uint32_t k = 0; k < iterate->boxed_count; k++) {
+        uint32_t i = iterate->boxed[k];
+        impulses[i] = ps_clamp(impulses[i], iterate->rows[i].lower, iterate->rows[i].upper);
+    }
+    for (size_t k = 0; k < island->contacts.count; k++)
+        ps_contact_block_project(&island->contacts.items[k],
+                                 &impulses[ps_contact_blocks(island)[k].first_row]);
+}
+
+static void find_trial_poses(const PsIslandTask *task)
+{
+    const PsIsland *island = task->island;
+    PsPose *poses = task->problem->trial_poses.items;
+    for (size_t k = 0; k < island->bodies.count; k++) {
+        uint32_t index = island->bodies.items[k].index;
+        const PsBody *body = ps_task_body(task, index);
+        const PsVelocity *motion = &island->velocities.items[k];
+        if (task->phase == PS_PHASE_POSITION)
+            poses[index] = ps_body_drifted_pose(body, motion, task->problem->step);
+        else
+            poses[index] = (PsPose){ps_add(body->pose.position, motion->linear),
+                                    ps_quat_turn(body->pose.orientation, motion->angular)};
+    }
+}
+
+void ps_iterate_measure(PsIterate *iterate)
+{
+    const PsIsland *island = iterate->island;
+    const PsPose *poses = iterate->task->problem->trial_poses.items;
+    double rate = 1 / ps_task_duration(iterate->task);
+    find_trial_poses(iterate->task);
+    for (size_t k = 0; k < island->constraints.count; k++) {
+        const PsConstraintBlock *entry = &island->constraints.items[k];
+        if (entry->own_row_count == 0)
+            continue;
+        double values[PS_MOST_COORDINATES];
+        ps_constraint_measure(entry->constraint, poses, values);
+        const PsCoordinate *coordinates = entry->constraint->coordinates;
+        uint32_t first = island->blocks.items[k].first_row, end = first + entry->own_row_count;
+        for (uint32_t i = first; i < end; i++) {
+            const PsIslandRow *row = &iterate->rows[i];
+            double motion = (values[row->coordinate] - coordinates[row->coordinate].value) * rate;
+            double excess = motion - row->target + iterate->yields[i] * iterate->impulses[i];
+            iterate->offsets[i] += excess - iterate->excess[i];
+            iterate->excess[i] = excess;
+        }
+    }
+}
+
+void ps_iterate_find_excess(PsIterate *iterate)
+{
+    double *excess = iterate->excess;
+    ps_island_find_speeds(iterate->island, excess);
+
+    const double *offsets = iterate->offsets, *yields = iterate->yields,
+                 *impulses = iterate->impulses;
+    for (uint32_t i = 0, count = iterate->count; i < count; i++)
+        excess[i] += offsets[i] + yields[i] * impulses[i];
+}
+
+double ps_iterate_equation_miss(const PsIterate *iterate)
+{
+    double largest = 0, sum = 0;
+    for (uint32_t i = 0; i < iterate->first_contact_row; i++) {
+        double miss = fabs(iterate->excess[i]) * iterate->gains[i];
+        sum += miss;
+        if (iterate->rows[i].mode <= PS_MODE_FIRM)
+            largest = ps_max(miss, largest);
+    }
+    return isfinite(sum) ? largest : INFINITY;
+}
+
+/* The impulse that changes a row's excess by 1, were it alone but for the load that it carries. */
+static double effective_mass(const PsIterate *iterate, uint32_t row, double load)
+{
+    return 1 / iterate->weights[row] + load * iterate->gains[row] * (1 / LOAD_SPEED);
+}
+
+static double find_contact_misses(PsIterate *iterate, const PsContactBlock *entry,
+                                  const PsRowBlock *block)
+{
+    enum { MOST_ROWS = PS_MOST_CONTACT_POINTS * (1 + PS_FRICTION_ROWS) + PS_ROLLING_ROWS };
+    double masses[MOST_ROWS], wanted[MOST_ROWS], load = 0, largest = 0;
+    uint32_t first = block->first_row, point_rows = entry->point_count * entry->rows_per_point;
+    const double *impulses = &iterate->impulses[first];
+    for (uint32_t i = 0; i < point_rows; i += entry->rows_per_point)
+        load = ps_max(load, impulses[i]);
+    for (uint32_t i = 0; i < block->row_count; i++) {
+        bool is_void = iterate->rows[first + i].mode == PS_MODE_VOID;
+        double carried = i < point_rows ? load : load * entry->contact->rolling_friction;
+        masses[i] = is_void ? 1 : effective_mass(iterate, first + i, carried);
+        wanted[i] = is_void ? 0 : impulses[i] - iterate->excess[first + i] * masses[i];
+    }
+    ps_contact_block_project(entry, wanted);
+    for (uint32_t i = 0; i < block->row_count; i++) {
+        double miss = fabs(wanted[i] - impulses[i]) * iterate->gains[first + i] / masses[i];
+        iterate->misses[first + i] = miss;
+        largest = isnan(miss) ? INFINITY : ps_max(miss, largest);
+    }
+    return largest;
+}
+
+/* A row misses its law by the speed that it would change if it alone were solved. */
+double ps_iterate_bounded_miss(PsIterate *iterate)
+{
+    const PsIsland *island = iterate->island;
+    double largest = 0;
+    for (uint32_t k = 0; k < iterate->boxed_count; k++) {
+        uint32_t i = iterate->boxed[k];
+        const PsIslandRow *row = &iterate->rows[i];
+        double impulse = iterate->impulses[i], mass = effective_mass(iterate, i, fabs(impulse));
+        double wanted = ps_clamp(impulse - iterate->excess[i] * mass, row->lower, row->upper);
+        iterate->misses[i] = fabs(wanted - impulse) * iterate->gains[i] / mass;
+        if (row->mode != PS_MODE_FIRM)
+            largest = ps_max(iterate->misses[i], largest);
+    }
+    for (size_t k = 0; k < island->contacts.count; k++)
+        largest = ps_max(largest, find_contact_misses(iterate, &island->contacts.items[k],
+                                                      &ps_contact_blocks(island)[k]));
+    return largest;
+}

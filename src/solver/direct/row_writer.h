@@ -1,0 +1,102 @@
+/* Appends blocks of rows to an island, and notes whether they differ from those that they replace,
+ * so that responses and factors are made again only when they must be. */
+#ifndef PS_SOLVER_DIRECT_ROW_WRITER_H
+#define PS_SOLVER_DIRECT_ROW_WRITER_H
+
+#include "solver/direct/island.h"
+#include "solver/direct/pair.h"
+
+typedef struct PsRowWriter {
+    PsIsland *island;
+    PsRowBlock *block;
+    PsIslandRow *row;
+    PsJacobian *jacobian;
+    /* For each body, its velocity if it is not the island's, or else null. */
+    const PsVelocity *carriers[PS_MOST_CONSTRAINT_BODIES];
+    int body_count;
+    uint32_t row_count;
+    bool differs;
+} PsRowWriter;
+
+/* Copies an array of doubles, and says whether any bit changed. */
+PS_SPECIALIZED bool ps_store_numbers(size_t count, void *place, const void *numbers)
+{
+    typedef uint64_t Bits __attribute__((may_alias));
+    typedef uint64_t TwoBits __attribute__((vector_size(16), aligned(8), may_alias));
+    TwoBits changes = {0, 0};
+    PS_UNROLLED
+    for (size_t k = 0; k < count / 2; k++) {
+        TwoBits two = ((const TwoBits *)numbers)[k];
+        changes |= ((TwoBits *)place)[k] ^ two;
+        ((TwoBits *)place)[k] = two;
+    }
+    uint64_t last = ((const Bits *)numbers)[count - 1];
+    uint64_t last_changes = count % 2 ? ((Bits *)place)[count - 1] ^ last : 0;
+    if (count % 2)
+        ((Bits *)place)[count - 1] = last;
+    return (changes[0] | changes[1] | last_changes) != 0;
+}
+
+static inline void ps_store_index(PsRowWriter *writer, uint32_t *place, uint32_t index)
+{
+    writer->differs |= *place != index;
+    *place = index;
+}
+
+static inline void ps_open_block(PsRowWriter *writer, const PsIslandTask *task, PsRowBlock *block,
+                                 const uint32_t *bodies, int body_count)
+{
+    static const PsVelocity still = {0};
+    PsIsland *island = writer->island = task->island;
+    writer->block = block;
+    writer->row = &island->rows.items[island->row_count];
+    writer->jacobian = &island->jacobians.items[island->jacobian_count];
+    writer->body_count = body_count;
+    writer->row_count = 0;
+    writer->differs = false;
+    uint32_t own_count = 0;
+    for (int k = 0; k < body_count; k++) {
+        uint32_t slot = task->slots[bodies[k]];
+        writer->carriers[k] = NULL;
+        if (slot != PS_NONE)
+            ps_store_index(writer, &block->bodies[own_count++], slot);
+        else
+            writer->carriers[k] = task->phase == PS_PHASE_STABILIZE
+                                      ? &still
+                                      : &ps_task_body(task, bodies[k])->velocity;
+    }
+    ps_store_index(writer, &block->body_count, own_count);
+    ps_store_index(writer, &block->first_row, island->row_count);
+    ps_store_index(writer, &block->first_jacobian, island->jacobian_count);
+}
+
+/* Takes one gradient for each of the block's bodies. The row starts as a bare equation. */
+PS_SPECIALIZED PsIslandRow *ps_write_row(PsRowWriter *writer, const PsJacobian *jacobians)
+{
+    double carried = 0;
+    for (int k = 0; k < writer->body_count; k++) {
+        if (writer->carriers[k])
+            carried += ps_jacobian_dot(&jacobians[k], writer->carriers[k]);
+        else
+            writer->differs |= ps_store_numbers(6, writer->jacobian++, &jacobians[k]);
+    }
+    writer->row_count++;
+    PsIslandRow *row = writer->row++;
+    row->target = row->compliance = row->warm_impulse = 0;
+    row->lower = -INFINITY;
+    row->upper = INFINITY;
+    row->carried = carried;
+    row->kind = PS_LINEAR;
+    return row;
+}
+
+static inline void ps_close_block(PsRowWriter *writer)
+{
+    PsIsland *island = writer->island;
+    ps_store_index(writer, &writer->block->row_count, writer->row_count);
+    island->row_count += writer->row_count;
+    island->jacobian_count += writer->row_count * writer->block->body_count;
+    island->moved |= writer->differs;
+}
+
+#endif
