@@ -75,3 +75,5 @@ metrics:
   final_speed: {value: abs(drive.speed), reduce: mean, from: 3}
   final_torque: {value: -drive.motor_force, expect: {max: torque + 0.001}}
   widest_gap: {value: 'max_of("link_pin*", self.error)', reduce: max, expect: {max: 1e-4}}
+
+test: {every: 0}

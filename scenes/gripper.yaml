@@ -41,3 +41,5 @@ joints:
 metrics:
   slip: {value: hoist.position + 0.03 - part.position.y, expect: {value: 0, tolerance: 1e-5}}
   hoist_force: {value: hoist.motor_force, expect: {value: 1.7 * 9.81, tolerance: 0.01}}
+
+test: {every: 0}

@@ -45,38 +45,44 @@ void ps_direct_destroy(PsDirect *direct)
     free(direct);
 }
 
-/* A body that has left the direct solver gets its own inertia back. */
-static void drop_stale_floors(const PsDirect *direct, PsProblem *problem)
+/* Added inertia goes on fading after its body has left the islands. */
+static void fade_other_floors(const PsDirect *direct, PsProblem *problem)
 {
-    const PsIndexArray *moving = &problem->bodies->moving;
+    const PsIndexArray *moving = &problem->bodies->moving, *slots = &direct->partition.slots;
+    double decay = 1 / (1 + PS_STEADYING_DECAY * problem->step * problem->settings->substeps);
     for (size_t k = 0; k < moving->count; k++) {
-        PsBody *body = &problem->bodies->states.items[moving->items[k]];
-        if (body->inertia_floor == 0 || direct->partition.slots.items[moving->items[k]] != PS_NONE)
-            continue;
-        body->inertia_floor = 0;
-        ps_body_refresh_inertia(body);
+        uint32_t index = moving->items[k];
+        PsBody *body = &problem->bodies->states.items[index];
+        if (body->inertia_floor > 0 && (index >= slots->count || slots->items[index] == PS_NONE))
+            ps_body_steady(body, 0, decay, &body->velocity.angular);
     }
 }
 
-PsStatus ps_direct_prepare(PsDirect *direct, PsProblem *problem, bool starts_frame)
+static PsStatus find_islands(PsDirect *direct, const PsProblem *problem)
 {
-    if (starts_frame) {
-        direct->stats = (PsDirectStats){0};
-        direct->troubles.count = 0;
-    }
-    size_t workers = (size_t)ps_pool_size(problem->pool);
-    if (workers > direct->scratch.count)
-        PS_TRY(ps_array_resize(&direct->scratch, workers));
     bool has_contacts = problem->direct.contacts.count + problem->bridging.contacts.count > 0;
     if (direct->is_built && direct->constraints_version == problem->constraints_version &&
         !has_contacts && !direct->had_contacts)
         return PS_OK;
     direct->is_built = false;
     PS_TRY(ps_partition_build(&direct->partition, problem));
-    drop_stale_floors(direct, problem);
     direct->is_built = true;
     direct->had_contacts = has_contacts;
     direct->constraints_version = problem->constraints_version;
+    return PS_OK;
+}
+
+PsStatus ps_direct_prepare(PsDirect *direct, PsProblem *problem, bool starts_frame)
+{
+    size_t workers = (size_t)ps_pool_size(problem->pool);
+    if (workers > direct->scratch.count)
+        PS_TRY(ps_array_resize(&direct->scratch, workers));
+    PS_TRY(find_islands(direct, problem));
+    if (starts_frame) {
+        direct->stats = (PsDirectStats){0};
+        direct->troubles.count = 0;
+        fade_other_floors(direct, problem);
+    }
     return PS_OK;
 }
 

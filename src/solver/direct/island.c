@@ -1,21 +1,21 @@
 /* An island's part in each phase of a substep, and what it does when it cannot be solved. */
 #include "solver/direct/island.h"
 
-/* The rate, in 1/s, at which added inertia and softness fade when they are not needed. */
-#define FADING_RATE 2
-
 /* An island that fails is softened in steps from the first of these to the last. */
 #define FIRST_SOFTNESS 1e-8
 #define SOFTENING 30
 #define MOST_SOFTNESS 0.1
 
+/* In stabilizing, softness only shortens the step toward the answer, so much more is used. */
+#define STABILIZING_FACTOR 1e3
+
 /* A row that gave way by this share of the most that any did is named. */
 #define CULPRIT_SHARE 0.05
 
-/* Stabilizing has met a contradiction when it leaves more error than this, in m, and moves
- * nothing by more than this share of it. */
+/* Stabilizing has met a contradiction when it leaves more error than this, in m, and more
+ * than this share of what it began with. */
 #define LEAST_CONTRADICTION 1e-5
-#define STUCK_SHARE 0.1
+#define STUCK_SHARE 0.4
 
 enum { CALMING_ROUNDS = 4 };
 
@@ -67,12 +67,14 @@ static PsStatus retry(const PsIslandTask *task, double softness, PsIslandOutcome
 /* Softens the gathered rows until they can be solved. At the last step it takes what it gets. */
 static PsStatus fall_back(const PsIslandTask *task, double *softness, PsIslandOutcome *outcome)
 {
-    while (!outcome->solved && *softness < MOST_SOFTNESS) {
+    double factor = task->phase == PS_PHASE_STABILIZE ? STABILIZING_FACTOR : 1;
+    while (!outcome->solved && *softness < factor * MOST_SOFTNESS) {
         if (outcome->is_strained)
             note_trouble(task->island, outcome, PS_CONTRADICTORY);
         else if (task->phase != PS_PHASE_STABILIZE)
             note_trouble(task->island, outcome, PS_UNCONVERGED);
-        *softness = ps_clamp(*softness * SOFTENING, FIRST_SOFTNESS, MOST_SOFTNESS);
+        *softness =
+            ps_clamp(*softness * SOFTENING, factor * FIRST_SOFTNESS, factor * MOST_SOFTNESS);
         PS_TRY(retry(task, *softness, outcome));
     }
     return PS_OK;
@@ -96,7 +98,7 @@ PsStatus ps_island_warm_start(const PsIslandTask *task)
     PsIsland *island = task->island;
     for (size_t k = 0; k < island->constraints.count; k++)
         island->constraints.items[k].spin_scale = 1;
-    double decay = 1 / (1 + FADING_RATE * task->problem->step);
+    double decay = 1 / (1 + PS_STEADYING_DECAY * task->problem->step);
     /* Both fade before the velocity phase, whose factors then serve the next position phase. */
     recall_softness(island, task->phase == PS_PHASE_VELOCITY ? decay : 1);
     if (task->phase == PS_PHASE_POSITION) {
@@ -217,17 +219,6 @@ static void displace(const PsIslandTask *task)
                          island->velocities.items[k].linear, island->velocities.items[k].angular);
 }
 
-/* At a best fit much error is left, and yet nothing moves. */
-static bool is_stuck(const PsIsland *island, const PsIslandOutcome *outcome)
-{
-    double farthest = 0;
-    for (size_t k = 0; k < island->bodies.count; k++) {
-        const PsVelocity *motion = &island->velocities.items[k];
-        farthest = ps_max(farthest, ps_length(motion->linear) + ps_length(motion->angular));
-    }
-    return outcome->give > ps_max(LEAST_CONTRADICTION, farthest / STUCK_SHARE);
-}
-
 /* The solve is exact, so one does what any number of position iterations would. */
 PsStatus ps_island_stabilize(const PsIslandTask *task)
 {
@@ -244,7 +235,8 @@ PsStatus ps_island_stabilize(const PsIslandTask *task)
     PS_TRY(ps_island_iterate(task, softness, &outcome));
     PS_TRY(fall_back(task, &softness, &outcome));
     island->stats.fallbacks += softness > 0;
-    if (softness > 0 && is_stuck(island, &outcome))
+    if (softness > 0 &&
+        outcome.give > ps_max(LEAST_CONTRADICTION, STUCK_SHARE * outcome.first_miss))
         note_trouble(island, &outcome, PS_CONTRADICTORY);
     displace(task);
     /* What a softened solve could not close must stand, or the next substep would snap it shut. */

@@ -149,10 +149,10 @@ bool ps_contact_needs_stabilizing(const PsProblem *problem, const PsContact *con
 
 typedef struct PsIslandOutcome {
     bool solved;
-    bool has_open_joints; /* one reason why not: the equations were not met */
-    double residual;      /* m/s */
-    double give;          /* the most motion that a row's softness let pass, m/s */
-    bool is_strained;     /* that is too much for a rigid island */
+    bool has_open_joints;        /* one reason why not: the equations were not met */
+    double first_miss, residual; /* before and after, m/s */
+    double give;                 /* the most motion that a row's softness let pass, m/s */
+    bool is_strained;            /* that is too much for a rigid island */
 } PsIslandOutcome;
 
 /* Finds `impulses` and `velocities`, which in stabilizing are displacements, for the gathered rows,

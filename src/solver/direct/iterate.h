@@ -74,7 +74,7 @@ bool ps_iterate_release(PsIterate *iterate, double tolerance);
 /* Suits the penalties to the present impulses, where they are far off. */
 bool ps_iterate_retune(PsIterate *iterate);
 
-/* Pins the firm rows whose impulses have left their bounds. */
-bool ps_iterate_pin(PsIterate *iterate);
+/* Pins the firm rows whose impulses would leave their bounds if `changes` were subtracted. */
+bool ps_iterate_pin(PsIterate *iterate, const double *changes);
 
 #endif

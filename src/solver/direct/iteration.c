@@ -24,8 +24,9 @@
 #define STABILIZING_TOLERANCE 1e-7
 
 /* An attempt has failed when it leaves a joint off by more than this, in m, or a bounded row by
- * more than this, in m/s. */
+ * more than this, in m/s. Contacts keep stirring the joints, which then get more leeway. */
 #define FAILED_JOINT_ERROR 1e-6
+#define CONTACT_LEEWAY 20
 #define FAILED_BOUNDED_SPEED 0.05
 
 /* Passes that gain nothing are given up within this factor of the tolerance. */
@@ -38,6 +39,7 @@ enum {
     MOST_PASSES = 48,
     MOST_PASSES_WHILE_FAILING = 200,
     MOST_IDLE_PASSES = 6,
+    STRICT_PASSES = 5,
     FIRST_REVIEW = 3,
     VECTOR_COUNT = 12
 };
@@ -58,7 +60,8 @@ typedef struct Attempt {
     double worst_at_review;
     int idle_passes; /* since the best last halved */
     bool is_curved;  /* the rows' true motion differs from J v */
-    bool is_factorized;
+    double first_miss;
+    bool is_factorized, is_at_best;
 } Attempt;
 
 static double bounded_tolerance(const PsIslandTask *task)
@@ -183,8 +186,9 @@ static PsStatus factorize(Attempt *attempt)
     return PS_OK;
 }
 
-/* One back-substitution. It leaves in `right_side` a measure of how much each row moved. */
-static void advance(Attempt *attempt)
+/* One back-substitution. It leaves in `right_side` a measure of how much each row moved. Gives
+ * false if instead it had to pin rows, which changes the linear system. */
+static bool advance(Attempt *attempt)
 {
     PsIterate *iterate = &attempt->iterate;
     PsIsland *island = iterate->island;
@@ -198,6 +202,10 @@ static void advance(Attempt *attempt)
         if (rows[i].mode == PS_MODE_YIELDING)
             right_side[i] -= rows[i].penalty * (2 * allowed[i] - iterate->splits[i] - impulses[i]);
     ps_system_solve(&island->system, right_side, attempt->changes);
+    island->stats.iterations++;
+    island->stats.coupling_iterations += island->has_bridges;
+    if (ps_iterate_pin(iterate, changes))
+        return false;
     for (uint32_t i = 0; i < count; i++) {
         impulses[i] -= changes[i];
         right_side[i] *= attempt->scales[i];
@@ -207,23 +215,26 @@ static void advance(Attempt *attempt)
             iterate->splits[i] += impulses[i] - allowed[i];
             right_side[i] = (impulses[i] - allowed[i]) * attempt->scales[i];
         }
-    island->stats.iterations++;
-    island->stats.coupling_iterations += island->has_bridges;
+    return true;
 }
 
 /* Keeps the best pass, and says whether the loop is over. */
-static bool judge(Attempt *attempt, Score now)
+static bool judge(Attempt *attempt, Score now, int pass)
 {
     const PsIterate *iterate = &attempt->iterate;
     attempt->idle_passes = now.worst < attempt->best.worst / 2 ? 0 : attempt->idle_passes + 1;
-    if (now.worst < attempt->best.worst) {
+    attempt->is_at_best = now.worst < attempt->best.worst;
+    if (attempt->is_at_best) {
         attempt->best = now;
         memcpy(attempt->best_impulses, iterate->impulses, iterate->count * sizeof(double));
     }
     bool bounds_are_met =
         ps_max(now.bounded, attempt->best.bounded) <= NEARLY_THERE * attempt->tolerance;
-    return now.worst <= 1 || now.worst == INFINITY ||
-           (bounds_are_met && attempt->idle_passes >= MOST_IDLE_PASSES);
+    /* The first passes ask for more, or a warm start that is slightly off would stand for good. */
+    double asked = pass < STRICT_PASSES ? attempt->tolerance / (1 << (2 * (STRICT_PASSES - pass)))
+                                        : attempt->tolerance;
+    return (now.worst <= 1 && now.bounded <= ps_max(asked, FINEST_TOLERANCE)) ||
+           now.worst == INFINITY || (bounds_are_met && attempt->idle_passes >= MOST_IDLE_PASSES);
 }
 
 /* A retuning costs a factorisation and the mixing's history, so it is done ever more rarely, and
@@ -258,7 +269,8 @@ static bool review_modes(Attempt *attempt, int pass)
 static Score failing_score(const PsIslandTask *task)
 {
     double duration = ps_task_duration(task);
-    return (Score){.equations = FAILED_JOINT_ERROR / duration,
+    double leeway = task->island->contacts.count > 0 ? CONTACT_LEEWAY : 1;
+    return (Score){.equations = leeway * FAILED_JOINT_ERROR / duration,
                    .bounded = FAILED_BOUNDED_SPEED * task->problem->step / duration};
 }
 
@@ -283,15 +295,17 @@ static PsStatus run_passes(Attempt *attempt)
         else
             ps_island_apply(island);
         Score now = score(attempt, is_sound);
-        if (now.is_true && judge(attempt, now))
+        if (pass == 0)
+            attempt->first_miss = ps_max(now.equations, now.bounded);
+        if (now.is_true && judge(attempt, now, pass))
             break;
         if (island->has_bounds)
             changed |= review_modes(attempt, pass);
         if (changed)
             PS_TRY(factorize(attempt));
-        advance(attempt);
-        changed = ps_iterate_pin(iterate);
-        is_sound = !changed;
+        attempt->is_at_best = false;
+        is_sound = advance(attempt);
+        changed = !is_sound;
         if (is_sound && (pass > 0 || !attempt->is_curved))
             ps_anderson_mix(&iterate->task->scratch->anderson, iterate->impulses,
                             attempt->right_side);
@@ -305,7 +319,7 @@ static PsStatus solve_by_passes(Attempt *attempt)
     size_t size = island->row_count * sizeof(double);
     memset(attempt->best_impulses, 0, size);
     PS_TRY(run_passes(attempt));
-    if (attempt->best.worst > 1) {
+    if (!attempt->is_at_best) {
         memcpy(island->impulses.items, attempt->best_impulses, size);
         ps_island_apply(island);
     }
@@ -347,6 +361,20 @@ static void filter_impulses(Attempt *attempt)
         iterate->impulses[i] -= attempt->changes[i];
 }
 
+/* Whether a displacement went so far that the joints' curvature undid much of it. Near a best fit,
+ * such steps would hop from side to side of it. */
+static bool overshoots(PsIterate *iterate)
+{
+    double straight = 0, curved = 0;
+    ps_island_find_speeds(iterate->island, iterate->excess);
+    for (uint32_t i = 0; i < iterate->count; i++) {
+        double remainder = iterate->offsets[i] + iterate->rows[i].target;
+        straight += iterate->excess[i] * iterate->excess[i];
+        curved += remainder * remainder;
+    }
+    return curved > straight / 4 + REDUNDANT_JOINT_TOLERANCE * REDUNDANT_JOINT_TOLERANCE;
+}
+
 static PsIslandOutcome conclude(Attempt *attempt, double softness)
 {
     PsIterate *iterate = &attempt->iterate;
@@ -355,12 +383,15 @@ static PsIslandOutcome conclude(Attempt *attempt, double softness)
     Score failing = failing_score(iterate->task);
     PsIslandOutcome outcome = {
         .residual = ps_max(best.equations, best.bounded),
+        .first_miss = attempt->first_miss,
         .give = is_redundant || softness > 0 ? find_give(iterate) : 0,
         .has_open_joints = best.equations > ps_max(failing.equations, best.bounded),
     };
     outcome.is_strained = softness == 0 && outcome.give > failing.equations;
     outcome.solved =
         best.bounded <= failing.bounded && !outcome.has_open_joints && !outcome.is_strained;
+    if (softness > 0 && iterate->task->phase == PS_PHASE_STABILIZE && overshoots(iterate))
+        outcome.solved = false;
     if (softness == 0 && is_redundant)
         filter_impulses(attempt);
     ps_iterate_project(iterate, iterate->impulses);

@@ -214,14 +214,15 @@ bool ps_iterate_release(PsIterate *iterate, double tolerance)
     return joints_changed || contacts_changed;
 }
 
-bool ps_iterate_pin(PsIterate *iterate)
+bool ps_iterate_pin(PsIterate *iterate, const double *changes)
 {
     bool changed = false;
     for (uint32_t k = 0; k < iterate->boxed_count; k++) {
         uint32_t i = iterate->boxed[k];
         PsIslandRow *row = &iterate->rows[i];
-        double allowed = ps_clamp(iterate->impulses[i], row->lower, row->upper);
-        if (row->mode != PS_MODE_FIRM || allowed == iterate->impulses[i])
+        double wanted = iterate->impulses[i] - changes[i];
+        double allowed = ps_clamp(wanted, row->lower, row->upper);
+        if (row->mode != PS_MODE_FIRM || allowed == wanted)
             continue;
         iterate->impulses[i] = allowed;
         row->mode = PS_MODE_PINNED;

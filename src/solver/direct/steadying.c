@@ -97,35 +97,6 @@ bool ps_island_is_unsteady(const PsIslandTask *task)
     return false;
 }
 
-static PsVec3 slowed_spin(const PsBody *body, PsVec3 spin, double floor)
-{
-    PsQuat axes = ps_quat_multiply(body->pose.orientation, body->principal_axes);
-    PsVec3 local = ps_unrotate(axes, spin);
-    for (int k = 0; k < 3; k++)
-        if (floor > body->moments.at[k])
-            local.at[k] *= sqrt(ps_max(body->moments.at[k], body->inertia_floor) / floor);
-    spin = ps_rotate(axes, local);
-    for (int k = 0; k < 3; k++)
-        if (body->lock & (1U << (3 + k)))
-            spin.at[k] = 0;
-    return spin;
-}
-
-static void steady_body(const PsIslandTask *task, PsIslandBody *member, double decay)
-{
-    PsBody *body = ps_task_body(task, member->index);
-    double step = task->problem->step;
-    double floor = ps_max(decay * body->inertia_floor, step * step * member->stiffness);
-    if (floor <= body->moments.x || body->moments.z == 0)
-        floor = 0;
-    if (floor == body->inertia_floor)
-        return;
-    if (floor > body->inertia_floor)
-        member->free.angular = slowed_spin(body, member->free.angular, floor);
-    body->inertia_floor = floor;
-    ps_body_refresh_inertia(body);
-}
-
 static void steady_link(const PsIslandTask *task, PsConstraintBlock *entry, double decay)
 {
     PsSteadying *steadying = &entry->constraint->steadying;
@@ -142,8 +113,12 @@ static void steady_link(const PsIslandTask *task, PsConstraintBlock *entry, doub
 void ps_island_steady(const PsIslandTask *task, double decay)
 {
     PsIsland *island = task->island;
-    for (size_t k = 0; k < island->bodies.count; k++)
-        steady_body(task, &island->bodies.items[k], decay);
+    double square_step = task->problem->step * task->problem->step;
+    for (size_t k = 0; k < island->bodies.count; k++) {
+        PsIslandBody *member = &island->bodies.items[k];
+        ps_body_steady(ps_task_body(task, member->index), square_step * member->stiffness, decay,
+                       &member->free.angular);
+    }
     for (size_t c = 0; c < island->constraints.count; c++)
         if (island->constraints.items[c].constraint->is_link)
             steady_link(task, &island->constraints.items[c], decay);
