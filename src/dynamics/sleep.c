@@ -5,10 +5,19 @@
 /* m/s and rad/s: a kinematic body slower than this stands still but for rounding. */
 #define STANDSTILL 1e-9
 
+typedef struct Neighbour {
+    uint32_t body, next;
+} Neighbour;
+
 typedef struct PsSleep {
     PsIndexArray parents;    /* by body: a forest with one tree for each island */
     PS_ARRAY(bool) restless; /* by root */
     bool none_asleep;        /* known for certain */
+
+    /* Each body's sleeping neighbours, listed once for all the changes between two steps. */
+    bool listed;
+    PsIndexArray first_neighbour; /* by body */
+    PS_ARRAY(Neighbour) neighbours;
 } PsSleep;
 
 PsStatus ps_sleep_create(PsSleep **sleep)
@@ -23,6 +32,8 @@ void ps_sleep_destroy(PsSleep *sleep)
         return;
     ps_array_free(&sleep->parents);
     ps_array_free(&sleep->restless);
+    ps_array_free(&sleep->first_neighbour);
+    ps_array_free(&sleep->neighbours);
     free(sleep);
 }
 
@@ -47,47 +58,53 @@ static bool may_have_sleepers(const PsWorld *world)
     return world->settings.sleep.enabled || !world->sleep->none_asleep;
 }
 
-/* The rest of their islands follow at the next collision pass. */
-static PsStatus wake_neighbours(PsWorld *world, uint32_t body)
+static PsStatus note_neighbours(PsWorld *world, const uint32_t pair[2])
 {
-    const PsContactList *contacts = ps_collision_contacts(world->collision);
-    for (size_t i = 0; i < contacts->count; i++) {
-        const uint32_t *pair = contacts->items[i]->bodies;
-        if (pair[0] == body || pair[1] == body)
-            PS_TRY(set_asleep(world, pair[pair[0] == body], false));
-    }
-    /* The world's list of constraints may be out of date here, but its joints are not. */
-    for (size_t i = 0; i < world->joints.count; i++) {
-        const PsJoint *joint = &world->joints.items[i];
-        if (joint->alive && (joint->bodies[0] == body || joint->bodies[1] == body))
-            PS_TRY(set_asleep(world, joint->bodies[joint->bodies[0] == body], false));
+    PsSleep *sleep = world->sleep;
+    for (int side = 0; side < 2; side++) {
+        if (!world->bodies.states.items[pair[side]].asleep)
+            continue;
+        uint32_t *first = &sleep->first_neighbour.items[pair[1 - side]];
+        PS_TRY(ps_array_push(&sleep->neighbours, (Neighbour){pair[side], *first}));
+        *first = (uint32_t)sleep->neighbours.count - 1;
     }
     return PS_OK;
 }
 
-static int compare_indices(const void *first, const void *second)
+static PsStatus list_neighbours(PsWorld *world)
 {
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    return (a > b) - (a < b);
+    PsSleep *sleep = world->sleep;
+    sleep->neighbours.count = 0;
+    PS_TRY(ps_array_resize(&sleep->first_neighbour, world->bodies.states.count));
+    for (size_t i = 0; i < sleep->first_neighbour.count; i++)
+        sleep->first_neighbour.items[i] = PS_NONE;
+    const PsContactList *contacts = ps_collision_contacts(world->collision);
+    for (size_t i = 0; i < contacts->count; i++)
+        PS_TRY(note_neighbours(world, contacts->items[i]->bodies));
+    /* The world's list of constraints may be out of date here, but its joints are not. */
+    for (size_t i = 0; i < world->joints.count; i++)
+        if (world->joints.items[i].alive)
+            PS_TRY(note_neighbours(world, world->joints.items[i].bodies));
+    sleep->listed = true;
+    return PS_OK;
 }
 
-static bool was_moving(const PsBodies *bodies, uint32_t body)
-{
-    return bodies->moving.count > 0 &&
-           bsearch(&body, bodies->moving.items, bodies->moving.count, sizeof body, compare_indices);
-}
-
+/* The rest of the islands follow at the next collision pass. */
 PsStatus ps_sleep_disturb(PsWorld *world, uint32_t body)
 {
+    PsSleep *sleep = world->sleep;
     world->bodies.records.items[body].rest_time = 0;
+    PS_TRY(set_asleep(world, body, false));
     if (body == PS_WORLD_BODY || world->frame == 0 || !may_have_sleepers(world))
         return PS_OK;
-    const PsBody *state = &world->bodies.states.items[body];
-    /* A body that was awake at the last step has no sleeping neighbours. */
-    if (ps_body_is_simulated(state) && was_moving(&world->bodies, body))
+    if (!sleep->listed)
+        PS_TRY(list_neighbours(world));
+    if (body >= sleep->first_neighbour.count)
         return PS_OK;
-    PS_TRY(set_asleep(world, body, false));
-    return wake_neighbours(world, body);
+    for (uint32_t i = sleep->first_neighbour.items[body]; i != PS_NONE;
+         i = sleep->neighbours.items[i].next)
+        PS_TRY(set_asleep(world, sleep->neighbours.items[i].body, false));
+    return PS_OK;
 }
 
 static uint32_t find_root(PsSleep *sleep, uint32_t body)
@@ -237,6 +254,7 @@ static bool time_rests(PsWorld *world, double needed)
 
 PsStatus ps_sleep_update(PsWorld *world)
 {
+    world->sleep->listed = false;
     double timestep = world->settings.timestep;
     double needed = ps_max(world->settings.sleep.time, timestep) - 1e-6 * timestep;
     if (!world->settings.sleep.enabled || !time_rests(world, needed))
