@@ -136,6 +136,16 @@ static inline void turn_extra(const ExtraSpin *extra, double time, PsQuat *turn,
     *precession = ps_unrotate(more, *precession);
 }
 
+/* Composing the two extra turns is accurate only while neither can be long. */
+static int count_pieces(const ExtraSpin *major, const ExtraSpin *minor, double turn_squared)
+{
+    const double longest_turn = 0.5, most_pieces = 256;
+    double square = turn_squared * major->share * major->share;
+    if (fabs(minor->share) <= EQUAL_MOMENTS || !(square > longest_turn * longest_turn))
+        return 1;
+    return (int)ps_min(ceil(sqrt(square) / longest_turn), most_pieces);
+}
+
 /* The energy splits into L^2 / 2 I_2 and one term for each of the other two axes, and each part's
  * motion is a plain rotation. Composing them keeps the momentum exactly, is exact when two moments
  * are equal, and is second order without drift in energy otherwise, however thin the body. */
@@ -154,13 +164,16 @@ static Rotation tumble(const PsBody *body, PsVec3 moments, PsVec3 spin, double s
                                (moments.z / moments.y - 1) * ps_dot(local, greatest.axis));
 
     PsQuat turn = ps_quat_from_rotation(ps_scale(precession, step));
-    turn_extra(minor, step / 2, &turn, &precession);
-    turn_extra(major, step, &turn, &precession);
-    turn_extra(minor, step / 2, &turn, &precession);
+    int pieces = count_pieces(major, minor, ps_length_squared(precession) * step * step);
+    for (int piece = 0; piece < pieces; piece++) {
+        turn_extra(minor, step / pieces / 2, &turn, &precession);
+        turn_extra(major, step / pieces, &turn, &precession);
+        turn_extra(minor, step / pieces / 2, &turn, &precession);
+    }
 
     local = ps_add_scaled(precession, least.axis, least.share * ps_dot(precession, least.axis));
     local = ps_add_scaled(local, greatest.axis, greatest.share * ps_dot(precession, greatest.axis));
-    PsQuat orientation = ps_quat_normalize(ps_quat_multiply(body->pose.orientation, turn));
+    PsQuat orientation = ps_quat_renormalize(ps_quat_multiply(body->pose.orientation, turn));
     return (Rotation){orientation, ps_rotate(orientation, local)};
 }
 

@@ -58,6 +58,13 @@ static inline PsQuat ps_quat_normalize(PsQuat q)
     return ps_quat(q.x * factor, q.y * factor, q.z * factor, q.w * factor);
 }
 
+/* For a quaternion that only rounding has taken off unit length: one Newton step is exact. */
+static inline PsQuat ps_quat_renormalize(PsQuat q)
+{
+    double factor = 1.5 - 0.5 * ps_quat_dot(q, q);
+    return ps_quat(q.x * factor, q.y * factor, q.z * factor, q.w * factor);
+}
+
 static inline PsVec3 ps_rotate(PsQuat q, PsVec3 v)
 {
     PsVec3 twice = ps_scale(ps_cross(ps_quat_vector(q), v), 2);
@@ -85,21 +92,23 @@ PsVec3 ps_quat_to_rotation(PsQuat q);
 static inline PsQuat ps_quat_from_rotation(PsVec3 rotation)
 {
     double square = ps_length_squared(rotation) / 4; /* of half the angle */
-    if (square > 0.004)
+    if (square > 0.05)
         return ps_quat_from_axis_angle(ps_normalize(rotation), ps_length(rotation));
-    /* Taylor series; the first terms left out are below the rounding error. */
-    double sine =
-        0.5 + square * (-1.0 / 12 +
-                        square * (1.0 / 240 + square * (-1.0 / 10080 + square * (1.0 / 725760))));
+    /* Taylor series, in pairs of terms; the first terms left out are below the rounding error. */
+    double fourth = square * square;
+    double sine = (0.5 - square * (1.0 / 12)) +
+                  fourth * ((1.0 / 240 - square * (1.0 / 10080)) +
+                            fourth * (1.0 / 725760 - square * (1.0 / 79833600)));
     double cosine =
-        1 + square * (-0.5 + square * (1.0 / 24 + square * (-1.0 / 720 + square * (1.0 / 40320))));
+        (1 - square * 0.5) + fourth * ((1.0 / 24 - square * (1.0 / 720)) +
+                                       fourth * (1.0 / 40320 - square * (1.0 / 3628800)));
     return ps_quat(rotation.x * sine, rotation.y * sine, rotation.z * sine, cosine);
 }
 
 /* Turns `q` further by a rotation vector in world axes. */
 static inline PsQuat ps_quat_turn(PsQuat q, PsVec3 rotation)
 {
-    return ps_quat_normalize(ps_quat_multiply(ps_quat_from_rotation(rotation), q));
+    return ps_quat_renormalize(ps_quat_multiply(ps_quat_from_rotation(rotation), q));
 }
 
 static inline PsPose ps_pose_identity(void)

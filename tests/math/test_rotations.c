@@ -5,7 +5,7 @@ TEST(series_and_trigonometry_agree)
 {
     uint64_t seed = 1;
     for (int i = 0; i < 200; i++) {
-        PsVec3 rotation = random_vector(&seed, 0.1);
+        PsVec3 rotation = random_vector(&seed, 0.3);
         PsQuat exact = ps_quat_from_axis_angle(ps_normalize(rotation), ps_length(rotation));
         for (int k = 0; k < 4; k++)
             assert_near(ps_quat_from_rotation(rotation).at[k], exact.at[k], 1e-15);

@@ -1,7 +1,7 @@
 """What the SIMD solver must get right beyond single contacts."""
 from math import hypot
 
-from harness import GRAVITY, ProgramTest
+from harness import GRAVITY, SCENES, ProgramTest
 
 GROUND = {"name": "ground", "type": "static", "shape": {"type": "plane"}}
 CUBE = {"type": "box", "size": [1, 1, 1]}
@@ -50,3 +50,17 @@ class IterativeTest(ProgramTest):
         first = self.simulate(scene, None, "--threads", 1).text
         self.assertEqual(self.simulate(scene, None, "--threads", 3).text, first)
         self.assertEqual(self.simulate(scene, env={"PHYSSIM_SIMD": "baseline"}).text, first)
+
+    def test_whirling_rod_gains_no_energy_from_the_ground(self):
+        rod = {"position": [0, 0.3, 0], "velocity": [0, -1, 0], "angular_velocity": [150, 40, 300],
+               "shape": {"type": "capsule", "radius": 0.02, "length": 0.4}}
+        energies = self.simulate({"world": {"duration": 1}, "bodies": [GROUND, rod]}).energies()
+        for before, after in zip(energies, energies[1:]):
+            self.assertLess(after, before + 1e-3 * energies[0])
+
+    def test_overloaded_chain_stretches_but_gains_no_energy(self):
+        run = self.simulate(SCENES / "heavy_chain.yaml", {
+            "solver.type": "iterative", "links": 20, "mass_ratio": 100, "output.every": 5},
+            status=1)
+        self.assertLess(max(run.energies()), 1)
+        self.assertLess(run.end["metrics"]["stretch"], 0.5)

@@ -1,5 +1,5 @@
 /* Gauss-Seidel sweeps over packed contacts. */
-#include "solver/iterative/contact_batch.h"
+#include "solver/iterative/contact_masses.h"
 
 #define EACH_POINT(k, first, count) _Pragma("GCC unroll 4") for (int k = (first); k < (count); k++)
 
@@ -71,12 +71,9 @@ PS_INLINE void push_sideways(const PsContactBatch *batch, const PsLanes impulses
     push(batch, ps_along_tangents(batch, impulses), &moment, ends);
 }
 
-static void carry(const PsBatchRun *run)
+/* Adds the effect of the impulses that the batch holds. */
+PS_INLINE void push_with_all(PsContactBatch *batch, PsLaneMotion ends[2])
 {
-    const PsSweep *sweep = run->context;
-    PsContactBatch *batch = run->data;
-    PsLaneMotion ends[2];
-    gather_ends(sweep->carried, batch, ends);
     PsLanes impulses[PS_MOST_CONTACT_POINTS] = {batch->points[0].impulse};
     for (int k = 1; k < batch->point_count; k++)
         impulses[k] = batch->points[k].impulse;
@@ -87,10 +84,53 @@ static void carry(const PsBatchRun *run)
         angular =
             ps_lanes3_add(angular, ps_along_tangents(batch, ps_rolling_lanes(batch)->impulses));
     turn(batch, angular, angular, ends);
+}
+
+static void carry(const PsBatchRun *run)
+{
+    const PsSweep *sweep = run->context;
+    PsLaneMotion ends[2];
+    gather_ends(sweep->carried, run->data, ends);
+    push_with_all(run->data, ends);
     scatter_ends(run, sweep->carried, ends);
 }
 
-PS_INLINE void measure_separations(PsContactBatch *batch, const PsSweep *sweep)
+PS_INLINE bool differ(PsLanes3 a, PsLanes3 b)
+{
+    PsLanes3 gap = ps_lanes3_subtract(a, b);
+    return ps_mask_any(ps_lanes_less(ps_lanes(0), ps_lanes_abs(gap.x) + ps_lanes_abs(gap.y) +
+                                                      ps_lanes_abs(gap.z)));
+}
+
+/* Takes up the bodies' present inertia, and redoes the warm start with it. Pushing a body that has
+ * turned far as if it had not would add energy. */
+static void follow_inertia(const PsBatchRun *run)
+{
+    const PsSweep *sweep = run->context;
+    PsContactBatch *batch = run->data;
+    PsLaneMass masses[2];
+    bool stale = false;
+    for (int side = 0; side < 2; side++) {
+        masses[side] = ps_gather_mass(sweep->masses, &batch->bodies[side]);
+        stale |= differ(masses[side].diagonal, batch->masses[side].diagonal) ||
+                 differ(masses[side].products, batch->masses[side].products);
+    }
+    if (!stale)
+        return;
+    PsLaneMotion before[2] = {0}, ends[2];
+    gather_ends(sweep->motions, batch, ends);
+    push_with_all(batch, before);
+    for (int side = 0; side < 2; side++) {
+        ps_lane_motion_add(&ends[side], &before[side], ps_lanes(-1));
+        batch->masses[side] = masses[side];
+    }
+    push_with_all(batch, ends);
+    scatter_ends(run, sweep->motions, ends);
+    ps_weigh_contacts(batch);
+}
+
+/* Gives true if a body has turned far. */
+PS_INLINE bool measure_separations(PsContactBatch *batch, const PsSweep *sweep)
 {
     PsLaneMotion moves[2];
     gather_ends(sweep->moves, batch, moves);
@@ -102,6 +142,9 @@ PS_INLINE void measure_separations(PsContactBatch *batch, const PsSweep *sweep)
         least = ps_lanes_min(least, point->separation);
     }
     batch->deep = ps_mask_any(ps_lanes_less(least, ps_lanes(-sweep->contact_slop)));
+    PsLanes turn_squared = ps_lanes_max(ps_lanes3_dot(moves[0].angular, moves[0].angular),
+                                        ps_lanes3_dot(moves[1].angular, moves[1].angular));
+    return ps_mask_any(ps_lanes_less(ps_lanes(PS_FAR_TURN * PS_FAR_TURN), turn_squared));
 }
 
 PS_INLINE PsLanes correctable_depth(const PsPointLanes *point, const PsSweep *sweep)
@@ -111,10 +154,12 @@ PS_INLINE PsLanes correctable_depth(const PsPointLanes *point, const PsSweep *sw
 }
 
 /* Before the drift a gap may close but no further. After it only points that touch hold. */
-PS_INLINE void aim(PsContactBatch *batch, const PsSweep *sweep)
+PS_INLINE void aim(const PsBatchRun *run)
 {
-    if (sweep->poses_moved)
-        measure_separations(batch, sweep);
+    const PsSweep *sweep = run->context;
+    PsContactBatch *batch = run->data;
+    if (sweep->poses_moved && measure_separations(batch, sweep))
+        follow_inertia(run);
     for (int k = 0; k < batch->point_count; k++) {
         PsPointLanes *point = &batch->points[k];
         PsLanes parting = ps_lanes_min(correctable_depth(point, sweep) * sweep->parting_rate,
@@ -306,7 +351,7 @@ static void solve(const PsBatchRun *run)
     const PsSweep *sweep = run->context;
     PsContactBatch *batch = run->data;
     if (sweep->aiming)
-        aim(batch, sweep);
+        aim(run);
     BY_POINT_COUNT(solve_with, run, batch->point_count);
     if (sweep->ending)
         add_to_totals(batch);

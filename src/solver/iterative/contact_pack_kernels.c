@@ -1,5 +1,5 @@
 /* Contacts into lanes after a collision pass, and their impulses back out before the next. */
-#include "solver/iterative/contact_batch.h"
+#include "solver/iterative/contact_masses.h"
 
 /* A point this much farther off than the nearest, in m, has no say in where friction acts. */
 static const float FRICTION_REACH = 0.002F;
@@ -57,39 +57,12 @@ PS_INLINE PsLever make_lever(const PsLanes3 arms[2], PsLanes3 direction)
     return (PsLever){{ps_lanes3_cross(arms[0], direction), ps_lanes3_cross(arms[1], direction)}};
 }
 
-/* What a unit impulse along a lever does to the relative velocity and to each spin. */
-typedef struct Response {
-    PsLanes3 linear, spins[2];
-} Response;
-
-PS_INLINE Response respond(const PsContactBatch *batch, const PsLever *lever, PsLanes3 direction)
-{
-    const PsLaneMass *masses = batch->masses;
-    PsLanes3 inverse_mass = ps_lanes3_add(masses[0].inverse_mass, masses[1].inverse_mass);
-    return (Response){
-        ps_lanes3_multiply(inverse_mass, direction),
-        {ps_lane_spin(&masses[0], lever->moments[0]), ps_lane_spin(&masses[1], lever->moments[1])}};
-}
-
-PS_INLINE PsLanes speed_along(const PsLever *lever, PsLanes3 direction, const Response *response)
-{
-    return ps_lanes3_dot(direction, response->linear) +
-           ps_lanes3_dot(lever->moments[0], response->spins[0]) +
-           ps_lanes3_dot(lever->moments[1], response->spins[1]);
-}
-
 PS_INLINE void prepare_points(PsContactBatch *batch, const Geometry *geometry, const PsSweep *sweep)
 {
     batch->deep = false;
     for (int k = 0; k < batch->point_count; k++) {
         PsPointLanes *point = &batch->points[k];
         point->lever = make_lever(geometry->arms[k], batch->normal);
-        Response response = respond(batch, &point->lever, batch->normal);
-        for (int earlier = 0; earlier < k; earlier++)
-            point->couplings[earlier] =
-                speed_along(&batch->points[earlier].lever, batch->normal, &response);
-        point->mobility = speed_along(&point->lever, batch->normal, &response);
-        point->mass = ps_lanes_inverse(point->mobility);
         point->separation = point->found_separation;
         point->total = ps_lanes(0);
         batch->deep |=
@@ -133,29 +106,12 @@ PS_INLINE void prepare_sliding(PsContactBatch *batch, const Geometry *geometry)
     find_tangents(batch->normal, batch->tangents);
     const PsLanes3 *tangents = batch->tangents;
     PsLever *levers = batch->sliding;
-    Response responses[2];
     for (int t = 0; t < 2; t++) {
         levers[t] = make_lever(center, tangents[t]);
-        responses[t] = respond(batch, &levers[t], tangents[t]);
         batch->surface_speeds[t] = ps_lanes3_dot(geometry->surface_velocity, tangents[t]);
         batch->sliding_impulses[t] = ps_lanes3_dot(geometry->friction_impulse, tangents[t]);
         batch->sliding_totals[t] = ps_lanes(0);
     }
-    PsLanes first = speed_along(&levers[0], tangents[0], &responses[0]);
-    PsLanes mixed = speed_along(&levers[0], tangents[0], &responses[1]);
-    PsLanes second = speed_along(&levers[1], tangents[1], &responses[1]);
-    /* Scaled by the larger eigenvalue, so that no product of masses leaves the range of a float. */
-    PsLanes per_trace = ps_lanes_inverse(first + second);
-    PsLanes half_gap = (first - second) * per_trace * 0.5F, skew = mixed * per_trace;
-    PsLanes even = per_trace / (0.5F + ps_lanes_sqrt(half_gap * half_gap + skew * skew));
-    first *= even, mixed *= even, second *= even;
-    PsLanes determinant = first * second - mixed * mixed;
-    PsMask regular = ps_lanes_less(ps_lanes(1e-4F), determinant); /* locks can make it singular */
-    PsLanes factor = even / determinant;
-    batch->even_mass = even;
-    batch->block_masses[0] = ps_lanes_select(regular, second * factor, even);
-    batch->block_masses[1] = ps_lanes_select(regular, -mixed * factor, ps_lanes(0));
-    batch->block_masses[2] = ps_lanes_select(regular, first * factor, even);
 }
 
 PS_INLINE void choose_friction(PsContactBatch *batch, const Geometry *geometry,
@@ -176,31 +132,18 @@ PS_INLINE void choose_friction(PsContactBatch *batch, const Geometry *geometry,
     batch->friction = ps_lanes_select(stuck, geometry->static_friction, batch->friction);
 }
 
-/* The relative spin about one axis that a unit angular impulse about another makes. */
-PS_INLINE PsLanes turning_mobility(const PsContactBatch *batch, PsLanes3 first, PsLanes3 second)
-{
-    return ps_lanes3_dot(first, ps_lanes3_add(ps_lane_spin(&batch->masses[0], second),
-                                              ps_lane_spin(&batch->masses[1], second)));
-}
-
 PS_INLINE void prepare_turning(PsContactBatch *batch, const Geometry *geometry)
 {
-    batch->twist_mass = batch->twist_impulse = ps_lanes(0);
+    batch->twist_impulse = ps_lanes(0);
     if (batch->point_count == 1)
         return;
-    batch->twist_mass = ps_lanes_inverse(turning_mobility(batch, batch->normal, batch->normal));
     batch->twist_impulse = ps_lanes3_dot(geometry->angular_impulse, batch->normal);
     if (!batch->rolls)
         return;
     PsRollingLanes *rolling = ps_rolling_lanes(batch);
-    const PsLanes3 *tangents = batch->tangents;
-    PsLanes larger = ps_lanes_max(turning_mobility(batch, tangents[0], tangents[0]),
-                                  turning_mobility(batch, tangents[1], tangents[1]));
-    rolling->mass =
-        ps_lanes_inverse(larger + ps_lanes_abs(turning_mobility(batch, tangents[0], tangents[1])));
     rolling->friction = geometry->rolling_friction;
     for (int t = 0; t < 2; t++)
-        rolling->impulses[t] = ps_lanes3_dot(geometry->angular_impulse, tangents[t]);
+        rolling->impulses[t] = ps_lanes3_dot(geometry->angular_impulse, batch->tangents[t]);
 }
 
 static void pack(const PsBatchRun *run)
@@ -222,6 +165,7 @@ static void pack(const PsBatchRun *run)
     prepare_sliding(batch, &geometry);
     choose_friction(batch, &geometry, sweep);
     prepare_turning(batch, &geometry);
+    ps_weigh_contacts(batch);
 }
 
 /* Each point is reported with friction in proportion to the load that it bore. */

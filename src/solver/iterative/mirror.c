@@ -41,7 +41,7 @@ static inline PsPackedMass pack_mass(const PsBody *body)
 static inline void copy_pose(const PsMirror *mirror, uint32_t index, const PsBody *body)
 {
     mirror->sweep.moves[index] = (PsPackedMotion){ps_quad(body->travel), ps_quad(body->turn)};
-    if (mirror->follows_masses)
+    if (mirror->follows_masses || ps_length_squared(body->turn) > PS_FAR_TURN * PS_FAR_TURN)
         mirror->sweep.masses[index] = pack_mass(body);
 }
 

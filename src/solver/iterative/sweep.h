@@ -8,6 +8,9 @@
 #include "solver/iterative/schedule.h"
 #include "solver/problem.h"
 
+/* Contacts keep a body's inertia as packed until it has turned this far, in rad. */
+#define PS_FAR_TURN 0.15F
+
 /* A velocity, or a displacement and a rotation. */
 typedef struct PsPackedMotion {
     PsQuad linear, angular;
