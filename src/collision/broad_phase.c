@@ -204,6 +204,25 @@ PsStatus ps_broad_phase_update(PsCollision *collision, const PsBodies *bodies, P
     return PS_OK;
 }
 
+void ps_broad_phase_drop_removed(PsCollision *collision)
+{
+    if (!collision->has_removed_pairs)
+        return;
+    const PsProxy *proxies = collision->proxies.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < collision->pairs.count; i++) {
+        PsProxyPair *pair = &collision->pairs.items[i];
+        if ((proxies[pair->colliders[0]].flags | proxies[pair->colliders[1]].flags) &
+            PS_PROXY_REMOVED)
+            ps_patches_release(collision, pair);
+        else
+            collision->pairs.items[kept++] = *pair;
+    }
+    collision->pairs.count = kept;
+    collision->has_removed_pairs = false;
+    (void)ps_patches_list_contacts(collision); /* a list that shrinks cannot fail */
+}
+
 size_t ps_broad_phase_find(const PsCollision *collision, uint64_t key)
 {
     size_t low = 0, high = collision->pairs.count;

@@ -117,6 +117,7 @@ PsStatus ps_colliders_lay_out(PsCollision *collision, const PsBodies *bodies)
 {
     if (!collision->layout_stale)
         return PS_OK;
+    ps_broad_phase_drop_removed(collision);
     size_t old_count = collision->colliders.count, count = 0;
     for (size_t body = 0; body < bodies->states.count; body++)
         count += wanted_colliders(bodies, body);

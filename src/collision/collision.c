@@ -57,17 +57,10 @@ static void drop_colliders(PsCollision *collision, uint32_t body)
     uint32_t count = collider_count(collision, body);
     if (count == 0)
         return;
-    uint32_t first = collision->tracked.items[body].first;
-    size_t kept = 0;
-    for (size_t i = 0; i < collision->pairs.count; i++) {
-        PsProxyPair *pair = &collision->pairs.items[i];
-        if (pair->colliders[0] - first < count || pair->colliders[1] - first < count)
-            ps_patches_release(collision, pair);
-        else
-            collision->pairs.items[kept++] = *pair;
-    }
-    collision->pairs.count = kept;
-    (void)ps_patches_list_contacts(collision); /* a list that shrinks cannot fail */
+    for (uint32_t k = 0; k < count; k++)
+        collision->proxies.items[collision->tracked.items[body].first + k].flags |=
+            PS_PROXY_REMOVED;
+    collision->has_removed_pairs = true;
     collision->tracked.items[body].count = 0;
     collision->layout_stale = true;
 }
@@ -142,8 +135,9 @@ PsStatus ps_collision_update(PsCollision *collision, PsBodies *bodies, const PsC
     return ps_patches_list_contacts(collision);
 }
 
-const PsContactList *ps_collision_contacts(const PsCollision *collision)
+const PsContactList *ps_collision_contacts(PsCollision *collision)
 {
+    ps_broad_phase_drop_removed(collision);
     return &collision->contacts;
 }
 

@@ -37,7 +37,7 @@ PsStatus ps_collision_update(PsCollision *collision, PsBodies *bodies, const PsC
 
 /* Those with at least one point, sleeping ones included, in an order that no thread count changes.
  * The pointers hold until the next update or change. */
-const PsContactList *ps_collision_contacts(const PsCollision *collision);
+const PsContactList *ps_collision_contacts(PsCollision *collision);
 
 /* False when no contact has restitution or is violent. */
 bool ps_collision_has_impacts(const PsCollision *collision);

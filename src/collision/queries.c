@@ -132,7 +132,8 @@ static void probe_collider(void *context, uint32_t index)
     Probe *probe = context;
     const PsCollision *collision = probe->collision;
     const PsProxy *other = &collision->proxies.items[index];
-    if (other->flags & PS_PROXY_SENSOR || !ps_boxes_overlap(&other->reach, &probe->box) ||
+    if (other->flags & (PS_PROXY_SENSOR | PS_PROXY_REMOVED) ||
+        !ps_boxes_overlap(&other->reach, &probe->box) ||
         !ps_colliders_may_meet(collision, probe->bodies, &collision->proxies.items[probe->collider],
                                other))
         return;

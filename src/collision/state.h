@@ -24,6 +24,7 @@ enum {
     PS_PROXY_SEARCH = 1 << 9,  /* its pairs must be found again */
     PS_PROXY_PARTS = 1 << 10,  /* see ps_geometry_has_parts */
     PS_PROXY_BOUNCY = 1 << 11,
+    PS_PROXY_REMOVED = 1 << 12,
 };
 
 /* The part of a collider that settles most of its pairs, in the size of one cache line. */
@@ -122,6 +123,7 @@ struct PsCollision {
     PsExclusions exclusions;
     bool layout_stale; /* bodies have come or gone since the colliders were laid out */
     bool trees_stale;
+    bool has_removed_pairs;
     bool changed;                      /* some collider is not where its reach says */
     bool has_sensors, has_restitution; /* or has had */
     double tolerance;                  /* of the last pass */
@@ -181,6 +183,9 @@ PsStatus ps_broad_phase_build_trees(PsCollision *collision);
 
 /* Makes `pairs` those whose padded boxes overlap. */
 PsStatus ps_broad_phase_update(PsCollision *collision, const PsBodies *bodies, PsPool *pool);
+
+/* Drops the pairs of all the colliders removed since the last call, in one sweep. */
+void ps_broad_phase_drop_removed(PsCollision *collision);
 
 PsStatus ps_sort_keys(PsKeyArray *keys, PsKeyArray *spare);
 

@@ -119,6 +119,7 @@ PsStatus ps_collision_report_touches(PsCollision *collision, const PsBodies *bod
         PS_TRY(listener(context, &collision->ended_touches.items[i], false));
     collision->ended_touches.count = 0;
 
+    ps_broad_phase_drop_removed(collision);
     PS_TRY(list_touches(collision, bodies, with_solids));
     PsTouchArray old = collision->touches, now = collision->spare_touches;
     for (size_t i = 0, k = 0; i < old.count || k < now.count;) {
