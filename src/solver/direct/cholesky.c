@@ -18,6 +18,9 @@
     case 3:                                                                                        \
         function(3, __VA_ARGS__);                                                                  \
         break;                                                                                     \
+    case 4:                                                                                        \
+        function(4, __VA_ARGS__);                                                                  \
+        break;                                                                                     \
     case 5:                                                                                        \
         function(5, __VA_ARGS__);                                                                  \
         break;                                                                                     \
@@ -31,6 +34,33 @@
 /* Below this many columns the calls into the library cost more than they save. */
 enum { LEAST_LAPACK_WIDTH = 24 };
 
+/* Up to this width, numbers just stored one by one are not loaded in pairs, which would stall. */
+enum { NARROW = 6 };
+
+/* These two act on `count` entries, at least one for the first, of a row of a panel. */
+PS_SPECIALIZED double dot(uint32_t width, uint32_t count, const double *a, const double *b)
+{
+    if (width > NARROW)
+        return ps_dot_product(count, a, b);
+    double sum = a[0] * b[0];
+    PS_UNROLLED
+    for (uint32_t k = 1; k < count; k++)
+        sum += a[k] * b[k];
+    return sum;
+}
+
+PS_SPECIALIZED void subtract(uint32_t width, uint32_t count, double factor, const double *row,
+                             double *vector)
+{
+    if (width > NARROW) {
+        ps_subtract_scaled(count, vector, factor, row, vector);
+        return;
+    }
+    PS_UNROLLED
+    for (uint32_t k = 0; k < count; k++)
+        vector[k] -= factor * row[k];
+}
+
 /* Turns the first `count` entries of a row into those of L, and gives those of L D in `scaled`. */
 PS_SPECIALIZED void eliminate_row(uint32_t width, uint32_t count, const double *square,
                                   const double *restrict inverse_pivots, double *row,
@@ -38,10 +68,7 @@ PS_SPECIALIZED void eliminate_row(uint32_t width, uint32_t count, const double *
 {
     PS_UNROLLED
     for (uint32_t j = 0; j < count; j++) {
-        double entry = row[j];
-        PS_UNROLLED
-        for (uint32_t k = 0; k < j; k++)
-            entry -= scaled[k] * square[j * width + k];
+        double entry = j ? row[j] - dot(width, j, scaled, &square[j * width]) : row[j];
         scaled[j] = entry;
         row[j] = entry * inverse_pivots[j];
     }
@@ -54,10 +81,7 @@ PS_SPECIALIZED void factorize_square(uint32_t width, double *square, const doubl
     for (uint32_t i = 0; i < width; i++) {
         double *row = &square[i * width];
         eliminate_row(width, i, square, inverse_pivots, row, scaled);
-        double pivot = row[i];
-        PS_UNROLLED
-        for (uint32_t k = 0; k < i; k++)
-            pivot -= scaled[k] * row[k];
+        double pivot = i ? row[i] - dot(width, i, scaled, row) : row[i];
         inverse_pivots[i] = 1 / ps_max(pivot, least_pivots[i]);
     }
 }
@@ -77,7 +101,7 @@ PS_SPECIALIZED void update_later_panels(uint32_t width, PsCholesky *factor, cons
             size_t end = i < update.end ? i + 1 : update.end;
             for (size_t j = update.begin; j < end; j++)
                 row[places[j - update.begin]] -=
-                    width ? ps_dot_product(width, &lower[i * width], &scaled[j * width])
+                    width ? dot(width, width, &lower[i * width], &scaled[j * width])
                           : scaled[i * panel->height + j];
         }
     }
@@ -119,45 +143,36 @@ void ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots, PsBac
     }
 }
 
+/* A narrow panel's unknowns are worked on in `local`, which the compiler keeps in registers. */
 PS_SPECIALIZED void substitute_forward(uint32_t width, const PsCholesky *factor,
                                        const PsPanel *panel, double *vector)
 {
-    const double *restrict square = &factor->values.items[panel->values];
-    const double *restrict lower = &square[width * width];
-    double *restrict own = &vector[panel->first];
-    PS_UNROLLED
-    for (uint32_t i = 1; i < width; i++) {
-        double entry = own[i];
-        PS_UNROLLED
-        for (uint32_t k = 0; k < i; k++)
-            entry -= square[i * width + k] * own[k];
-        own[i] = entry;
-    }
+    const double *square = &factor->values.items[panel->values], *lower = &square[width * width];
     const uint32_t *rows = &factor->rows.items[panel->rows];
+    double local[NARROW], *place = &vector[panel->first], *own = width <= NARROW ? local : place;
+    PS_UNROLLED
+    for (uint32_t i = 0; i < width; i++)
+        place[i] = own[i] = i ? place[i] - dot(width, i, &square[i * width], own) : place[i];
     for (size_t i = 0, height = panel->height; i < height; i++)
-        vector[rows[i]] -= ps_dot_product(width, &lower[i * width], own);
+        vector[rows[i]] -= dot(width, width, &lower[i * width], own);
 }
 
 PS_SPECIALIZED void substitute_back(uint32_t width, const PsCholesky *factor, const PsPanel *panel,
                                     double *vector)
 {
-    const double *restrict square = &factor->values.items[panel->values];
-    const double *restrict lower = &square[width * width];
-    const double *restrict inverse_pivots = &factor->inverse_pivots.items[panel->first];
-    double *restrict own = &vector[panel->first];
+    const double *square = &factor->values.items[panel->values], *lower = &square[width * width];
+    const double *inverse_pivots = &factor->inverse_pivots.items[panel->first];
+    const uint32_t *rows = &factor->rows.items[panel->rows];
+    double local[NARROW], *place = &vector[panel->first], *own = width <= NARROW ? local : place;
     PS_UNROLLED
     for (uint32_t k = 0; k < width; k++)
-        own[k] *= inverse_pivots[k];
-    for (size_t i = panel->height; i-- > 0;) {
-        double known = vector[factor->rows.items[panel->rows + i]];
-        ps_subtract_scaled(width, own, known, &lower[i * width], own);
-    }
+        own[k] = place[k] * inverse_pivots[k];
+    for (size_t i = panel->height; i-- > 0;)
+        subtract(width, width, vector[rows[i]], &lower[i * width], own);
     PS_UNROLLED
-    for (uint32_t i = width - 1; i > 0; i--) {
-        double known = own[i];
-        PS_UNROLLED
-        for (uint32_t k = 0; k < i; k++)
-            own[k] -= square[i * width + k] * known;
+    for (uint32_t done = 0; done < width; done++) {
+        uint32_t i = width - 1 - done;
+        subtract(width, i, place[i] = own[i], &square[i * width], own);
     }
 }
 

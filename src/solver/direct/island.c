@@ -6,6 +6,10 @@
 #define SOFTENING 30
 #define MOST_SOFTNESS 0.1
 
+/* Softness fades as added inertia does, but above this level at this rate, in 1/s. */
+#define NOTICEABLE_SOFTNESS 1e-6
+#define QUICK_FADING 30
+
 /* In stabilizing, softness only shortens the step toward the answer, so much more is used. */
 #define STABILIZING_FACTOR 1e3
 
@@ -80,13 +84,14 @@ static PsStatus fall_back(const PsIslandTask *task, double *softness, PsIslandOu
     return PS_OK;
 }
 
-static void recall_softness(PsIsland *island, double decay)
+static void recall_softness(PsIsland *island, double elapsed)
 {
     island->softness = 0;
     for (size_t k = 0; k < island->constraints.count; k++)
         island->softness =
             ps_max(island->softness, island->constraints.items[k].constraint->steadying.softness);
-    island->softness *= decay;
+    double rate = island->softness > NOTICEABLE_SOFTNESS ? QUICK_FADING : PS_STEADYING_DECAY;
+    island->softness /= 1 + rate * elapsed;
     if (island->softness < FIRST_SOFTNESS / SOFTENING)
         island->softness = 0;
 }
@@ -98,9 +103,9 @@ PsStatus ps_island_warm_start(const PsIslandTask *task)
     PsIsland *island = task->island;
     for (size_t k = 0; k < island->constraints.count; k++)
         island->constraints.items[k].spin_scale = 1;
-    double decay = 1 / (1 + PS_STEADYING_DECAY * task->problem->step);
+
     /* Both fade before the velocity phase, whose factors then serve the next position phase. */
-    recall_softness(island, task->phase == PS_PHASE_VELOCITY ? decay : 1);
+    recall_softness(island, task->phase == PS_PHASE_VELOCITY ? task->problem->step : 0);
     if (task->phase == PS_PHASE_POSITION) {
         for (size_t k = 0; k < island->bodies.count; k++)
             island->bodies.items[k].unkicked =
@@ -108,7 +113,7 @@ PsStatus ps_island_warm_start(const PsIslandTask *task)
     }
     load_velocities(task);
     if (task->phase == PS_PHASE_VELOCITY)
-        ps_island_steady(task, decay);
+        ps_island_steady(task, 1 / (1 + PS_STEADYING_DECAY * task->problem->step));
     ps_island_gather(task);
     if (!island->has_bridges)
         return PS_OK;

@@ -29,6 +29,9 @@
 #define CONTACT_LEEWAY 20
 #define FAILED_BOUNDED_SPEED 0.05
 
+/* Passes that leave a joint off by this much, in m/s, have lost their way. */
+#define RUNAWAY_SPEED 1e4
+
 /* Passes that gain nothing are given up within this factor of the tolerance. */
 #define NEARLY_THERE 8
 
@@ -234,7 +237,8 @@ static bool judge(Attempt *attempt, Score now, int pass)
     double asked = pass < STRICT_PASSES ? attempt->tolerance / (1 << (2 * (STRICT_PASSES - pass)))
                                         : attempt->tolerance;
     return (now.worst <= 1 && now.bounded <= ps_max(asked, FINEST_TOLERANCE)) ||
-           now.worst == INFINITY || (bounds_are_met && attempt->idle_passes >= MOST_IDLE_PASSES);
+           !(now.equations < RUNAWAY_SPEED) ||
+           (bounds_are_met && attempt->idle_passes >= MOST_IDLE_PASSES);
 }
 
 /* A retuning costs a factorisation and the mixing's history, so it is done ever more rarely, and

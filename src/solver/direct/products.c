@@ -7,6 +7,9 @@
 /* A row whose J M^-1 J^T is below this share of its bodies' inverse mass is rounding noise. */
 #define VOID_WEIGHT 1e-20
 
+/* Only a run that has diverged gets this far, and the step will say so. */
+#define HUGE_WEIGHT 1e200
+
 #define FOR_SHAPE(block, function, ...)                                                            \
     if ((block)->body_count != 2)                                                                  \
         function((block)->body_count, (block)->row_count, __VA_ARGS__);                            \
@@ -49,7 +52,8 @@ PS_SPECIALIZED void find_block_responses(uint32_t body_count, uint32_t row_count
             halves += ps_six_products(six, ps_six_at(jacobian));
             ps_six_store(response, six);
         }
-        weights[i] = halves[0] + halves[1] < least ? 0 : halves[0] + halves[1];
+        double weight = halves[0] + halves[1];
+        weights[i] = weight > least && weight > 0 && weight < HUGE_WEIGHT ? weight : 0;
     }
 }
 

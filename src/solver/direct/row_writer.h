@@ -11,10 +11,11 @@ typedef struct PsRowWriter {
     PsRowBlock *block;
     PsIslandRow *row;
     PsJacobian *jacobian;
-    /* For each body, its velocity if it is not the island's, or else null. */
-    const PsVelocity *carriers[PS_MOST_CONSTRAINT_BODIES];
+    const PsIslandTask *task;
+    const uint32_t *bodies;
     int body_count;
     uint32_t row_count;
+    bool has_carriers; /* some of the bodies are not the island's */
     bool differs;
 } PsRowWriter;
 
@@ -46,7 +47,8 @@ static inline void ps_store_index(PsRowWriter *writer, uint32_t *place, uint32_t
 static inline void ps_open_block(PsRowWriter *writer, const PsIslandTask *task, PsRowBlock *block,
                                  const uint32_t *bodies, int body_count)
 {
-    static const PsVelocity still = {0};
+    writer->task = task;
+    writer->bodies = bodies;
     PsIsland *island = writer->island = task->island;
     writer->block = block;
     writer->row = &island->rows.items[island->row_count];
@@ -57,28 +59,40 @@ static inline void ps_open_block(PsRowWriter *writer, const PsIslandTask *task, 
     uint32_t own_count = 0;
     for (int k = 0; k < body_count; k++) {
         uint32_t slot = task->slots[bodies[k]];
-        writer->carriers[k] = NULL;
+
         if (slot != PS_NONE)
             ps_store_index(writer, &block->bodies[own_count++], slot);
-        else
-            writer->carriers[k] = task->phase == PS_PHASE_STABILIZE
-                                      ? &still
-                                      : &ps_task_body(task, bodies[k])->velocity;
     }
+    writer->has_carriers = own_count < (uint32_t)body_count;
     ps_store_index(writer, &block->body_count, own_count);
     ps_store_index(writer, &block->first_row, island->row_count);
     ps_store_index(writer, &block->first_jacobian, island->jacobian_count);
+}
+
+/* Gives the motion that the bodies outside the island make. */
+PS_SPECIALIZED double ps_write_any_jacobians(PsRowWriter *writer, const PsJacobian *jacobians)
+{
+    const PsIslandTask *task = writer->task;
+    double carried = 0;
+    for (int k = 0; k < writer->body_count; k++) {
+        if (task->slots[writer->bodies[k]] != PS_NONE)
+            writer->differs |= ps_store_numbers(6, writer->jacobian++, &jacobians[k]);
+        else if (task->phase != PS_PHASE_STABILIZE)
+            carried +=
+                ps_jacobian_dot(&jacobians[k], &ps_task_body(task, writer->bodies[k])->velocity);
+    }
+    return carried;
 }
 
 /* Takes one gradient for each of the block's bodies. The row starts as a bare equation. */
 PS_SPECIALIZED PsIslandRow *ps_write_row(PsRowWriter *writer, const PsJacobian *jacobians)
 {
     double carried = 0;
-    for (int k = 0; k < writer->body_count; k++) {
-        if (writer->carriers[k])
-            carried += ps_jacobian_dot(&jacobians[k], writer->carriers[k]);
-        else
-            writer->differs |= ps_store_numbers(6, writer->jacobian++, &jacobians[k]);
+    if (writer->body_count == 2 && !writer->has_carriers) {
+        writer->differs |= ps_store_numbers(12, writer->jacobian, jacobians);
+        writer->jacobian += 2;
+    } else {
+        carried = ps_write_any_jacobians(writer, jacobians);
     }
     writer->row_count++;
     PsIslandRow *row = writer->row++;
