@@ -120,11 +120,13 @@ void ps_bodies_remove(PsBodies *bodies, uint32_t index)
 PsStatus ps_bodies_list_moving(PsBodies *bodies)
 {
     PS_TRY(ps_array_reserve(&bodies->moving, bodies->states.count));
-    bodies->moving.count = 0;
+    bodies->moving.count = bodies->kinematic.count = 0;
     for (uint32_t i = 0; i < bodies->states.count; i++) {
         const PsBody *body = &bodies->states.items[i];
         if (body->type != PS_STATIC && !body->asleep)
             bodies->moving.items[bodies->moving.count++] = i;
+        if (body->type == PS_KINEMATIC)
+            PS_TRY(ps_array_push(&bodies->kinematic, i));
     }
     return PS_OK;
 }
@@ -137,6 +139,7 @@ void ps_bodies_free(PsBodies *bodies)
     ps_array_free(&bodies->records);
     ps_array_free(&bodies->free_slots);
     ps_array_free(&bodies->moving);
+    ps_array_free(&bodies->kinematic);
 }
 
 PsPose ps_bodies_frame(const PsBodies *bodies, uint32_t index)

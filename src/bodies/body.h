@@ -47,7 +47,8 @@ typedef struct PsBodies {
     PS_ARRAY(PsBody) states;
     PS_ARRAY(PsBodyRecord) records;
     PsIndexArray free_slots;
-    PsIndexArray moving; /* kinematic and awake dynamic bodies, rising; made anew each frame */
+    PsIndexArray moving;    /* kinematic and awake dynamic bodies, rising; made anew each frame */
+    PsIndexArray kinematic; /* those of them that are kinematic */
 } PsBodies;
 
 PsStatus ps_bodies_add(PsBodies *bodies, const PsBodyDef *def, uint32_t *index);

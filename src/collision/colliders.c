@@ -169,7 +169,7 @@ double ps_collider_arc(const PsCollider *collider, PsVec3 turn)
     return arc + ps_length(ps_cross(turn, ps_rotate(body, collider->local.position)));
 }
 
-static PsBounds widen(PsBounds bounds, double margin, PsVec3 travel)
+static inline PsBounds widen(PsBounds bounds, double margin, PsVec3 travel)
 {
     PsVec3 zero = ps_vec3(0, 0, 0), all = ps_vec3(margin, margin, margin);
     return (PsBounds){ps_add(ps_subtract(bounds.low, all), ps_lesser(travel, zero)),
@@ -211,7 +211,15 @@ static void set_boxes(PsProxy *proxy, PsCollider *collider, const PsBody *body,
     proxy->flags |= PS_PROXY_SEARCH;
 }
 
-static void place(PsProxy *proxy, PsCollider *collider, const PsBody *body, double duration)
+/* A sphere about the centre of mass, such as a particle, need not turn at all. */
+static void place_centered_sphere(PsProxy *proxy, PsCollider *collider, const PsBody *body)
+{
+    proxy->moved = to_float(ps_distance(collider->pose.position, body->pose.position));
+    proxy->spin = 0;
+    collider->pose.position = body->pose.position;
+}
+
+static void place_any(PsProxy *proxy, PsCollider *collider, const PsBody *body, double duration)
 {
     PsPose before = collider->pose;
     collider->pose = ps_pose_compose(body->pose, collider->local);
@@ -225,6 +233,14 @@ static void place(PsProxy *proxy, PsCollider *collider, const PsBody *body, doub
     if (spin > collider->radius)
         spin = ps_min(spin, 2 * (ps_length(collider->local.position) + collider->radius));
     proxy->spin = to_float(spin);
+}
+
+static void place(PsProxy *proxy, PsCollider *collider, const PsBody *body, double duration)
+{
+    if (collider->geometry.type == PS_SPHERE && ps_is_zero(collider->local.position))
+        place_centered_sphere(proxy, collider, body);
+    else
+        place_any(proxy, collider, body, duration);
     proxy->distance = to_float(ps_length(body->velocity.linear) * duration);
     for (int k = 0; k < 3; k++)
         proxy->travel[k] = to_float(body->velocity.linear.at[k] * duration);
@@ -232,9 +248,31 @@ static void place(PsProxy *proxy, PsCollider *collider, const PsBody *body, doub
 
 typedef struct Placing {
     PsCollision *collision;
-    const PsBody *bodies;
+    PsBodies *bodies;
     const PsCollisionPass *pass;
 } Placing;
+
+static void forget_motion(PsBody *body)
+{
+    body->travel = body->turn = ps_vec3(0, 0, 0);
+}
+
+static void plan_range(void *context, size_t begin, size_t end, int worker)
+{
+    (void)worker;
+    const Placing *placing = context;
+    PsProxy *proxies = placing->collision->proxies.items;
+    for (size_t i = begin; i < end; i++) {
+        uint32_t index = placing->bodies->moving.items[i];
+        PsBody *body = &placing->bodies->states.items[index];
+        PsTrackedBody *tracked = &placing->collision->tracked.items[index];
+        forget_motion(body);
+        tracked->is_unsure = false;
+        tracked->planned = ps_scale(body->velocity.linear, placing->pass->duration);
+        for (uint32_t k = 0; k < tracked->count; k++)
+            proxies[tracked->first + k].flags |= PS_PROXY_MOVING | PS_PROXY_ACTIVE;
+    }
+}
 
 static void place_range(void *context, size_t begin, size_t end, int worker)
 {
@@ -243,21 +281,20 @@ static void place_range(void *context, size_t begin, size_t end, int worker)
     for (size_t i = begin; i < end; i++) {
         PsProxy *proxy = &placing->collision->proxies.items[i];
         PsCollider *collider = &placing->collision->colliders.items[i];
+        const PsBody *body = &placing->bodies->states.items[proxy->body];
         if (proxy->flags & PS_PROXY_ACTIVE) {
-            place(proxy, collider, &placing->bodies[proxy->body], placing->pass->duration);
-            set_boxes(proxy, collider, &placing->bodies[proxy->body], placing->pass);
+            place(proxy, collider, body, placing->pass->duration);
+            set_boxes(proxy, collider, body, placing->pass);
         }
     }
 }
 
 /* A body that has just fallen asleep is active once more, to take in its last motion. */
-static void settle_flags(PsCollision *collision, PsBodies *bodies)
+static void settle_flags(PsCollision *collision)
 {
     for (size_t i = 0; i < collision->proxies.count; i++) {
         PsProxy *proxy = &collision->proxies.items[i];
         if (proxy->flags & (PS_PROXY_MOVING | PS_PROXY_CHANGED)) {
-            PsBody *body = &bodies->states.items[proxy->body];
-            body->travel = body->turn = ps_vec3(0, 0, 0);
             proxy->flags = (proxy->flags & ~PS_PROXY_MOVING) | PS_PROXY_ACTIVE;
         } else if (proxy->flags & PS_PROXY_ACTIVE) {
             collision->colliders.items[i].turned = ps_quat_identity();
@@ -269,16 +306,13 @@ static void settle_flags(PsCollision *collision, PsBodies *bodies)
 
 void ps_colliders_place(PsCollision *collision, PsBodies *bodies, const PsCollisionPass *pass)
 {
-    settle_flags(collision, bodies);
-    for (size_t i = 0; i < bodies->moving.count; i++) {
-        PsBody *body = &bodies->states.items[bodies->moving.items[i]];
-        PsTrackedBody *tracked = &collision->tracked.items[bodies->moving.items[i]];
-        body->travel = body->turn = ps_vec3(0, 0, 0);
-        tracked->is_unsure = false;
-        tracked->planned = ps_scale(body->velocity.linear, pass->duration);
-        for (uint32_t k = 0; k < tracked->count; k++)
-            collision->proxies.items[tracked->first + k].flags |= PS_PROXY_MOVING | PS_PROXY_ACTIVE;
-    }
-    Placing placing = {collision, bodies->states.items, pass};
+    settle_flags(collision);
+    Placing placing = {collision, bodies, pass};
+    ps_pool_for(pass->pool, bodies->moving.count, 1024, plan_range, &placing);
     ps_pool_for(pass->pool, collision->proxies.count, 256, place_range, &placing);
+    for (size_t i = 0; i < collision->proxies.count; i++) {
+        const PsProxy *proxy = &collision->proxies.items[i];
+        if ((proxy->flags & (PS_PROXY_ACTIVE | PS_PROXY_MOVING)) == PS_PROXY_ACTIVE)
+            forget_motion(&bodies->states.items[proxy->body]);
+    }
 }

@@ -1,7 +1,5 @@
 #include "collision/tree.h"
 
-#include <float.h>
-
 typedef float Floats __attribute__((vector_size(16)));
 typedef int32_t Integers __attribute__((vector_size(16)));
 
@@ -19,18 +17,6 @@ typedef struct PsTreeNode {
 } Node;
 
 static const PsBox empty_box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-
-PsBox ps_box_around(PsBounds bounds)
-{
-    PsBox box;
-    for (int k = 0; k < 3; k++) {
-        double low = bounds.low.at[k] - fabs(bounds.low.at[k]) * FLT_EPSILON;
-        double high = bounds.high.at[k] + fabs(bounds.high.at[k]) * FLT_EPSILON;
-        box.low[k] = (float)ps_min(ps_max(low, -FLT_MAX), FLT_MAX);
-        box.high[k] = (float)ps_max(ps_min(high, FLT_MAX), -FLT_MAX);
-    }
-    return box;
-}
 
 bool ps_box_meets_ray(const PsBox *box, const PsRay *ray)
 {

@@ -3,6 +3,8 @@
 #ifndef PS_COLLISION_TREE_H
 #define PS_COLLISION_TREE_H
 
+#include <float.h>
+
 #include "collision/narrow/narrow.h"
 
 typedef struct PsBox {
@@ -10,7 +12,17 @@ typedef struct PsBox {
 } PsBox;
 
 /* Rounds outwards. Bounds that are not finite become the widest that a float holds. */
-PsBox ps_box_around(PsBounds bounds);
+static inline PsBox ps_box_around(PsBounds bounds)
+{
+    PsBox box;
+    for (int k = 0; k < 3; k++) {
+        double low = bounds.low.at[k] - fabs(bounds.low.at[k]) * FLT_EPSILON;
+        double high = bounds.high.at[k] + fabs(bounds.high.at[k]) * FLT_EPSILON;
+        box.low[k] = (float)ps_min(ps_max(low, -FLT_MAX), FLT_MAX);
+        box.high[k] = (float)ps_max(ps_min(high, FLT_MAX), -FLT_MAX);
+    }
+    return box;
+}
 
 static inline bool ps_boxes_overlap(const PsBox *a, const PsBox *b)
 {

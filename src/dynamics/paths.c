@@ -123,10 +123,8 @@ static PsStatus start(const Follower *follower, double step)
 static PsStatus for_each_follower(PsWorld *world, Action action, double duration, PsError *error)
 {
     PsBodies *bodies = &world->bodies;
-    for (size_t i = 0; i < bodies->moving.count; i++) {
-        uint32_t index = bodies->moving.items[i];
-        if (bodies->states.items[index].type != PS_KINEMATIC)
-            continue;
+    for (size_t i = 0; i < bodies->kinematic.count; i++) {
+        uint32_t index = bodies->kinematic.items[i];
         const PsBodyRecord *record = &bodies->records.items[index];
         Follower follower = {world,
                              &bodies->states.items[index],
