@@ -18,8 +18,8 @@ const SMALL = { width: 420, height: 280 };
 const MANUAL = [
   {
     name: "viewer",
-    scene: "stack",
-    wishes: "time=1.3&select=ball&zoom=2.6&turn=-45",
+    scene: "chain_and_gears",
+    wishes: "time=3&select=drive&zoom=1.3",
     width: 960,
     height: 540,
   },

@@ -3,12 +3,10 @@
 Usage: batch.py [PHYSSIM]. The last figure needs two idle processors.
 """
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
+
+from timing import best_of_three, measure, program
 
 CLOUD = """
 world: {frames: 150, gravity: [0, -1, 0]}
@@ -23,26 +21,6 @@ world: {frames: 1}
 bodies: [{name: ball, mass: 1, inertia: [1, 1, 1], velocity: [speed, 1, 0]}]
 metrics: {reach: ball.position.x}
 """
-
-
-class Cost(NamedTuple):
-    wall_seconds: float
-    processor_seconds: float  # workers included
-    peak_megabytes: float
-
-
-def measure(*command: str) -> Cost:
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
-        sys.exit(f"failed: {' '.join(command)}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime,
-                usage.ru_maxrss / 1000)
-
-
-def best_of_three(*command: str) -> Cost:
-    return min(measure(*command) for _ in range(3))
 
 
 def measure_diff(physsim: str) -> None:
@@ -68,8 +46,7 @@ def measure_sweep(physsim: str) -> None:
 
 
 def main() -> None:
-    default = Path(__file__).parents[2] / "build/physsim"
-    physsim = str(Path(sys.argv[1] if len(sys.argv) > 1 else default).resolve())
+    physsim = program()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         measure_diff(physsim)

@@ -5,12 +5,11 @@ triangles of one size. Times are processor time, the best of three runs.
 """
 import math
 import os
-import resource
 import struct
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
+
+from timing import best_of_three, program
 
 FRAMES = 600
 SCENE = """
@@ -47,18 +46,13 @@ def write_terrain(name: str, cells: int) -> None:
 
 
 def processor_seconds(physsim: str, terrain: str, frames: int) -> float:
-    times = []
-    for _ in range(3):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([physsim, "run", "scene.yaml", "--quiet", "--threads", "1", "--frames",
-                        str(frames), "--set", f"terrain={terrain}", "-o", "out.jsonl"], check=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return min(times)
+    return best_of_three(physsim, "run", "scene.yaml", "--quiet", "--threads", "1",
+                         "--frames", str(frames), "--set", f"terrain={terrain}",
+                         "-o", "out.jsonl").processor_seconds
 
 
 def main() -> None:
-    physsim = os.path.abspath(sys.argv[1] if len(sys.argv) > 1 else "build/physsim")
+    physsim = program()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         Path("scene.yaml").write_text(SCENE)
