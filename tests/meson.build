@@ -14,3 +14,12 @@ foreach source : run_command('sh', '-c', list, here, '-name', 'test_*.c', check:
                         build_by_default: false),
        workdir: meson.project_source_root(), timeout: 120)
 endforeach
+
+# Without libFuzzer, replay.c gives each target a main that feeds it the files named.
+fuzzers = []
+foreach source : run_command('sh', '-c', list, here, '-name', 'fuzz_*.c', check: true).stdout().split()
+  fuzzers += executable(import('fs').stem(source), source, get_option('fuzz') ? [] : 'fuzz/replay.c',
+    link_args: get_option('fuzz') ? '-fsanitize=fuzzer,address,undefined' : [],
+    dependencies: engine, build_by_default: false)
+endforeach
+alias_target('fuzzers', fuzzers)
