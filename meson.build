@@ -16,13 +16,48 @@ libraries = [
   compiler.find_library('amd'),
   dependency('threads'),
 ]
-foreach name : ['libcjson', 'yaml-0.1', 'openblas', 'lapacke', 'qhull_r', 'sleef', 'libenet',
-                'libzstd', 'zlib']
+foreach name : ['libcjson', 'yaml-0.1', 'qhull_r', 'sleef', 'libenet', 'libzstd', 'zlib']
   libraries += dependency(name, include_type: 'system')
 endforeach
 
-subdir('src')
-if import('fs').exists('src/cli/main.c')
-  program = executable('physsim', cli_sources, dependencies: engine, install: true)
+# A threaded OpenBLAS starts a thread for each processor in every run, and can spin for ever under
+# a memory limit. Debian's alternatives prefer it, so the serial build is named by its folder, now
+# and at run time. The shared LAPACKE would load the preferred one as well; the static one does not.
+fs = import('fs')
+serial_blas = '/usr/lib/x86_64-linux-gnu/openblas-serial'
+libraries += compiler.find_library('lapacke', static: true)
+if fs.exists(serial_blas / 'libopenblas.so')
+  libraries += declare_dependency(
+    dependencies: compiler.find_library('openblas', dirs: serial_blas),
+    compile_args: '-isystem/usr/include/x86_64-linux-gnu/openblas-serial')
+else
+  warning('libopenblas-serial-dev is missing. If this OpenBLAS is a threaded one, ' +
+          'run physsim with OPENBLAS_NUM_THREADS=1.')
+  serial_blas = ''
+  libraries += dependency('openblas', include_type: 'system')
 endif
+
+subdir('src')
+
+# Loading the C++ library, for its two number conversions, would take a fifth of a short run.
+linkage = {'link_args': ['-static-libstdc++'], 'build_rpath': serial_blas,
+           'install_rpath': serial_blas, 'install': true}
+program = executable('physsim', cli_sources, dependencies: engine, kwargs: linkage)
+
+exports = meson.project_source_root() / 'src/api/exports.map'
+library = shared_library('physsim', link_whole: engine_library, link_depends: exports,
+  dependencies: [libraries, declare_dependency(link_args: '-Wl,--version-script=' + exports)],
+  version: meson.project_version(), kwargs: linkage)
+install_headers('src/physsim.h')
+import('pkgconfig').generate(library, description: 'A repeatable physics simulator')
+
+data = get_option('datadir')
+install_subdir('schemas', install_dir: data / 'physsim')
+install_subdir('docs', install_dir: data / 'doc/physsim')
+foreach form, place : {'man': [get_option('mandir') / 'man1', 'physsim.1'],
+                       'bash': [data / 'bash-completion/completions', 'physsim.bash']}
+  custom_target(output: place[1], command: [find_program('tools/render-help'), form, program],
+    capture: true, install: true, install_dir: place[0])
+endforeach
+
 subdir('tests')

@@ -1,0 +1,48 @@
+"""What the built program may contain and load, if results are to be the same everywhere."""
+import re
+import subprocess
+from pathlib import Path
+
+from harness import PROGRAM, ProgramTest
+
+# IEEE 754 fixes every bit of what these return; the rest of libm varies by version and processor.
+EXACT = {"sqrt", "floor", "ceil", "round", "lround", "llround", "trunc", "rint", "lrint", "llrint",
+         "nearbyint", "fmod", "remainder", "fmin", "fmax", "fabs", "copysign", "frexp", "ldexp",
+         "scalbn", "ilogb", "modf", "nextafter"}
+
+
+def output(*command):
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def symbols(path, which):
+    return {name.split("@")[0] for name in output("nm", "--dynamic", which, "-j", path).split()}
+
+
+def loaded_libraries():
+    return dict(re.findall(r"(\S+)\.so\S* => (\S+)", output("ldd", PROGRAM)))
+
+
+class Binary(ProgramTest):
+    def test_it_holds_no_fused_multiply_add(self):
+        code = output("objdump", "--disassemble", "--no-show-raw-insn", "--no-addresses", PROGRAM)
+        self.assertIn("\tvmulps", code)
+        self.assertEqual(re.findall(r"\tvfn?m(?:add|sub)\w*", code)[:5], [])
+
+    def test_it_takes_only_exact_functions_from_libm(self):
+        wanted = symbols(PROGRAM, "--undefined-only")
+        offered = symbols(loaded_libraries()["libm"], "--defined-only")
+        self.assertIn("sin", offered)
+        self.assertEqual(wanted & offered - EXACT - {name + "f" for name in EXACT}, set())
+
+    def test_it_takes_only_the_reproducible_functions_from_sleef(self):
+        wanted = [name for name in symbols(PROGRAM, "--undefined-only") if "Sleef" in name]
+        self.assertTrue(wanted)
+        self.assertEqual([name for name in wanted if not name.startswith("Sleef_cinz_")], [])
+
+    def test_it_loads_the_serial_openblas_and_no_other(self):
+        if not Path("/usr/lib/x86_64-linux-gnu/openblas-serial").exists():
+            self.skipTest("this is not Debian's OpenBLAS")
+        found = [path for name, path in loaded_libraries().items() if re.search("blas|lapack", name)]
+        self.assertEqual([Path(path).parent.name for path in found], ["openblas-serial"])
+        self.assertIn("openblas-serial", output("readelf", "--dynamic", PROGRAM))
