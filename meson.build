@@ -47,7 +47,7 @@ program = executable('physsim', cli_sources, dependencies: engine, kwargs: linka
 exports = meson.project_source_root() / 'src/api/exports.map'
 library = shared_library('physsim', link_whole: engine_library, link_depends: exports,
   dependencies: [libraries, declare_dependency(link_args: '-Wl,--version-script=' + exports)],
-  version: meson.project_version(), kwargs: linkage)
+  include_directories: source_root, version: meson.project_version(), kwargs: linkage)
 install_headers('src/physsim.h')
 import('pkgconfig').generate(library, description: 'A repeatable physics simulator')
 

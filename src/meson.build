@@ -23,13 +23,19 @@ generated_sources += custom_target(input: '../schemas/trajectory.schema.json',
   output: 'schema_files.c', command: [embed_page, '@OUTPUT@', 'ps_schema_files', '@INPUT@'])
 
 # Each *_kernels.c is compiled twice from one text; math/simd.h picks a copy at run time.
-avx2_kernels = static_library('avx2_kernels', kernel_sources + files('math/simd.h'),
-  c_args: ['-mavx2', '-O3'], include_directories: source_root, dependencies: libraries,
-  gnu_symbol_visibility: 'hidden')
+kernels = []
+foreach name, flags : {'baseline': [], 'avx2': ['-mavx2']}
+  if get_option('fuzz')
+    flags += '-fno-sanitize=all' # they parse nothing, and clang takes minutes to instrument them
+  elif name == 'avx2' and get_option('optimization') == '2'
+    flags += '-O3'
+  endif
+  kernels += static_library(name + '_kernels', kernel_sources, c_args: flags,
+    include_directories: source_root, dependencies: libraries, gnu_symbol_visibility: 'hidden')
+endforeach
 
-engine_library = static_library('engine', engine_sources, kernel_sources, generated_sources,
-  link_whole: avx2_kernels, include_directories: source_root, dependencies: libraries,
-  gnu_symbol_visibility: 'hidden')
+engine_library = static_library('engine', engine_sources, generated_sources, link_whole: kernels,
+  include_directories: source_root, dependencies: libraries, gnu_symbol_visibility: 'hidden')
 
 engine = declare_dependency(link_with: engine_library, include_directories: source_root,
   dependencies: libraries)
