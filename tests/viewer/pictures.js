@@ -19,7 +19,7 @@ const MANUAL = [
   {
     name: "viewer",
     scene: "chain_and_gears",
-    wishes: "time=3&select=drive&zoom=1.3",
+    wishes: "time=3&select=drive&zoom=0.95",
     width: 960,
     height: 540,
   },
