@@ -7,6 +7,9 @@
 /* A contact is loaded when it carries this share of the lighter body's weight. */
 #define LOADED_SHARE 0.05
 
+/* A joint that changes a body's speed by more than this share in half a substep has jolted it. */
+#define STEADY_SHARE 0.05
+
 double ps_impacts_threshold(const PsWorld *world)
 {
     return ps_max(world->settings.solver.restitution_threshold, SLOWEST_BOUNCE);
@@ -66,16 +69,49 @@ bool ps_impacts_contact_is_loaded(const PsWorld *world, const PsContact *contact
     return impulse > LOADED_SHARE * mass * gravity * world->problem.step / 2;
 }
 
-static bool holds(const PsWorld *world, uint32_t link)
+/* Adds what the constraint did to the body in the last half substep. */
+static bool add_support(const PsConstraint *constraint, uint32_t index, const PsBody *body,
+                        PsVelocity *support)
 {
-    const PsContactList *contacts = world->impacts->contacts;
-    if (link < contacts->count)
-        return ps_impacts_contact_is_loaded(world, contacts->items[link]);
-    const PsConstraint *constraint = world->problem.constraints.items[link - contacts->count];
-    for (const PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count; row++)
-        if (row->role == PS_ROW_LOCK || row->impulse != 0)
-            return true;
-    return false;
+    int slot = 0;
+    while (constraint->bodies[slot] != index)
+        slot++;
+    PsVelocity impulse = {0};
+    bool holds = false;
+    for (const PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count;
+         row++) {
+        holds |= row->role == PS_ROW_LOCK || row->impulse != 0;
+        ps_velocity_add(&impulse, ps_constraint_jacobian(constraint, row->coordinate)[slot],
+                        row->impulse);
+    }
+    ps_velocity_add(support, ps_body_response(body, impulse.linear, impulse.angular), 1);
+    return holds;
+}
+
+/* Joints are taken to pull as they last did, unless that was a jolt; a body that rests on a
+ * contact is taken to keep its velocity. */
+static void estimate_kick(const PsWorld *world, uint32_t index, PsImpactBody *state)
+{
+    const PsImpacts *impacts = world->impacts;
+    const PsBody *body = &world->bodies.states.items[index];
+    PsVelocity support = {0};
+    bool rests = false, jointed = false;
+    for (uint32_t i = state->first_link; i < state[1].first_link && !rests; i++) {
+        size_t link = impacts->body_links.items[i], contact_count = impacts->contacts->count;
+        if (link < contact_count)
+            rests = ps_impacts_contact_is_loaded(world, impacts->contacts->items[link]);
+        else
+            jointed |= add_support(world->problem.constraints.items[link - contact_count], index,
+                                   body, &support);
+    }
+    state->held = rests || jointed;
+    state->kick = body->velocity;
+    ps_velocity_add(&state->kick, body->start, -1);
+    double steady =
+        2 * ps_length(state->kick.linear) + STEADY_SHARE * ps_length(body->start.linear);
+    ps_velocity_add(&state->kick, support, 1);
+    if (rests || ps_length(support.linear) > steady)
+        state->kick = (PsVelocity){0};
 }
 
 PsImpactBody *ps_impacts_body(const PsWorld *world, uint32_t body)
@@ -87,9 +123,8 @@ PsImpactBody *ps_impacts_body(const PsWorld *world, uint32_t body)
     state->substep = impacts->substep;
     state->struck_at = 0;
     state->stops_at = INFINITY;
-    state->held = false;
-    for (uint32_t i = state->first_link; i < state[1].first_link && !state->held; i++)
-        state->held = holds(world, impacts->body_links.items[i]);
+    if (ps_body_is_simulated(&world->bodies.states.items[body]))
+        estimate_kick(world, body, state);
     return state;
 }
 
@@ -100,14 +135,14 @@ PsApproach ps_impacts_approach(const PsWorld *world, const PsContact *contact,
     for (int side = 0; side < 2; side++) {
         const PsBody *body = &world->bodies.states.items[contact->bodies[side]];
         double sign = side == 0 ? -1 : 1;
-        PsVec3 kicked = ps_point_velocity(&body->velocity, point->arms[side]), start = kicked;
+        const PsVelocity *start = &body->velocity;
         if (ps_body_is_simulated(body)) {
-            start = ps_point_velocity(&body->start, point->arms[side]);
-            if (!ps_impacts_body(world, contact->bodies[side])->held)
-                acceleration = ps_add_scaled(acceleration, ps_subtract(kicked, start),
-                                             2 * sign / world->problem.step);
+            start = &body->start;
+            const PsVelocity *kick = &ps_impacts_body(world, contact->bodies[side])->kick;
+            acceleration = ps_add_scaled(acceleration, ps_point_velocity(kick, point->arms[side]),
+                                         2 * sign / world->problem.step);
         }
-        velocity = ps_add_scaled(velocity, start, sign);
+        velocity = ps_add_scaled(velocity, ps_point_velocity(start, point->arms[side]), sign);
     }
     PsVec3 moved = ps_scale(ps_add_scaled(velocity, acceleration, time / 2), time);
     velocity = ps_add_scaled(velocity, acceleration, time);

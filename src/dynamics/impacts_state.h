@@ -16,8 +16,9 @@ typedef struct PsImpactLink {
 typedef struct PsImpactBody {
     uint32_t first_link; /* in `body_links`; the next body's ends the run */
     uint32_t blow;       /* the last that took it in */
-    uint32_t substep;    /* the one that the next three are for */
-    bool held;           /* by a joint or a resting contact, so that its kick is mostly undone */
+    uint32_t substep;    /* the one that the next four are for */
+    bool held;           /* by a joint or a resting contact, so that `kick` is an estimate */
+    PsVelocity kick;     /* its change of velocity in half the substep, but for blows */
     double struck_at;    /* before this, its straight line is not where it truly was */
     double stops_at;     /* infinite unless it is held back */
     PsVelocity change;

@@ -100,45 +100,69 @@ static void add_contact(Strike *strike, PsContact *contact, bool starts_blow)
             add_point(strike, contact, &contact->points[k], &approaches[k], strikes);
 }
 
-/* In an instant only rigid rows can act. Gives false for the others. */
-static bool describe_row(const PsConstraint *constraint, const PsBody *bodies, PsBlowRow *row)
+/* A constraint as it stands at the time of the blow. */
+typedef struct Measured {
+    double values[PS_MOST_COORDINATES];
+    PsJacobian jacobians[PS_MOST_COORDINATES * PS_MOST_CONSTRAINT_BODIES];
+} Measured;
+
+static void measure(const Strike *strike, const PsConstraint *constraint, Measured *measured)
 {
-    const PsRow *law = row->row;
+    PsPose poses[PS_MOST_CONSTRAINT_BODIES];
+    const PsPose *addresses[PS_MOST_CONSTRAINT_BODIES];
+    for (int k = 0; k < constraint->body_count; k++) {
+        const PsBody *body = &strike->world->bodies.states.items[constraint->bodies[k]];
+        const PsVelocity *velocity = ps_body_is_simulated(body) ? &body->start : &body->velocity;
+        poses[k] = ps_body_drifted_pose(body, velocity, strike->time);
+        addresses[k] = &poses[k];
+    }
+    constraint->measure(constraint, addresses, measured->values, measured->jacobians);
+}
+
+/* In an instant only rigid rows can act, and of limits only those that have been reached. */
+static bool can_act(const PsRow *law, double value)
+{
     if (law->role == PS_ROW_SPRING || law->role == PS_ROW_FRICTION || !isinf(law->stiffness) ||
         !isinf(law->max_force) || law->slip > 0)
         return false;
-    if (law->role != PS_ROW_LOWER_LIMIT && law->role != PS_ROW_UPPER_LIMIT)
-        return true;
-    row->kind = PS_BLOW_STOP;
-    row->sign = law->role == PS_ROW_LOWER_LIMIT ? 1 : -1;
+    if (law->role == PS_ROW_LOWER_LIMIT)
+        return value <= law->setpoint.start + SIMULTANEOUS;
+    return law->role != PS_ROW_UPPER_LIMIT || value >= law->setpoint.start - SIMULTANEOUS;
+}
+
+static void add_law(const Strike *strike, PsConstraint *constraint, PsRow *law,
+                    const PsJacobian jacobians[])
+{
+    bool is_limit = law->role == PS_ROW_LOWER_LIMIT || law->role == PS_ROW_UPPER_LIMIT;
+    PsBlowRow row = {.kind = is_limit ? PS_BLOW_STOP : PS_BLOW_LOCK,
+                     .constraint = constraint,
+                     .row = law,
+                     .sign = law->role == PS_ROW_UPPER_LIMIT ? -1 : 1};
     double speed = 0;
-    const PsJacobian *jacobians = ps_constraint_jacobian(constraint, law->coordinate);
     for (int k = 0; k < constraint->body_count; k++) {
-        const PsBody *body = &bodies[constraint->bodies[k]];
+        const PsBody *body = &strike->world->bodies.states.items[constraint->bodies[k]];
         const PsVelocity *velocity = ps_body_is_simulated(body) ? &body->start : &body->velocity;
-        speed += ps_dot(jacobians[k].linear, velocity->linear) +
-                 ps_dot(jacobians[k].angular, velocity->angular);
+        PsJacobian jacobian = {ps_scale(jacobians[k].linear, row.sign),
+                               ps_scale(jacobians[k].angular, row.sign)};
+        speed +=
+            ps_dot(jacobian.linear, velocity->linear) + ps_dot(jacobian.angular, velocity->angular);
+        add_row_body(strike, &row, constraint->bodies[k], jacobian);
     }
-    row->speed = ps_max(row->sign * speed, 0);
-    double value = constraint->coordinates[law->coordinate].value;
-    return row->sign * (value - law->setpoint.start) <= SIMULTANEOUS;
+    row.speed = is_limit ? ps_max(speed, 0) : 0;
+    strike->blow->rows[strike->blow->row_count++] = row;
 }
 
 static void add_constraint(const Strike *strike, PsConstraint *constraint)
 {
-    if (!has_room(strike, constraint->body_count, constraint->row_count))
+    if (constraint->row_count == 0 ||
+        !has_room(strike, constraint->body_count, constraint->row_count))
         return;
-    for (PsRow *law = constraint->rows; law < constraint->rows + constraint->row_count; law++) {
-        PsBlowRow row = {.kind = PS_BLOW_LOCK, .constraint = constraint, .row = law, .sign = 1};
-        if (!describe_row(constraint, strike->world->bodies.states.items, &row))
-            continue;
-        const PsJacobian *jacobians = ps_constraint_jacobian(constraint, law->coordinate);
-        for (int k = 0; k < constraint->body_count; k++)
-            add_row_body(strike, &row, constraint->bodies[k],
-                         (PsJacobian){ps_scale(jacobians[k].linear, row.sign),
-                                      ps_scale(jacobians[k].angular, row.sign)});
-        strike->blow->rows[strike->blow->row_count++] = row;
-    }
+    Measured measured;
+    measure(strike, constraint, &measured);
+    for (PsRow *law = constraint->rows; law < constraint->rows + constraint->row_count; law++)
+        if (can_act(law, measured.values[law->coordinate]))
+            add_law(strike, constraint, law,
+                    &measured.jacobians[law->coordinate * constraint->body_count]);
 }
 
 static void gather(Strike *strike, uint32_t first)

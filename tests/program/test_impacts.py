@@ -75,6 +75,12 @@ class Impacts(ProgramTest):
         run = next(self.runs(bodies, joints=[{**hinge, "break_force": 50}]))
         self.assertEqual(len(run.events("joint_broken")), 1)
 
+    def test_a_jointed_pair_keeps_its_energy(self):
+        bodies = [FLOOR, ball("a", [0, 1, 0]), ball("b", [0.8, 1.6, 0])]
+        for run in self.runs(bodies, {"duration": 10}, solver={"restitution_threshold": 0.01},
+                             joints=[{"type": "distance", "bodies": ["a", "b"]}]):
+            self.assert_near(run.energies()[-1] / run.energies()[0], 1, 0.02)
+
     def test_a_tumbling_box_gains_no_energy(self):
         die = box("die", [0, 1, 0], [0.3, 0.1, 0.2], angular_velocity=[3, 5, 9],
                   material={"restitution": 0.9, "friction": 0.6})
