@@ -8,7 +8,7 @@ from harness import PROGRAM, ProgramTest
 # IEEE 754 fixes every bit of what these return; the rest of libm varies by version and processor.
 EXACT = {"sqrt", "floor", "ceil", "round", "lround", "llround", "trunc", "rint", "lrint", "llrint",
          "nearbyint", "fmod", "remainder", "fmin", "fmax", "fabs", "copysign", "frexp", "ldexp",
-         "scalbn", "ilogb", "modf", "nextafter"}
+         "scalbn", "ilogb", "modf", "nextafter", "fegetround", "fesetround"}
 
 
 def output(*command):
