@@ -5,6 +5,14 @@
 /* The tree is built again when its leaves have moved this often, on average. */
 enum { MOVES_PER_BUILD = 4 };
 
+/* Thousands of bodies in one place would fill the memory with pairs. No real heap comes near. */
+enum { MOST_PAIRS = 1000000, MORE_PAIRS_PER_SHAPE = 300 };
+
+static size_t pair_limit(const PsCollision *collision)
+{
+    return MOST_PAIRS + MORE_PAIRS_PER_SHAPE * collision->proxies.count;
+}
+
 bool ps_colliders_may_meet(const PsCollision *collision, const PsBodies *bodies, const PsProxy *a,
                            const PsProxy *b)
 {
@@ -80,7 +88,7 @@ static void search_range(void *context, size_t begin, size_t end, int worker)
     Search search = *(const Search *)context;
     const PsCollision *collision = search.collision;
     search.worker = &collision->workers.items[worker];
-    for (size_t i = begin; i < end; i++) {
+    for (size_t i = begin; i < end && search.worker->found.count <= pair_limit(collision); i++) {
         search.searcher = collision->searching.items[i];
         const PsCollider *collider = &collision->colliders.items[search.searcher];
         ps_tree_search(&collision->moving_tree, &collider->padded, collider->group, note_pair,
@@ -121,12 +129,17 @@ PsStatus ps_sort_keys(PsKeyArray *keys, PsKeyArray *spare)
     return PS_OK;
 }
 
-static PsStatus gather_keys(PsCollision *collision)
+static PsStatus gather_keys(PsCollision *collision, PsError *error)
 {
     collision->keys.count = 0;
     for (size_t w = 0; w < collision->workers.count; w++) {
         const PsWorker *worker = &collision->workers.items[w];
         PS_TRY(worker->status);
+        if (collision->keys.count + worker->found.count > pair_limit(collision))
+            return ps_fail(error, PS_NO_MEMORY,
+                           "more than %zu pairs of shapes are about to touch; check that repeated "
+                           "bodies have different positions, or lower solver.collision_tolerance",
+                           pair_limit(collision));
         PS_TRY(ps_array_reserve(&collision->keys, collision->keys.count + worker->found.count));
         for (size_t i = 0; i < worker->found.count; i++)
             collision->keys.items[collision->keys.count++] = worker->found.items[i];
@@ -182,7 +195,8 @@ static PsStatus insert_new_pairs(PsCollision *collision)
     return PS_OK;
 }
 
-PsStatus ps_broad_phase_update(PsCollision *collision, const PsBodies *bodies, PsPool *pool)
+PsStatus ps_broad_phase_update(PsCollision *collision, const PsBodies *bodies,
+                               const PsCollisionPass *pass)
 {
     PsIndexArray *searching = &collision->searching;
     PS_TRY(ps_array_reserve(searching, collision->proxies.count));
@@ -195,8 +209,8 @@ PsStatus ps_broad_phase_update(PsCollision *collision, const PsBodies *bodies, P
         return PS_OK;
 
     Search search = {.collision = collision, .bodies = bodies};
-    ps_pool_for(pool, searching->count, 64, search_range, &search);
-    PS_TRY(gather_keys(collision));
+    ps_pool_for(pass->pool, searching->count, 64, search_range, &search);
+    PS_TRY(gather_keys(collision, pass->error));
     drop_lost_pairs(collision);
     PS_TRY(insert_new_pairs(collision));
     for (size_t i = 0; i < searching->count; i++)

@@ -124,7 +124,7 @@ PsStatus ps_collision_update(PsCollision *collision, PsBodies *bodies, const PsC
         ps_touches_note_crossings(collision, bodies);
     collision->tolerance = pass->tolerance;
     ps_colliders_place(collision, bodies, pass);
-    PS_TRY(ps_broad_phase_update(collision, bodies, pass->pool));
+    PS_TRY(ps_broad_phase_update(collision, bodies, pass));
     ps_pairs_update(collision, bodies, pass);
     PS_TRY(ps_patches_commit(collision));
     PS_TRY(ps_seams_smooth(collision, bodies));

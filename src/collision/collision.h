@@ -30,6 +30,7 @@ typedef struct PsCollisionPass {
     bool direct_enabled;
     bool starts_frame;
     PsPool *pool;
+    PsError *error; /* may be null */
 } PsCollisionPass;
 
 /* Finds the contacts at the present poses, and zeroes each moving body's `travel` and `turn`. */

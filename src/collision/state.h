@@ -182,7 +182,8 @@ bool ps_colliders_may_meet(const PsCollision *collision, const PsBodies *bodies,
 PsStatus ps_broad_phase_build_trees(PsCollision *collision);
 
 /* Makes `pairs` those whose padded boxes overlap. */
-PsStatus ps_broad_phase_update(PsCollision *collision, const PsBodies *bodies, PsPool *pool);
+PsStatus ps_broad_phase_update(PsCollision *collision, const PsBodies *bodies,
+                               const PsCollisionPass *pass);
 
 /* Drops the pairs of all the colliders removed since the last call, in one sweep. */
 void ps_broad_phase_drop_removed(PsCollision *collision);

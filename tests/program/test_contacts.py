@@ -133,4 +133,5 @@ class Sleep(ProgramTest):
         self.assert_near(run.body("near0")["position"][0], 0.1, 0.005)
 
     def test_switching_sleep_off_wakes_everything(self):
-        self.assertEqual(len(self.stacks({"at": 2, "set": {"world.sleep": False}}).events("wake")), 6)
+        run = self.stacks({"at": 2, "set": {"world.sleep": False}})
+        self.assertEqual(len(run.events("wake")), 6)

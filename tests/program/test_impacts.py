@@ -70,7 +70,8 @@ class Impacts(ProgramTest):
                  "anchor": [0, 0, 0], "axis": [0, 0, 1]}
         mass = (3 + 3 * (4 + 0.02**2) / 12) / 1.5**2
         for run in self.runs(bodies, {**SPACE, "duration": 0.15}, joints=[hinge]):
-            self.assert_near(run.body("ball")["velocity"], [4 * (1 - mass) / (1 + mass), 0, 0], 1e-6)
+            speed = 4 * (1 - mass) / (1 + mass)
+            self.assert_near(run.body("ball")["velocity"], [speed, 0, 0], 1e-6)
             self.assert_near(run.energies()[-1], 8, 0.01)
         run = next(self.runs(bodies, joints=[{**hinge, "break_force": 50}]))
         self.assertEqual(len(run.events("joint_broken")), 1)
