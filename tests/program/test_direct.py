@@ -63,6 +63,17 @@ class Joints(ProgramTest):
         half_period = 2 * 1.8540747 * math.sqrt(4 / GRAVITY)  # 2 K(1/2) sqrt(L / g)
         self.assert_near(run.body("bead39", half_period)["position"], [-4, 0, 0], 0.03)
 
+    def test_rod_keeps_its_spin_about_the_line_of_pull(self):
+        run = self.simulate("""
+world: {duration: 1}
+solver: {type: direct}
+bodies:
+  - {name: rod, position: [0, -1, 0], angular_velocity: [0, 30, 0], mass: 1,
+     shape: {type: capsule, radius: 0.003, length: 2}}
+joints: [{type: ball, bodies: [world, rod], anchor: [0, 0, 0]}]
+""")
+        self.assert_near(run.body("rod")["angular_velocity"], [0, 30, 0], 1e-9)
+
     def test_backends_agree(self):
         ends = [self.simulate(CHAIN, {"world.duration": 0.5, "solver.direct.backend": backend})
                 .body("link30")["position"] for backend in ("portable", "lapack")]

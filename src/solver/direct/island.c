@@ -101,11 +101,12 @@ static void recall_softness(PsIsland *island, double elapsed)
 PsStatus ps_island_warm_start(const PsIslandTask *task)
 {
     PsIsland *island = task->island;
-    for (size_t k = 0; k < island->constraints.count; k++)
-        island->constraints.items[k].spin_scale = 1;
 
     /* Both fade before the velocity phase, whose factors then serve the next position phase. */
     recall_softness(island, task->phase == PS_PHASE_VELOCITY ? task->problem->step : 0);
+    /* A softened island would ring on its springs, so its sideways masses act as dampers. */
+    for (size_t k = 0; k < island->constraints.count; k++)
+        island->constraints.items[k].spin_scale = island->softness > 0 ? 0 : 1;
     if (task->phase == PS_PHASE_POSITION) {
         for (size_t k = 0; k < island->bodies.count; k++)
             island->bodies.items[k].unkicked =
@@ -167,8 +168,10 @@ static PsStatus solve_positions(const PsIslandTask *task, double *softness,
     /* A mechanism that passes through a singular pose needs no more than this. */
     if (outcome->has_open_joints && !outcome->is_strained && *softness == 0) {
         PS_TRY(retry(task, FIRST_SOFTNESS, outcome));
-        if (outcome->solved)
+        if (outcome->solved) {
             *softness = FIRST_SOFTNESS;
+            note_trouble(task->island, outcome, PS_UNCONVERGED);
+        }
     }
     if (!outcome->is_strained)
         PS_TRY(calm(task, outcome));

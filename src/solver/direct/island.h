@@ -63,6 +63,7 @@ typedef struct PsIslandBody {
     PsVelocity free;     /* with none of the island's impulses */
     PsVelocity unkicked; /* before the last half kick */
     double stiffness;    /* N m/rad with which the tension of its joints turns it */
+    bool is_thin;        /* only its least moment is too small for that */
 } PsIslandBody;
 
 typedef struct PsIsland {

@@ -10,20 +10,52 @@
 /* A mode is stable while step^2 x stiffness is below 4 times its inertia. */
 #define UNSTEADY_RATIO 2.5
 
-static void find_stiffnesses(const PsIslandTask *task)
+/* How far from the centre of mass a force turns the body, or from its thin axis if that is all
+ * that lacks inertia: a pull along a rod does not twist it, so its spin is left alone. */
+static double lever(const PsIslandTask *task, const PsIslandBody *member, PsVec3 arm)
 {
-    PsIsland *island = task->island;
-    for (size_t k = 0; k < island->bodies.count; k++)
-        island->bodies.items[k].stiffness = 0;
+    if (!member->is_thin)
+        return ps_length(arm);
+    PsVec3 axis = ps_rotate(ps_task_body(task, member->index)->principal_axes, ps_vec3(1, 0, 0));
+    return ps_length(ps_cross(arm, axis));
+}
+
+/* Adds |force| x lever to each body whose `is_thin` is as given. */
+static void add_stiffnesses(const PsIslandTask *task, bool is_thin)
+{
+    const PsIsland *island = task->island;
     for (size_t c = 0; c < island->constraints.count; c++) {
-        const PsConstraint *constraint = island->constraints.items[c].constraint;
-        for (int k = 0; k < 2 && k < constraint->body_count; k++) {
-            uint32_t slot = task->slots[constraint->bodies[k]];
-            if (slot != PS_NONE && task->problem->held_directly.items[constraint->bodies[k]])
-                island->bodies.items[slot].stiffness +=
-                    island->constraints.items[c].force * ps_length(constraint->arms[k]);
+        const PsConstraintBlock *entry = &island->constraints.items[c];
+        for (int k = 0; k < 2 && k < entry->constraint->body_count; k++) {
+            uint32_t body = entry->constraint->bodies[k], slot = task->slots[body];
+            if (slot == PS_NONE || !task->problem->held_directly.items[body])
+                continue;
+            PsIslandBody *member = &island->bodies.items[slot];
+            if (member->is_thin == is_thin)
+                member->stiffness += entry->force * lever(task, member, entry->constraint->arms[k]);
         }
     }
+}
+
+static void find_stiffnesses(const PsIslandTask *task)
+{
+    PsIslandBody *members = task->island->bodies.items, *end = members + task->island->bodies.count;
+    for (PsIslandBody *member = members; member < end; member++) {
+        member->stiffness = 0;
+        member->is_thin = false;
+    }
+    add_stiffnesses(task, false);
+    bool any_thin = false;
+    for (PsIslandBody *member = members; member < end; member++) {
+        PsVec3 moments = ps_task_body(task, member->index)->moments;
+        double wanted = task->problem->step * task->problem->step * member->stiffness;
+        member->is_thin = wanted > moments.x && wanted <= moments.y;
+        if (member->is_thin)
+            member->stiffness = 0;
+        any_thin |= member->is_thin;
+    }
+    if (any_thin)
+        add_stiffnesses(task, true);
 }
 
 void ps_island_note_forces(const PsIslandTask *task, bool again)
