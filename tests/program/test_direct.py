@@ -166,6 +166,31 @@ joints: [{type: fixed, bodies: [tip, ram], solver_type: direct}]
         for name in ("shot", "tip", "ram"):
             self.assert_near(run.body(name)["velocity"], [1, 0, 0], 1e-3)
 
+    def test_iterative_boxes_weigh_on_a_direct_scale(self):
+        run = self.simulate("""
+world: {duration: 1}
+output: {every: 0}
+bodies:
+  - {name: tray, shape: {type: box, size: [6, 0.2, 6]}, mass: 2}
+  - {repeat: {i: 4, k: 4}, position: [i - 1, 0.36, k - 2], mass: 10,
+     shape: {type: box, size: [0.5, 0.5, 0.5]}}
+joints:
+  - {name: scale, type: slider, bodies: [world, tray], axis: [0, 1, 0], solver_type: direct,
+     spring: {stiffness: 1e5, damping: 8000}}
+""")
+        self.assert_near(run.joint("scale")["position"], -162 * GRAVITY / 1e5, 1e-5)
+
+    def test_resumed_run_has_the_same_bytes(self):
+        scene = SCENES / "chain_and_gears.yaml"
+        options = ("--set", "output.every=10", "--set", "teeth=12", "--set", "links=20")
+        self.physsim("run", scene, *options, "--frames", 70, "-o", "whole.jsonl")
+        self.physsim("run", scene, *options, "--frames", 50, "-o", "parts.jsonl",
+                     "--checkpoint", "state")
+        self.physsim("run", scene, *options, "--frames", 70, "-o", "parts.jsonl",
+                     "--resume", "state")
+        self.assertEqual(*((self.folder / name).read_text().splitlines()[1:-1]
+                           for name in ("whole.jsonl", "parts.jsonl")))
+
     def test_islands_give_the_same_bytes_on_any_number_of_threads(self):
         scene = """
 world: {duration: 0.4}

@@ -8,6 +8,7 @@ typedef struct Gathering {
     const PsIslandTask *task;
     PsContactBlock *entry;
     PsRowWriter writer;
+    PsVec3 span; /* from the first centre of mass to the second, by way of the points */
     bool is_direct;
 } Gathering;
 
@@ -90,8 +91,9 @@ static void aim_normal(const Gathering *gathering, PsIslandRow *row, double sepa
 static PsIslandRow *add_point_row(Gathering *gathering, const PsContactPoint *point,
                                   PsVec3 direction)
 {
-    PsJacobian jacobians[2] = {{ps_negate(direction), ps_cross(direction, point->arms[0])},
-                               {direction, ps_cross(point->arms[1], direction)}};
+    PsJacobian jacobians[2] = {
+        {ps_negate(direction), ps_cross(direction, point->arms[0])},
+        {direction, ps_cross(ps_subtract(point->arms[0], gathering->span), direction)}};
     return ps_write_row(&gathering->writer, jacobians);
 }
 
@@ -158,11 +160,22 @@ static void add_rolling_rows(Gathering *gathering)
     }
 }
 
+/* One span for all the points makes their rows functions of one relative motion. */
+static PsVec3 mean_span(const PsContact *contact)
+{
+    PsVec3 sum = ps_vec3(0, 0, 0);
+    for (uint32_t k = 0; k < contact->point_count; k++)
+        sum = ps_add(sum, ps_subtract(contact->points[k].arms[0], contact->points[k].arms[1]));
+    return ps_scale(sum, 1.0 / contact->point_count);
+}
+
 void ps_contact_block_gather(const PsIslandTask *task, PsContactBlock *entry, PsRowBlock *block)
 {
     const PsContact *contact = entry->contact;
-    Gathering gathering = {
-        .task = task, .entry = entry, .is_direct = contact->solver == PS_SOLVER_DIRECT};
+    Gathering gathering = {.task = task,
+                           .entry = entry,
+                           .span = mean_span(contact),
+                           .is_direct = contact->solver == PS_SOLVER_DIRECT};
     ps_open_block(&gathering.writer, task, block, contact->bodies, 2);
     bool pushes = task->phase != PS_PHASE_STABILIZE;
     bool rubs = pushes && (contact->friction > 0 || contact->static_friction > 0);

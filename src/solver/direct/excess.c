@@ -193,8 +193,7 @@ static double effective_mass(const PsIterate *iterate, uint32_t row, double load
 static double find_contact_misses(PsIterate *iterate, const PsContactBlock *entry,
                                   const PsRowBlock *block)
 {
-    enum { MOST_ROWS = PS_MOST_CONTACT_POINTS * (1 + PS_FRICTION_ROWS) + PS_ROLLING_ROWS };
-    double masses[MOST_ROWS], wanted[MOST_ROWS], load = 0, largest = 0;
+    double masses[PS_MOST_CONTACT_ROWS], wanted[PS_MOST_CONTACT_ROWS], load = 0, largest = 0;
     uint32_t first = block->first_row, point_rows = entry->point_count * entry->rows_per_point;
     const double *impulses = &iterate->impulses[first];
     for (uint32_t i = 0; i < point_rows; i += entry->rows_per_point)

@@ -271,5 +271,7 @@ void ps_island_free(PsIsland *island)
     ps_array_free(&island->masses);
     ps_array_free(&island->weights);
     ps_array_free(&island->impulses);
+    ps_array_free(&island->condensed);
+    ps_array_free(&island->condensed_blocks);
     ps_system_free(&island->system);
 }

@@ -12,7 +12,13 @@
 /* Added to the diagonal of J M^-1 J^T, as a share of it, so that redundant rows have an answer. */
 #define PS_LEAST_SOFTNESS 1e-12
 
-enum { PS_SIDEWAYS_ROWS = 2, PS_FRICTION_ROWS = 2, PS_ROLLING_ROWS = 3 };
+enum {
+    PS_SIDEWAYS_ROWS = 2,
+    PS_FRICTION_ROWS = 2,
+    PS_ROLLING_ROWS = 3,
+    PS_MOST_CONTACT_ROWS = PS_MOST_CONTACT_POINTS * (1 + PS_FRICTION_ROWS) + PS_ROLLING_ROWS,
+    PS_CONDENSED_ROWS = 6,
+};
 
 /* How a row enters the linear system. */
 typedef enum PsRowMode {
@@ -58,6 +64,16 @@ typedef struct PsContactBlock {
     PsVec3 tangents[PS_FRICTION_ROWS];
 } PsContactBlock;
 
+/* A contact as the linear system sees it: see condensation.c. */
+typedef struct PsCondensed {
+    uint32_t first_row, span; /* of its block */
+    uint32_t row_count, rank;
+    uint32_t rows[PS_MOST_CONTACT_ROWS]; /* those of the block that are in the system */
+    double scales[PS_MOST_CONTACT_ROWS]; /* D^-1/2 */
+    double basis[PS_CONDENSED_ROWS][PS_MOST_CONTACT_ROWS];
+    double speeds[PS_MOST_CONTACT_ROWS]; /* scaled, during a substitution */
+} PsCondensed;
+
 typedef struct PsIslandBody {
     uint32_t index;
     PsVelocity free;     /* with none of the island's impulses */
@@ -84,6 +100,8 @@ typedef struct PsIsland {
     uint32_t row_count, jacobian_count;
     bool has_bounds;
     bool moved; /* Jacobians or masses have changed since the last factorisation */
+    PS_ARRAY(PsCondensed) condensed;
+    PS_ARRAY(PsRowBlock) condensed_blocks;
     PsSystem system;
 
     /* Of the last call. */
@@ -134,6 +152,12 @@ void ps_island_apply(PsIsland *island);
 
 /* J v, by row. */
 void ps_island_find_speeds(const PsIsland *island, double *speeds);
+
+/* condensation.c. Both calls use their first vector as working room on the rows of contacts. */
+
+/* Of J M^-1 J^T + diagonal. An infinite entry leaves its row out. */
+PsStatus ps_island_factorize(PsIsland *island, double *diagonal, PsBackend backend);
+void ps_island_substitute(PsIsland *island, double *speeds, double *impulses);
 
 /* contact_rows.c */
 

@@ -171,19 +171,8 @@ static PsStatus factorize(Attempt *attempt)
     PsIterate *iterate = &attempt->iterate;
     PsIsland *island = iterate->island;
     find_diagonal(attempt);
-    PsSystemInput input = {.blocks = island->blocks.items,
-                           .block_count = island->blocks.count,
-                           .row_count = iterate->count,
-                           .body_count = island->bodies.count,
-                           .jacobians = island->jacobians.items,
-                           .responses = island->responses.items,
-                           .masses = island->masses.items,
-                           .diagonal = attempt->diagonal,
-                           .backend = iterate->task->problem->settings->direct.backend};
-    bool factorized;
-    PS_TRY(ps_system_update(&island->system, &input, island->moved, &factorized));
-    island->moved = false;
-    island->stats.factorizations += factorized;
+    PS_TRY(ps_island_factorize(island, attempt->diagonal,
+                               iterate->task->problem->settings->direct.backend));
     attempt->is_factorized = true;
     ps_anderson_forget(&iterate->task->scratch->anderson);
     return PS_OK;
@@ -204,7 +193,7 @@ static bool advance(Attempt *attempt)
     for (uint32_t i = first_bounded; i < count; i++)
         if (rows[i].mode == PS_MODE_YIELDING)
             right_side[i] -= rows[i].penalty * (2 * allowed[i] - iterate->splits[i] - impulses[i]);
-    ps_system_solve(&island->system, right_side, attempt->changes);
+    ps_island_substitute(island, right_side, attempt->changes);
     island->stats.iterations++;
     island->stats.coupling_iterations += island->has_bridges;
     if (ps_iterate_pin(iterate, changes))
@@ -360,7 +349,7 @@ static void filter_impulses(Attempt *attempt)
     PsIterate *iterate = &attempt->iterate;
     for (uint32_t i = 0; i < iterate->count; i++)
         attempt->right_side[i] = iterate->rows[i].softness * iterate->impulses[i];
-    ps_system_solve(&iterate->island->system, attempt->right_side, attempt->changes);
+    ps_island_substitute(iterate->island, attempt->right_side, attempt->changes);
     for (uint32_t i = 0; i < iterate->count; i++)
         iterate->impulses[i] -= attempt->changes[i];
 }

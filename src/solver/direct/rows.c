@@ -14,7 +14,7 @@ PsStatus ps_island_reserve(PsIsland *island)
         const PsContact *contact = island->contacts.items[k].contact;
         size_t count = contact->point_count * (1 + PS_FRICTION_ROWS) + PS_ROLLING_ROWS;
         rows += count;
-        jacobians += 2 * count;
+        jacobians += 2 * (count + PS_CONDENSED_ROWS);
     }
     /* Resizing may wipe what the responses were made from. */
     size_t blocks = island->constraints.count + island->contacts.count;

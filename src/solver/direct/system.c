@@ -10,34 +10,37 @@
 /* A pivot below this share of the entry that it began as means that other rows did its work. */
 #define REDUNDANT_PIVOT 1e-8
 
-static PsJacobian weld_jacobian(uint32_t row, int sign)
+/* M^-1 J^T of one of an incidence's rows. A weld's rows are the six unit vectors. */
+static PsVelocity response_of(const PsSystem *system, const PsSystemInput *input, uint32_t body,
+                              const PsIncidence *incidence, uint32_t row)
 {
-    PsJacobian jacobian = {0};
-    (row < 3 ? &jacobian.linear : &jacobian.angular)->at[row % 3] = sign;
-    return jacobian;
+    if (incidence->sign == 0)
+        return input->responses[incidence->first_jacobian +
+                                system->kept.items[incidence->first_kept + row] *
+                                    incidence->jacobian_stride];
+    PsVelocity response = {0};
+    if (row < 3)
+        response.linear.at[row] = incidence->sign * input->masses[body].linear.at[row];
+    else
+        response.angular = ps_scale(input->masses[body].angular.rows[row - 3], incidence->sign);
+    return response;
 }
 
-static uint32_t jacobian_of(const PsSystem *system, const PsIncidence *incidence, uint32_t row)
-{
-    return incidence->first_jacobian +
-           system->kept.items[incidence->first_kept + row] * incidence->jacobian_stride;
-}
-
-static void add_hub_coupling(PsSystem *system, const PsSystemInput *input,
-                             const PsCoupling *coupling)
+static void add_weld_coupling(PsSystem *system, const PsSystemInput *input,
+                              const PsCoupling *coupling)
 {
     const PsIncidence *rows = &system->incidences.items[coupling->rows];
     const PsIncidence *columns = &system->incidences.items[coupling->columns];
+    const PsIncidence *weld = rows->sign ? rows : columns, *other = rows->sign ? columns : rows;
+    size_t weld_stride = rows->sign ? coupling->place.stride : 1;
+    size_t other_stride = rows->sign ? 1 : coupling->place.stride;
+    double factor = (double)coupling->piece_count * weld->sign;
     double *block = &system->factor.values.items[coupling->place.offset];
-    for (uint32_t j = 0; j < columns->row_count; j++) {
-        PsJacobian column = columns->sign ? weld_jacobian(j, columns->sign)
-                                          : input->jacobians[jacobian_of(system, columns, j)];
-        PsVelocity response = ps_mass_response(&input->masses[coupling->body], &column);
-        for (uint32_t i = 0; i < rows->row_count; i++) {
-            PsJacobian row = rows->sign ? weld_jacobian(i, rows->sign)
-                                        : input->jacobians[jacobian_of(system, rows, i)];
-            block[(size_t)i * coupling->place.stride + j] +=
-                coupling->piece_count * ps_jacobian_dot(&row, &response);
+    for (uint32_t j = 0; j < other->row_count; j++, block += other_stride) {
+        PsVelocity response = response_of(system, input, coupling->body, other, j);
+        for (size_t i = 0; i < 3; i++) {
+            block[i * weld_stride] += factor * response.linear.at[i];
+            block[(i + 3) * weld_stride] += factor * response.angular.at[i];
         }
     }
 }
@@ -55,11 +58,13 @@ PS_SPECIALIZED void add_products(uint32_t row_count, uint32_t column_count, bool
     const PsVelocity *responses = &input->responses[columns.first_jacobian];
     double *restrict block = &system->factor.values.items[coupling->place.offset];
     size_t stride = coupling->place.stride;
+    double factor = coupling->piece_count;
     _Pragma("GCC unroll 3") for (uint32_t j = 0; j < column_count; j++)
     {
         PsSix response = ps_six_at(&responses[kept_columns[j] * columns.jacobian_stride]);
         _Pragma("GCC unroll 3") for (uint32_t i = is_diagonal ? j : 0; i < row_count; i++)
             block[i * stride + j] +=
+            factor *
             ps_six_dot(ps_six_at(&jacobians[kept_rows[i] * rows.jacobian_stride]), response);
     }
 }
@@ -69,7 +74,10 @@ static void add_coupling(PsSystem *system, const PsSystemInput *input, const PsC
     uint32_t row_count = system->incidences.items[coupling->rows].row_count;
     uint32_t column_count = system->incidences.items[coupling->columns].row_count;
     bool is_diagonal = coupling->rows == coupling->columns;
-    if (row_count != 3 || column_count != 3)
+    if (system->incidences.items[coupling->rows].sign ||
+        system->incidences.items[coupling->columns].sign)
+        add_weld_coupling(system, input, coupling);
+    else if (row_count != 3 || column_count != 3)
         add_products(row_count, column_count, is_diagonal, system, input, coupling);
     else if (is_diagonal)
         add_products(3, 3, true, system, input, coupling);
@@ -103,13 +111,8 @@ static void factorize(PsSystem *system, const PsSystemInput *input)
     if (factor->row_count == 0)
         return;
     memset(factor->values.items, 0, factor->values.count * sizeof(double));
-    for (size_t k = 0; k < system->couplings.count; k++) {
-        const PsCoupling *coupling = &system->couplings.items[k];
-        if (coupling->piece_count > 1)
-            add_hub_coupling(system, input, coupling);
-        else
-            add_coupling(system, input, coupling);
-    }
+    for (size_t k = 0; k < system->couplings.count; k++)
+        add_coupling(system, input, &system->couplings.items[k]);
     double *added = system->vector.items, *sums = &added[factor->row_count];
     add_diagonal(system, input, added, sums);
     ps_cholesky_factorize(factor, added, input->backend);

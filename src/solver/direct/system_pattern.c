@@ -4,7 +4,6 @@
  * Such a hub is cut into equal pieces that share its constraints and are welded in a line by six
  * more rows each. The welded pieces answer any impulse as the whole body does, so the solution is
  * the same, and the cost is linear in n. */
-#include <string.h>
 
 #include "solver/direct/system.h"
 
