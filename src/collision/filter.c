@@ -66,8 +66,9 @@ static bool accepts(const PsFilter *filter, const PsBodyDef *other)
 {
     if (!filter->enabled || !(filter->with & other->filter.layers))
         return false;
-    for (size_t i = 0; other->name && i < filter->ignore_count; i++)
-        if (ps_name_matches(filter->ignore[i], other->name))
+    const char *name = other->name ? other->name : other->owner;
+    for (size_t i = 0; name && i < filter->ignore_count; i++)
+        if (ps_name_matches(filter->ignore[i], name))
             return false;
     return true;
 }

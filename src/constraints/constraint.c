@@ -45,22 +45,31 @@ static double end_slope(double first, double second)
     return fabs(first) < fabs(second) ? first : second;
 }
 
+PsStatus ps_setpoint_follow(PsSetpoint *setpoint, uint32_t program, const PsLiveSource *source,
+                            PsLiveScope scope, PsError *error)
+{
+    double start_time = scope.time, half = scope.step / 2, values[3];
+    for (int k = 0; k < 3; k++) {
+        scope.time = start_time + k * half;
+        PS_TRY(ps_live_evaluate(source, (PsLive){0, program}, &scope, &values[k], error));
+    }
+    double rate = end_slope((values[1] - values[0]) / half, (values[2] - values[1]) / half);
+    *setpoint = (PsSetpoint){values[0], values[2], isfinite(rate) ? rate : 0};
+    return PS_OK;
+}
+
 PsStatus ps_constraint_follow_setpoints(PsConstraint *constraint, const PsLiveSource *source,
                                         PsLiveScope scope, PsError *error)
 {
-    double start_time = scope.time, half = scope.step / 2;
     for (PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count; row++) {
         if (!row->program)
             continue;
-        double values[3];
-        for (int k = 0; k < 3; k++) {
-            scope.time = start_time + k * half;
-            PS_TRY(ps_live_evaluate(source, (PsLive){0, row->program}, &scope, &values[k], error));
-        }
-        double rate = end_slope((values[1] - values[0]) / half, (values[2] - values[1]) / half);
-        if (values[0] != row->setpoint.end && ps_row_has_gap(row)) /* it jumped between substeps */
-            row->gap = ps_row_error(row, constraint->coordinates[row->coordinate].value, values[0]);
-        row->setpoint = (PsSetpoint){values[0], values[2], isfinite(rate) ? rate : 0};
+        PsSetpoint next;
+        PS_TRY(ps_setpoint_follow(&next, row->program, source, scope, error));
+        if (next.start != row->setpoint.end && ps_row_has_gap(row)) /* it jumped between substeps */
+            row->gap =
+                ps_row_error(row, constraint->coordinates[row->coordinate].value, next.start);
+        row->setpoint = next;
     }
     return PS_OK;
 }

@@ -150,6 +150,10 @@ static inline double ps_row_error(const PsRow *row, double value, double setpoin
     return row->role == PS_ROW_UPPER_LIMIT ? ps_max(0, error) : error;
 }
 
+/* Evaluates a program over the substep that starts at `scope.time`. */
+PsStatus ps_setpoint_follow(PsSetpoint *setpoint, uint32_t program, const PsLiveSource *source,
+                            PsLiveScope scope, PsError *error);
+
 /* Evaluates the live setpoints for the substep that starts at `scope.time`. */
 PsStatus ps_constraint_follow_setpoints(PsConstraint *constraint, const PsLiveSource *source,
                                         PsLiveScope scope, PsError *error);

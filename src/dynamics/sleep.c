@@ -169,6 +169,8 @@ static PsStatus find_islands(PsWorld *world, double time)
         const PsConstraint *constraint = world->constraints.items[i];
         join(world, constraint->bodies, constraint->body_count, has_running_motor(constraint));
     }
+    for (size_t i = 0; i < world->links.links.count; i++)
+        join(world, world->links.links.items[i]->bodies, 2, false);
     return PS_OK;
 }
 
@@ -196,6 +198,9 @@ static bool any_sleeper_is_stirred(const PsWorld *world)
                             has_running_motor(constraint)))
             return true;
     }
+    for (size_t i = 0; i < world->links.links.count; i++)
+        if (stirs_a_sleeper(world, world->links.links.items[i]->bodies, 2, false))
+            return true;
     return false;
 }
 

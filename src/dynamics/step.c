@@ -1,6 +1,7 @@
 /* One frame. */
 #include <inttypes.h>
 
+#include "dynamics/deformables.h"
 #include "dynamics/direct_warnings.h"
 #include "dynamics/forces.h"
 #include "dynamics/impacts.h"
@@ -23,12 +24,12 @@ static PsStatus check_finite(const PsWorld *world, PsError *error)
                       ps_length_squared(body->velocity.angular) + body->pose.orientation.w;
         if (size < RUNAWAY * RUNAWAY)
             continue;
-        const char *name = world->bodies.records.items[index].def.name;
+        const PsBodyDef *def = &world->bodies.records.items[index].def;
         return ps_fail(error, PS_DIVERGED,
                        "the simulation diverged in frame %" PRIu64
                        ": the motion of '%s' is no longer finite; try more solver.substeps, a "
                        "`substep` on a stiff force, or the direct solver for heavy loads",
-                       world->frame + 1, name ? name : "a particle");
+                       world->frame + 1, def->name ? def->name : def->owner);
     }
     return PS_OK;
 }
@@ -50,6 +51,7 @@ static PsStatus begin_frame(PsWorld *world, PsError *error)
     PS_TRY(ps_world_list_constraints(world));
     if (world->poses_changed)
         restart_teleported(world);
+    PS_TRY(ps_deformables_begin_frame(world, error));
     PS_TRY(ps_forces_begin_frame(world, error));
     PS_TRY(ps_bodies_list_moving(&world->bodies));
     for (size_t i = 0; i < world->bodies.moving.count; i++) {
@@ -82,6 +84,8 @@ static PsStatus find_contacts(PsWorld *world, double duration, bool starts_frame
 static PsStatus prepare_solvers(PsWorld *world, bool starts_frame)
 {
     PsProblem *problem = &world->problem;
+    if (world->constraints_changed)
+        PS_TRY(ps_problem_list_links(problem, &world->links));
     PS_TRY(ps_problem_sort(problem, &world->constraints, world->constraints_changed,
                            ps_collision_contacts(world->collision)));
     world->constraints_changed = false;
@@ -120,17 +124,24 @@ static PsStatus break_overloaded(PsWorld *world)
     return ps_world_list_constraints(world);
 }
 
-/* Between substeps: gives the solvers new work if a joint breaks or a body has left its course. */
+/* Between substeps: gives the solvers new work if something gives way or leaves its course. */
 static PsStatus revise_work(PsWorld *world, double time_left, PsError *error)
 {
     bool off_course = time_left > 0 && ps_impacts_need_new_contacts(world, time_left);
-    if (!off_course && !any_overloaded(world))
+    bool gives_way = ps_deformables_are_overloaded(world);
+    if (!off_course && !gives_way && !any_overloaded(world))
         return PS_OK;
     ps_iterative_finish(world->iterative);
     PS_TRY(check_finite(world, error));
     PS_TRY(ps_warn_of_direct_troubles(world));
+    size_t particle_count = world->deformables->particle_count;
+    if (gives_way)
+        PS_TRY(ps_deformables_give_way(world));
     PS_TRY(break_overloaded(world));
-    if (off_course)
+    bool has_split = world->deformables->particle_count > particle_count;
+    if (has_split)
+        PS_TRY(ps_bodies_list_moving(&world->bodies));
+    if (off_course || (has_split && time_left > 0))
         PS_TRY(find_contacts(world, time_left, false, error));
     return prepare_solvers(world, false);
 }
@@ -147,6 +158,7 @@ static PsStatus end_frame(PsWorld *world, PsError *error)
             ps_scale(ps_subtract(world->bodies.states.items[index].velocity.linear, *acceleration),
                      1 / world->settings.timestep);
     }
+    ps_deformables_end_frame(world);
     world->frame++;
     PS_TRY(ps_touch_events_raise(world));
     return ps_sleep_update(world);
@@ -173,6 +185,7 @@ PsStatus ps_world_start(PsWorld *world, PsError *error)
     PS_TRY(ps_world_list_constraints(world));
     PS_TRY(ps_bodies_list_moving(&world->bodies));
     PS_TRY(ps_paths_start(world, error));
+    PS_TRY(ps_deformables_begin_frame(world, error));
     PS_TRY(ps_substep_follow_setpoints(world, world->problem.step, error));
     for (size_t i = 0; i < world->live_joints.count; i++) {
         PsConstraint *constraint = world->joints.items[world->live_joints.items[i]].constraint;

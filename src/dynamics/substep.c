@@ -1,5 +1,6 @@
 #include "dynamics/substep.h"
 
+#include "dynamics/deformables.h"
 #include "dynamics/forces.h"
 #include "dynamics/impacts.h"
 #include "dynamics/paths.h"
@@ -138,6 +139,8 @@ PsStatus ps_substep_advance(PsWorld *world, double end_time, PsError *error)
     PS_TRY(ps_paths_aim(world, world->problem.step, error));
     PS_TRY(ps_substep_follow_setpoints(world, world->problem.step, error));
     PS_TRY(ps_forces_apply(world, PS_PHASE_POSITION, error));
+    PS_TRY(ps_deformables_wind_ropes(world, error));
+    PS_TRY(ps_deformables_blow(world, error));
     for_bodies(world, first_kicks);
     PS_TRY(bounce(world));
     PS_TRY(solve(world, PS_PHASE_POSITION));
@@ -149,6 +152,7 @@ PsStatus ps_substep_advance(PsWorld *world, double end_time, PsError *error)
     PS_TRY(stabilize(world));
 
     PS_TRY(ps_forces_apply(world, PS_PHASE_VELOCITY, error));
+    PS_TRY(ps_deformables_blow(world, error));
     PS_TRY(ps_paths_match_velocity(world, error));
     for_bodies(world, second_kicks);
     return solve(world, PS_PHASE_VELOCITY);

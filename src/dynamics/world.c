@@ -1,6 +1,7 @@
 /* A world's life, settings and energy. */
 #include "dynamics/world.h"
 
+#include "dynamics/deformables.h"
 #include "dynamics/forces.h"
 #include "dynamics/impacts.h"
 #include "dynamics/sleep.h"
@@ -31,6 +32,8 @@ static PsStatus create_parts(PsWorld *world)
     PS_TRY(ps_impacts_create(&world->impacts));
     PS_TRY(ps_sleep_create(&world->sleep));
     PS_TRY(ps_forces_create(&world->forces));
+    if (!(world->deformables = calloc(1, sizeof *world->deformables)))
+        return PS_NO_MEMORY;
     PsBodyDef origin = ps_default_body_def();
     origin.type = PS_STATIC;
     uint32_t index;
@@ -58,6 +61,8 @@ void ps_world_destroy(PsWorld *world)
     if (!world)
         return;
     ps_forces_destroy(world->forces);
+    ps_deformables_destroy(world->deformables);
+    ps_link_work_free(&world->links);
     ps_sleep_destroy(world->sleep);
     ps_impacts_destroy(world->impacts);
     ps_direct_destroy(world->direct);
@@ -81,6 +86,7 @@ void ps_world_destroy(PsWorld *world)
 
 PsStatus ps_world_rebuild_joints(PsWorld *world)
 {
+    ps_deformables_restate(world);
     for (int gears = 0; gears < 2; gears++) {
         for (uint32_t i = 0; i < world->joints.count; i++) {
             const PsJoint *joint = &world->joints.items[i];
@@ -100,9 +106,10 @@ PsStatus ps_world_change_settings(PsWorld *world, const PsWorldSettings *setting
             "the timestep cannot change while a world runs; change solver.substeps instead");
     if (!ps_is_finite(settings->gravity))
         return ps_fail(error, PS_BAD_INPUT, "gravity must be finite");
-    if (solver->substeps < 1 || solver->velocity_iterations < 1 || solver->position_iterations < 0)
+    if (solver->substeps < 1 || solver->velocity_iterations < 1 || solver->link_iterations < 1 ||
+        solver->position_iterations < 0)
         return ps_fail(error, PS_BAD_INPUT,
-                       "substeps and velocity_iterations must be at least 1, and "
+                       "substeps, velocity_iterations and link_iterations must be at least 1, and "
                        "position_iterations at least 0");
     adopt_settings(world, settings);
     for (uint32_t i = 0; i < world->bodies.states.count; i++) {
@@ -115,7 +122,7 @@ PsStatus ps_world_change_settings(PsWorld *world, const PsWorldSettings *setting
 
 PsEnergy ps_world_energy(const PsWorld *world)
 {
-    PsEnergy energy = {0};
+    PsEnergy energy = {.potential = ps_deformables_energy(world)};
     for (size_t i = 0; i < world->bodies.states.count; i++) {
         const PsBody *body = &world->bodies.states.items[i];
         if (body->type != PS_DYNAMIC)

@@ -76,6 +76,7 @@ typedef struct PsWorld {
     PS_ARRAY(PsJoint) joints; /* a joint keeps its index for life */
     PsIndexArray free_joint_slots;
     struct PsForces *forces;
+    struct PsDeformables *deformables;
     PS_ARRAY(PsEvent) events; /* whoever reads them empties the array */
 
     uint64_t collision_passes, force_evaluations;
@@ -95,6 +96,7 @@ typedef struct PsWorld {
     struct PsSleep *sleep;
     PsProblem problem;
     PsConstraintList constraints; /* sleeping ones included */
+    PsLinkWork links;             /* the same */
     PsIndexArray live_joints, breakable_joints;
     uint32_t troubled_bodies[4]; /* one of each direct island that has drawn a warning */
     size_t troubled_count;
@@ -171,7 +173,7 @@ PsStatus ps_world_break_joint(PsWorld *world, uint32_t joint);
 PsStatus ps_world_rebuild_joint(PsWorld *world, uint32_t joint);
 PsStatus ps_world_rebuild_joints(PsWorld *world);
 
-/* Brings `constraints`, `live_joints` and `breakable_joints` up to date, in slot order. */
+/* Brings `constraints`, `links`, `live_joints` and `breakable_joints` up to date, in slot order. */
 PsStatus ps_world_list_constraints(PsWorld *world);
 
 /* Sets a body's decay per half substep from its damping. */

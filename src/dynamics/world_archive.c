@@ -1,5 +1,6 @@
 #include "dynamics/world_archive.h"
 
+#include "dynamics/deformables.h"
 #include "dynamics/forces.h"
 
 void ps_pose_archive(PsPose *pose, const char *name, PsArchive *archive)
@@ -77,6 +78,7 @@ static const struct {
     void (*archive)(PsWorld *world, PsArchive *archive);
 } parts_after_bodies[] = {
     {"joints", ps_world_archive_joints},
+    {"deformables", ps_deformables_archive},
     {"forces", ps_forces_archive},
     {"collision", archive_collision},
 };

@@ -33,6 +33,7 @@ static void archive_solver(PsSolverSettings *solver, PsArchive *archive)
     solver->type = ps_archive_integer(archive, "type", solver->type, PS_SOLVER_DIRECT);
     archive_count(archive, "substeps", &solver->substeps);
     archive_count(archive, "velocity_iterations", &solver->velocity_iterations);
+    archive_count(archive, "link_iterations", &solver->link_iterations);
     archive_count(archive, "position_iterations", &solver->position_iterations);
     solver->position_correction = ps_archive_integer(
         archive, "position_correction", solver->position_correction, PS_POST_STABILIZATION);

@@ -1,6 +1,7 @@
 /* Adding, changing and removing joints. */
 #include <string.h>
 
+#include "dynamics/deformables.h"
 #include "dynamics/sleep.h"
 #include "dynamics/world.h"
 
@@ -206,7 +207,7 @@ PsStatus ps_world_remove_joints_of(PsWorld *world, uint32_t body)
         if (joint->alive && (joint->bodies[0] == body || joint->bodies[1] == body))
             PS_TRY(ps_world_remove_joint(world, i));
     }
-    return PS_OK;
+    return ps_deformables_forget_body(world, body);
 }
 
 PsStatus ps_world_list_constraints(PsWorld *world)
@@ -224,6 +225,7 @@ PsStatus ps_world_list_constraints(PsWorld *world)
         if (isfinite(joint->def.break_force) || isfinite(joint->def.break_torque))
             PS_TRY(ps_array_push(&world->breakable_joints, i));
     }
+    PS_TRY(ps_deformables_list(world));
     world->constraints_unlisted = false;
     world->constraints_changed = true;
     return PS_OK;

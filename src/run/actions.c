@@ -1,5 +1,6 @@
 #include "run/actions.h"
 
+#include "run/deformable_actions.h"
 #include "run/items.h"
 
 static PsStatus add(PsSimulation *simulation, const PsTimelineEntry *entry, PsError *error)
@@ -63,10 +64,10 @@ static PsStatus strike(PsSimulation *simulation, const PsTimelineEntry *entry, P
 
 /* `stop` has no row: the run ends before anything fires. */
 static PsAction *const actions[PS_ACTION_TYPE_COUNT] = {
-    [PS_ACTION_SET] = ps_action_set,
-    [PS_ACTION_ADD] = add,
-    [PS_ACTION_REMOVE] = remove_all,
-    [PS_ACTION_IMPULSE] = strike,
+    [PS_ACTION_SET] = ps_action_set,           [PS_ACTION_ADD] = add,
+    [PS_ACTION_REMOVE] = remove_all,           [PS_ACTION_IMPULSE] = strike,
+    [PS_ACTION_TEAR] = ps_action_tear,         [PS_ACTION_REMOVE_LINK] = ps_action_remove_link,
+    [PS_ACTION_ADD_LINK] = ps_action_add_link,
 };
 
 PsStatus ps_action_apply(PsSimulation *simulation, const PsTimelineEntry *entry, PsError *error)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "dynamics/forces.h"
+#include "run/deformable_actions.h"
 #include "scene/assignment.h"
 
 enum { REPEAT_NAME_SIZE = 256 };
@@ -124,6 +125,10 @@ static const PsItemActions kinds[] = {
     [PS_ITEM_BODY] = {add_body, read_body, change_body, remove_body},
     [PS_ITEM_JOINT] = {add_joint, read_joint, change_joint, remove_joint},
     [PS_ITEM_FORCE] = {add_force, read_force, change_force, remove_force},
+    [PS_ITEM_DEFORMABLE] = {ps_add_deformable, ps_read_deformable, ps_change_deformable,
+                            ps_remove_deformable},
+    [PS_ITEM_PIN] = {ps_add_pin, ps_read_pin, ps_change_pin, ps_remove_tie},
+    [PS_ITEM_STITCH] = {ps_add_stitch, ps_read_stitch, ps_change_stitch, ps_remove_tie},
 };
 
 const PsItemActions *ps_item_actions(PsItemKind kind)

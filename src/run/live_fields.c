@@ -13,6 +13,10 @@ const PsFieldKind *ps_field_kind(PsItemKind kind)
         return &ps_joint_fields;
     case PS_ITEM_FORCE:
         return &ps_force_fields;
+    case PS_ITEM_DEFORMABLE:
+        return &ps_deformable_fields;
+    case PS_ITEM_PIN:
+        return &ps_pin_fields;
     default:
         return NULL;
     }

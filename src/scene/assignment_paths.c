@@ -2,6 +2,7 @@
  * value is read into a spare definition; the bytes of that field are what the entry will write. */
 #include <string.h>
 
+#include "deformable/deformable_def.h"
 #include "scene/loader.h"
 
 typedef struct Compiler {
@@ -222,23 +223,32 @@ static PsStatus compile_items(Compiler *compiler, const char *path, const char *
     return PS_OK;
 }
 
-/* One assignment for each shape that has a matching material. */
+/* One assignment for each shape, rope or cloth that has a matching material. */
 static PsStatus compile_material(Compiler *compiler, const char *path, const char *first,
                                  PsAssignment assignment)
 {
     PsReader *reader = compiler->reader;
-    assignment.section = &ps_bodies_section;
-    assignment.any_variant = assignment.in_shapes = assignment.if_present = true;
+    assignment.any_variant = assignment.if_present = true;
     assignment.key = "material";
     Spot spot = {.def_size = sizeof(PsShapeDef), .offset = offsetof(PsShapeDef, material)};
     for (size_t i = 0; i < reader->materials.count && !spot.rest; i++)
         spot.rest = ps_path_after_name(path, first, reader->materials.items[i].name);
     if (!spot.rest)
         return ps_refuse_path_name(reader, compiler->entry->key, &ps_materials_section, first);
-    PS_TRY(compile_table(compiler, &ps_material_table, &(PsShapeDef){0}, spot, &assignment));
+    PsAssignment of_shape = assignment, of_deformable = assignment;
+    PS_TRY(compile_table(compiler, &ps_material_table, &(PsShapeDef){0}, spot, &of_shape));
+    spot.def_size = sizeof(PsDeformableDef);
+    spot.offset = offsetof(PsDeformableDef, material);
+    PS_TRY(
+        compile_table(compiler, &ps_material_table, &(PsDeformableDef){0}, spot, &of_deformable));
     for (size_t i = 0; i < reader->material_uses.count; i++) {
         const PsMaterialUse *use = &reader->material_uses.items[i];
         PS_TRY(ps_reader_spend(reader, compiler->entry->key, 4));
+        assignment = use->shape == PS_NONE ? of_deformable : of_shape;
+        assignment.in_shapes = use->shape != PS_NONE;
+        assignment.section = assignment.in_shapes
+                                 ? &ps_bodies_section
+                                 : ps_scene_find(reader->scene, use->body)->section;
         assignment.pattern = use->body;
         assignment.shape = use->shape;
         if (ps_path_after_name(path, first, reader->materials.items[use->material].name))

@@ -25,6 +25,10 @@ const PsSection *const ps_sections[] = {
     /* Lists of items. */
     &ps_bodies_section,
     &ps_joints_section,
+    &ps_ropes_section,
+    &ps_cloths_section,
+    &ps_pins_section,
+    &ps_stitches_section,
     &ps_forces_section,
 
     /* Changes while running. */

@@ -15,6 +15,10 @@ extern const PsSection ps_materials_section;
 extern const PsSection ps_bodies_section;
 extern const PsSection ps_joints_section;
 extern const PsSection ps_forces_section;
+extern const PsSection ps_ropes_section;
+extern const PsSection ps_cloths_section;
+extern const PsSection ps_pins_section;
+extern const PsSection ps_stitches_section;
 
 extern const PsSection ps_timeline_section;
 extern const PsSection ps_output_section;

@@ -3,6 +3,7 @@
 #define PS_SCENE_TIMELINE_H
 
 #include "scene/assignment.h"
+#include "scene/deformable_keys.h"
 
 /* s by which a frame may start before a trigger's time and still count as reaching it. */
 #define PS_TRIGGER_TOLERANCE 1e-9
@@ -20,6 +21,9 @@ typedef enum PsActionType {
     PS_ACTION_ADD,
     PS_ACTION_REMOVE,
     PS_ACTION_IMPULSE,
+    PS_ACTION_TEAR,
+    PS_ACTION_REMOVE_LINK,
+    PS_ACTION_ADD_LINK,
     PS_ACTION_STOP,
     PS_ACTION_TYPE_COUNT
 } PsActionType;
@@ -44,6 +48,7 @@ typedef struct PsTimelineEntry {
     PsItemRange add;
     PsTexts remove; /* names or patterns */
     PsImpulseDef impulse;
+    PsLinkAction tear, remove_link, add_link;
     bool stop;
 } PsTimelineEntry;
 

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "collision/contact.h"
 #include "constraints/constraint.h"
+#include "solver/links.h"
 #include "solver/settings.h"
 
 /* Speed, in m/s, below which a contact counts as stuck and has its static friction. */
@@ -26,6 +27,7 @@ typedef struct PsProblem {
 
     PsConstraintList constraints; /* those of all three groups */
     PsWork iterative;
+    PsLinkWork links; /* iterative too; their particles are never held directly */
     PsWork direct;
     PsWork bridging;              /* iterative, but on a dynamic body that direct work holds */
     uint64_t constraints_version; /* changes whenever a list of constraints, or a row count, does */
@@ -33,6 +35,9 @@ typedef struct PsProblem {
     PS_ARRAY(PsPose) trial_poses; /* by body: scratch for whichever solver is running */
     PS_ARRAY(bool) held_directly; /* by body */
 } PsProblem;
+
+/* Before a sort for which the candidates have changed. */
+PsStatus ps_problem_list_links(PsProblem *problem, const PsLinkWork *candidates);
 
 /* Sorts the contacts and `candidates` into the groups. `changed` says that the candidates or the
  * bodies' types differ from the last call's. */

@@ -5,6 +5,7 @@ PsSolverSettings ps_default_solver_settings(void)
     PsSolverSettings settings = {
         .substeps = 4,
         .velocity_iterations = 2,
+        .link_iterations = 4,
         .position_iterations = 1,
         .restitution_threshold = 1,
         .collision_tolerance = 0.02,

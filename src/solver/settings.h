@@ -19,6 +19,7 @@ typedef struct PsDirectSettings {
 typedef struct PsSolverSettings {
     PsSolverType type; /* inherit: not stated, so iterative */
     int substeps, velocity_iterations, position_iterations;
+    int link_iterations; /* the least sweeps while an iterative rope or cloth is awake */
     PsCorrectionMethod position_correction; /* inherit: not stated */
     double restitution_threshold;           /* m/s */
     double collision_tolerance;             /* m */

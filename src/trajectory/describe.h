@@ -12,6 +12,7 @@ typedef PS_ARRAY(PsSurface) PsSurfaceList;
 /* These write the members of an object that the caller has opened. */
 void ps_out_body(PsJsonOut *out, const PsWorld *world, uint32_t body, PsSurfaceList *surfaces);
 void ps_out_joint(PsJsonOut *out, const PsWorld *world, uint32_t index);
+void ps_out_deformable(PsJsonOut *out, const PsWorld *world, uint32_t index);
 void ps_out_wheel(PsJsonOut *out, const PsForceDef *def);
 void ps_out_correction(PsJsonOut *out, const PsCorrection *correction);
 void ps_out_settings(PsJsonOut *out, const PsWorld *world, uint64_t seed);

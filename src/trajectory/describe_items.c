@@ -1,3 +1,4 @@
+#include "dynamics/deformables.h"
 #include "trajectory/describe.h"
 
 /* Looking further back for a shared surface would make scenes of unique hulls quadratic. */
@@ -5,8 +6,8 @@ enum { SURFACES_SEARCHED = 1024 };
 
 const char *ps_body_label(const PsWorld *world, uint32_t body)
 {
-    const char *name = world->bodies.records.items[body].def.name;
-    return body == PS_WORLD_BODY ? "world" : name ? name : "particle";
+    const PsBodyDef *def = &world->bodies.records.items[body].def;
+    return def->name ? def->name : def->owner ? def->owner : "world";
 }
 
 const char *ps_solver_label(PsSolverType solver)
@@ -123,6 +124,17 @@ void ps_out_joint(PsJsonOut *out, const PsWorld *world, uint32_t index)
         ps_out_correction(out, &own);
         ps_out_close_object(out);
     }
+}
+
+void ps_out_deformable(PsJsonOut *out, const PsWorld *world, uint32_t index)
+{
+    const PsDeformableDef *def = &ps_world_deformable(world, index)->def;
+    ps_out_string(out, "type", ps_deformable_type_name(def->type));
+    ps_out_number(out, "radius", def->radius);
+    ps_out_string(out, "solver_type",
+                  ps_solver_label(ps_granted_solver(&world->settings.solver, def->solver)));
+    if (def->color)
+        ps_out_string(out, "color", def->color);
 }
 
 void ps_out_wheel(PsJsonOut *out, const PsForceDef *def)

@@ -1,3 +1,4 @@
+#include "dynamics/deformables.h"
 #include "trajectory/describe.h"
 
 enum { FORMAT_VERSION = 1 };
@@ -47,6 +48,21 @@ static void describe_wheels(PsJsonOut *out, const PsWorld *world)
         ps_out_close_object(out);
 }
 
+static void describe_deformables(PsJsonOut *out, const PsWorld *world)
+{
+    if (world->deformables->particle_count == 0)
+        return;
+    ps_out_open_object(out, "deformables");
+    for (uint32_t i = 0; i < world->deformables->items.count; i++) {
+        if (!ps_world_deformable(world, i))
+            continue;
+        ps_out_open_item(out, ps_world_deformable(world, i)->def.name);
+        ps_out_deformable(out, world, i);
+        ps_out_close_object(out);
+    }
+    ps_out_close_object(out);
+}
+
 void ps_out_scene(PsJsonOut *out, const PsScene *scene, const PsWorld *world)
 {
     PsSurfaceList surfaces = {0};
@@ -62,6 +78,7 @@ void ps_out_scene(PsJsonOut *out, const PsScene *scene, const PsWorld *world)
     describe_bodies(out, world, &surfaces);
     describe_joints(out, world);
     describe_wheels(out, world);
+    describe_deformables(out, world);
     ps_out_surfaces(out, &surfaces);
     ps_out_close_object(out);
     ps_out_close_object(out);

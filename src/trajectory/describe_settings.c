@@ -97,6 +97,7 @@ void ps_out_settings(PsJsonOut *out, const PsWorld *world, uint64_t seed)
     ps_out_string(out, "type", ps_solver_label(solver->type));
     ps_out_count(out, "substeps", (uint64_t)solver->substeps);
     ps_out_count(out, "velocity_iterations", (uint64_t)solver->velocity_iterations);
+    ps_out_count(out, "link_iterations", (uint64_t)solver->link_iterations);
     ps_out_count(out, "position_iterations", (uint64_t)solver->position_iterations);
     describe_method(out, solver->position_correction);
     describe_setting(out, "restitution_threshold", solver->restitution_threshold);

@@ -10,6 +10,7 @@ static const Group groups[] = {
     {.write = ps_frame_bodies},
     {.write = ps_frame_joints},
     {.write = ps_frame_forces, .kind = PS_ITEM_FORCE},
+    {.write = ps_frame_deformables, .kind = PS_ITEM_DEFORMABLE},
     {.write = ps_frame_energy},
     {.write = ps_frame_contacts, .request = PS_OUTPUT_CONTACTS},
     {.write = ps_frame_islands, .request = PS_OUTPUT_ISLANDS},

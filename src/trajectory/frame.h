@@ -27,8 +27,11 @@ void ps_frame_source_free(PsFrameSource *source);
 
 typedef void PsFrameGroup(PsJsonOut *out, PsFrameSource *source);
 
-PsFrameGroup ps_frame_bodies, ps_frame_joints, ps_frame_forces, ps_frame_energy, ps_frame_contacts,
-    ps_frame_islands, ps_frame_stats;
+/* Members of the open `joints`. */
+PsFrameGroup ps_frame_pins;
+
+PsFrameGroup ps_frame_deformables, ps_frame_bodies, ps_frame_joints, ps_frame_forces,
+    ps_frame_energy, ps_frame_contacts, ps_frame_islands, ps_frame_stats;
 
 /* `frame`, `time`, and every group that the scene asks for. */
 PsFrameGroup ps_frame_fields;

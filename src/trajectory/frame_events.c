@@ -33,6 +33,10 @@ static void write_description(PsJsonOut *out, const PsWorld *world, const PsEven
         ps_out_open_object(out, "joint");
         ps_out_joint(out, world, item.index);
         ps_out_close_object(out);
+    } else if (item.kind == PS_ITEM_DEFORMABLE) {
+        ps_out_open_object(out, "deformable");
+        ps_out_deformable(out, world, item.index);
+        ps_out_close_object(out);
     } else if (item.kind == PS_ITEM_FORCE &&
                ps_forces_def(world, item.index)->type == PS_FORCE_WHEEL) {
         ps_out_open_object(out, "wheel");

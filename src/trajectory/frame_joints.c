@@ -47,5 +47,6 @@ void ps_frame_joints(PsJsonOut *out, PsFrameSource *source)
     for (size_t i = 0; i < world->joints.count; i++)
         if (world->joints.items[i].alive)
             write_joint(out, world, &world->joints.items[i]);
+    ps_frame_pins(out, source);
     ps_out_close_object(out);
 }

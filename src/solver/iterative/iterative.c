@@ -1,6 +1,9 @@
 #include "solver/iterative/iterative.h"
 
+#include <string.h>
+
 #include "solver/iterative/contact_batch.h"
+#include "solver/iterative/link_solver.h"
 #include "solver/iterative/mirror.h"
 #include "solver/iterative/row_batch.h"
 #include "solver/iterative/taut.h"
@@ -9,6 +12,7 @@ struct PsIterative {
     PsProblem *problem;
     PsMirror mirror;
     PsSchedule contacts, rows;
+    PsLinkSolver links;
     uint64_t rows_version;
     PsIndexArray constrained_bodies;
     PS_ARRAY(bool) listed;
@@ -41,6 +45,7 @@ void ps_iterative_destroy(PsIterative *iterative)
     ps_mirror_free(&iterative->mirror);
     ps_schedule_free(&iterative->contacts);
     ps_schedule_free(&iterative->rows);
+    ps_link_solver_free(&iterative->links);
     ps_array_free(&iterative->constrained_bodies);
     ps_array_free(&iterative->listed);
     ps_array_free(&iterative->stiffnesses);
@@ -112,7 +117,7 @@ static PsStatus schedule_rows(PsIterative *iterative)
     visit(iterative, &iterative->rows, iterative->row_kernels->clear);
     iterative->mirror.follows_masses = constraints->count > 0;
     iterative->rows_version = problem->constraints_version;
-    return PS_OK;
+    return ps_link_solver_schedule(&iterative->links, &iterative->mirror.sweep);
 }
 
 PsStatus ps_iterative_prepare(PsIterative *iterative, PsProblem *problem, bool starts_frame)
@@ -120,8 +125,9 @@ PsStatus ps_iterative_prepare(PsIterative *iterative, PsProblem *problem, bool s
     if (starts_frame)
         iterative->stats = (PsIterativeStats){0};
     iterative->problem = problem;
-    iterative->has_work =
-        problem->iterative.contacts.count + problem->iterative.constraints.count > 0;
+    iterative->has_work = problem->iterative.contacts.count + problem->iterative.constraints.count +
+                              problem->links.links.count >
+                          0;
     if (!iterative->has_work)
         return PS_OK;
     PS_TRY(ps_mirror_prepare(&iterative->mirror, problem));
@@ -132,6 +138,7 @@ PsStatus ps_iterative_prepare(PsIterative *iterative, PsProblem *problem, bool s
     shared->fastest_parting = (float)problem->settings->max_depenetration_speed;
     if (iterative->rows_version != problem->constraints_version)
         PS_TRY(schedule_rows(iterative));
+    ps_link_solver_pack(&iterative->links, shared, starts_frame);
     iterative->just_prepared = true;
     return schedule_contacts(iterative);
 }
@@ -145,11 +152,19 @@ static double parting_rate(const PsProblem *problem, PsPhase phase)
     return phase == PS_PHASE_VELOCITY ? rate : (1 - ps_exp(-rate * problem->step)) / problem->step;
 }
 
-static void sweep_velocities(PsIterative *iterative, int iteration)
+/* Links need whole sweeps there and back, and so does all that they may pull on. */
+static int link_sweep_count(const PsProblem *problem, int least)
+{
+    int count = problem->settings->link_iterations;
+    count = count > least ? count : least;
+    return problem->links.links.count > 0 ? count + count % 2 : least;
+}
+
+static void sweep_velocities(PsIterative *iterative, int iteration, int count)
 {
     PsSweep *shared = &iterative->mirror.sweep;
     shared->aiming = iteration == 0;
-    shared->ending = iteration == iterative->problem->settings->velocity_iterations - 1;
+    shared->ending = iteration == count - 1;
     /* The path's curvature is measured at sweeps 0, 1, 2, 4, 8..: it changes less and less. */
     if (shared->phase == PS_PHASE_POSITION && (iteration & (iteration - 1)) == 0) {
         ps_mirror_predict_poses(&iterative->mirror, &iterative->constrained_bodies);
@@ -158,13 +173,30 @@ static void sweep_velocities(PsIterative *iterative, int iteration)
     /* Every second sweep runs backward, which cancels the bias of the one before. */
     bool backward = iteration % 2 == 1;
     PsPool *pool = iterative->problem->pool;
-    if (!backward)
+    if (backward)
+        ps_link_solver_sweep(&iterative->links, shared, true);
+    else
         ps_schedule_sweep(&iterative->rows, false, pool, iterative->row_kernels->solve, shared);
     ps_schedule_sweep(&iterative->contacts, backward, pool, iterative->contact_kernels->solve,
                       shared);
     if (backward)
         ps_schedule_sweep(&iterative->rows, true, pool, iterative->row_kernels->solve, shared);
+    else
+        ps_link_solver_sweep(&iterative->links, shared, false);
     iterative->stats.iterations++;
+}
+
+/* Leaves in `carried` only what the contacts' impulses add to the velocities. */
+static void carry_contacts(PsIterative *iterative)
+{
+    const PsProblem *problem = iterative->problem;
+    if (problem->links.links.count == 0) {
+        sweep(iterative, &iterative->rows, iterative->row_kernels->uncarry);
+        return;
+    }
+    memset(iterative->mirror.sweep.carried, 0,
+           problem->bodies->states.count * sizeof(PsPackedMotion));
+    sweep(iterative, &iterative->contacts, iterative->contact_kernels->carry);
 }
 
 void ps_iterative_solve(PsIterative *iterative, PsPhase phase)
@@ -185,12 +217,14 @@ void ps_iterative_solve(PsIterative *iterative, PsPhase phase)
     ps_mirror_load_velocities(&iterative->mirror);
     visit(iterative, &iterative->rows, iterative->row_kernels->pack);
     sweep(iterative, &iterative->rows, iterative->row_kernels->warm_start);
-    for (int iteration = 0; iteration < problem->settings->velocity_iterations; iteration++)
-        sweep_velocities(iterative, iteration);
+    ps_link_solver_start(&iterative->links, shared);
+    int count = link_sweep_count(problem, problem->settings->velocity_iterations);
+    for (int iteration = 0; iteration < count; iteration++)
+        sweep_velocities(iterative, iteration, count);
     ps_mirror_store_velocities(&iterative->mirror);
     visit(iterative, &iterative->rows, iterative->row_kernels->unpack);
     if (iterative->contacts.batches.count > 0)
-        sweep(iterative, &iterative->rows, iterative->row_kernels->uncarry);
+        carry_contacts(iterative);
 }
 
 static const void *batch_data(const PsSchedule *schedule, size_t batch)
@@ -218,12 +252,25 @@ static void aim_constraints(PsProblem *problem, bool measure_again)
     }
 }
 
+/* All but the last sweep of the pins, which ends the pass. */
+static void stabilize_links(PsIterative *iterative)
+{
+    PsSweep shared = iterative->mirror.sweep;
+    for (int k = 0; k < link_sweep_count(iterative->problem, 0); k++) {
+        if (k % 2 == 0)
+            sweep(iterative, &iterative->rows, iterative->row_kernels->solve);
+        ps_link_solver_sweep(&iterative->links, &shared, k % 2 == 1);
+        shared.aiming = shared.poses_moved = false;
+    }
+}
+
 void ps_iterative_stabilize(PsIterative *iterative)
 {
     PsProblem *problem = iterative->problem;
     if (!iterative->has_work || problem->settings->position_iterations == 0)
         return;
-    bool deep = has_deep_contacts(iterative), wanted = deep;
+    bool deep = has_deep_contacts(iterative), linked = ps_link_solver_stabilizes(&iterative->links);
+    bool wanted = deep || linked;
     for (size_t i = 0; i < problem->iterative.constraints.count; i++)
         wanted |= ps_constraint_plan_stabilization(problem->iterative.constraints.items[i]);
 
@@ -235,6 +282,8 @@ void ps_iterative_stabilize(PsIterative *iterative)
         ps_mirror_load_poses(&iterative->mirror);
         aim_constraints(problem, pass > 0);
         visit(iterative, &iterative->rows, iterative->row_kernels->pack);
+        if (linked)
+            stabilize_links(iterative);
         if (deep)
             sweep(iterative, &iterative->contacts, iterative->contact_kernels->stabilize);
         sweep(iterative, &iterative->rows, iterative->row_kernels->solve);
@@ -252,8 +301,15 @@ static double largest_lane(const PsLanes *lanes, double largest)
 
 void ps_iterative_finish(PsIterative *iterative)
 {
-    if (iterative->has_work)
-        visit(iterative, &iterative->contacts, iterative->packing->unpack);
+    if (!iterative->has_work)
+        return;
+    visit(iterative, &iterative->contacts, iterative->packing->unpack);
+    ps_link_solver_unpack(&iterative->links);
+}
+
+bool ps_iterative_has_overloaded_link(const PsIterative *iterative)
+{
+    return iterative->has_work && ps_link_solver_is_overloaded(&iterative->links);
 }
 
 PsIterativeStats ps_iterative_stats(const PsIterative *iterative)
@@ -261,6 +317,7 @@ PsIterativeStats ps_iterative_stats(const PsIterative *iterative)
     PsIterativeStats stats = iterative->stats;
     if (!iterative->has_work)
         return stats;
+    stats.residual = ps_link_solver_residual(&iterative->links);
     for (size_t i = 0; i < iterative->contacts.batches.count; i++)
         stats.residual =
             largest_lane(&((const PsContactBatch *)batch_data(&iterative->contacts, i))->residual,

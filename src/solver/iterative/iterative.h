@@ -19,7 +19,10 @@ void ps_iterative_solve(PsIterative *iterative, PsPhase phase);
 /* After the drift, with the constraints linearized. */
 void ps_iterative_stabilize(PsIterative *iterative);
 
-/* Hands the contacts their impulses: before the next sort or collision pass. */
+/* After a substep: whether some link carried more than its tear force. */
+bool ps_iterative_has_overloaded_link(const PsIterative *iterative);
+
+/* Hands the contacts and links their impulses: before the next sort or collision pass. */
 void ps_iterative_finish(PsIterative *iterative);
 
 /* Over the last frame. */

@@ -1,0 +1,124 @@
+/* The topology of a rope or cloth: which particles its links and triangles join. Numbers never
+ * shift; what is removed leaves its slot empty. Every side of a triangle is an edge. All lists are
+ * kept in rising order, so a fabric depends on what it holds and not on how it came to. */
+#ifndef PS_DEFORMABLE_FABRIC_H
+#define PS_DEFORMABLE_FABRIC_H
+
+#include "deformable/deformable_def.h"
+#include "solver/links.h"
+
+/* Finding an edge takes time in proportion to this. Tears may double the count. */
+enum { PS_MOST_EDGES_AT_A_PARTICLE = 512 };
+
+typedef struct PsParticle {
+    PsVec3 rest; /* where it is in the unstrained item; a rope's lie along x */
+    uint32_t body;
+    uint32_t first_edge;
+    uint32_t pin_count;
+} PsParticle;
+
+typedef struct PsEdge {
+    uint32_t ends[2];      /* PS_NONE once it is removed */
+    uint32_t next[2];      /* the next edge at each end */
+    uint32_t triangles[2]; /* PS_NONE where it has none */
+    double length;         /* m at rest */
+    bool is_added;         /* it takes no part in bending or winding */
+} PsEdge;
+
+typedef struct PsTriangle {
+    uint32_t corners[3]; /* PS_NONE once it is removed */
+} PsTriangle;
+
+/* A zeroed one is empty. */
+typedef struct PsFabric {
+    PS_ARRAY(PsParticle) particles;
+    PS_ARRAY(PsEdge) edges;
+    PS_ARRAY(PsTriangle) triangles;
+} PsFabric;
+
+typedef PS_ARRAY(PsVec3) PsVectorArray;
+typedef PS_ARRAY(PsBend) PsBendArray;
+
+#define PS_EACH_EDGE_AT(edge, fabric, particle)                                                    \
+    for (uint32_t edge = (fabric)->particles.items[particle].first_edge; (edge) != PS_NONE;        \
+         (edge) = ps_edge_next(&(fabric)->edges.items[edge], particle))
+
+static inline uint32_t ps_edge_next(const PsEdge *edge, uint32_t particle)
+{
+    return edge->next[edge->ends[1] == particle];
+}
+
+static inline uint32_t ps_edge_other_end(const PsEdge *edge, uint32_t particle)
+{
+    return edge->ends[edge->ends[0] == particle];
+}
+
+static inline bool ps_edge_exists(const PsEdge *edge)
+{
+    return edge->ends[0] != PS_NONE;
+}
+
+static inline bool ps_triangle_exists(const PsTriangle *triangle)
+{
+    return triangle->corners[0] != PS_NONE;
+}
+
+/* The corner that is not on `edge`. */
+static inline uint32_t ps_triangle_apex(const PsTriangle *triangle, const PsEdge *edge)
+{
+    const uint32_t *corners = triangle->corners;
+    return corners[0] ^ corners[1] ^ corners[2] ^ edge->ends[0] ^ edge->ends[1];
+}
+
+void ps_fabric_free(PsFabric *fabric);
+
+PsStatus ps_fabric_add_particle(PsFabric *fabric, PsVec3 rest, uint32_t body);
+
+/* PS_NONE if the two are not linked. */
+uint32_t ps_fabric_find_edge(const PsFabric *fabric, uint32_t a, uint32_t b);
+
+/* PS_BAD_INPUT, without a message, if they are one, are linked already, or have too many edges. */
+PsStatus ps_fabric_add_edge(PsFabric *fabric, uint32_t a, uint32_t b, double length, bool is_added);
+
+/* The same for two particles that are not linked yet, within the limits that users are held to. */
+PsStatus ps_fabric_link(PsFabric *fabric, const PsDeformableDef *def, const uint32_t ends[2],
+                        double length, bool is_added, PsError *error);
+
+/* Its sides must be edges with room for it; PS_BAD_INPUT, without a message, if they are not. */
+PsStatus ps_fabric_add_triangle(PsFabric *fabric, PsTriangle triangle);
+
+/* Takes the triangles on the edge with it. */
+void ps_fabric_remove_edge(PsFabric *fabric, uint32_t edge);
+
+/* Steps of a larger change, between which the fabric is not whole. */
+void ps_fabric_move_end(PsFabric *fabric, uint32_t edge, uint32_t from, uint32_t to);
+/* Appends a copy without triangles, for which there must be room, with one end moved. */
+void ps_fabric_double_edge(PsFabric *fabric, uint32_t edge, uint32_t from, uint32_t to);
+void ps_fabric_detach_triangle(PsFabric *fabric, uint32_t triangle);
+void ps_fabric_attach_triangle(PsFabric *fabric, uint32_t triangle);
+
+/* layout.c: fills an empty fabric, without bodies, and gives where each particle starts. Refuses a
+ * layout that is incomplete or degenerate, or not a manifold. Free both whatever this gives. */
+PsStatus ps_fabric_lay_out(PsFabric *fabric, const PsDeformableDef *def, PsVectorArray *positions,
+                           PsError *error);
+
+/* tear.c. The plane through `particle`, normal to `edge`, parts what stays from what moves. */
+bool ps_fabric_can_split(const PsFabric *fabric, const PsBody *bodies, uint32_t edge,
+                         uint32_t particle);
+
+/* Appends a copy of the particle, which gets `body` and all that lies beyond the plane. */
+PsStatus ps_fabric_split(PsFabric *fabric, const PsBody *bodies, uint32_t edge, uint32_t particle,
+                         uint32_t body);
+
+/* bends.c: one at each particle between two links of a rope, or on each edge between two triangles.
+ * They follow from the topology, so none is left across a tear. */
+PsStatus ps_fabric_list_bends(const PsFabric *fabric, const PsDeformableDef *def,
+                              const PsLinkLaw *law, PsBendArray *bends);
+
+/* neighbours.c: appends the bodies, two by two, of the particles that are linked or lie within
+ * `distance` of each other at rest. PS_BAD_INPUT, without a message, beyond `most` of the latter.
+ */
+PsStatus ps_fabric_list_neighbours(const PsFabric *fabric, double distance, size_t most,
+                                   PsIndexArray *pairs);
+
+#endif

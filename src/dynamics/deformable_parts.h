@@ -1,0 +1,74 @@
+/* What the deformable_*.c files share. */
+#ifndef PS_DYNAMICS_DEFORMABLE_PARTS_H
+#define PS_DYNAMICS_DEFORMABLE_PARTS_H
+
+#include "dynamics/deformables.h"
+
+#define PS_EACH_DEFORMABLE(item, world)                                                            \
+    for (PsDeformable * (item) = ps_next_deformable(world, 0); (item);                             \
+         (item) = ps_next_deformable(world, (item)->index + 1))
+
+static inline PsDeformable *ps_next_deformable(const PsWorld *world, uint32_t from)
+{
+    for (uint32_t i = from; i < world->deformables->items.count; i++)
+        if (ps_world_deformable(world, i))
+            return ps_world_deformable(world, i);
+    return NULL;
+}
+
+/* deformables.c */
+
+/* Appends a body for one of the item's particles. */
+PsStatus ps_deformable_add_body(PsWorld *world, const PsDeformable *item, PsVec3 position,
+                                PsVec3 velocity, double mass, uint32_t *body);
+void ps_particle_set_mass(PsWorld *world, uint32_t body, double mass);
+
+/* What it touches or holds follows at the next collision pass. */
+void ps_deformable_wake(PsWorld *world, const PsDeformable *item);
+
+/* Its masses, links or triangles have changed. */
+void ps_deformable_note_reshaping(PsWorld *world, PsDeformable *item);
+
+/* deformable_links.c */
+
+/* Takes the laws from the definition. A winch's scale is left as it is. */
+void ps_deformable_set_laws(PsDeformable *item);
+
+/* Brings one link up to date with its edge, which may be the first beyond the links. */
+PsStatus ps_deformable_sync_link(PsDeformable *item, uint32_t edge);
+
+/* Lets all of an elastic link's present stretch turn into force: see PsLink. */
+void ps_link_owe_stretch(const PsWorld *world, PsLink *link);
+
+PsStatus ps_deformable_rebuild(PsWorld *world, PsDeformable *item);
+
+/* Refuses self-collision that is out of all proportion to the fabric. */
+PsStatus ps_check_self_collision(const PsFabric *fabric, const PsDeformableDef *def,
+                                 double laid_length, PsError *error);
+
+/* N over the last substep, or the last frame. */
+double ps_link_tension(const PsWorld *world, const PsDeformable *item, uint32_t edge,
+                       bool over_frame);
+
+void ps_free_constraints(PsConstraintList *list);
+
+/* Both take bodies two by two. Lifting empties the list. */
+PsStatus ps_exclude_pairs(PsWorld *world, const PsIndexArray *pairs);
+void ps_lift_pairs(PsWorld *world, PsIndexArray *pairs);
+
+/* deformable_edits.c */
+
+PsStatus ps_deformable_tear(PsWorld *world, PsDeformable *item, uint32_t edge);
+
+/* deformable_ties.c */
+
+PsStatus ps_check_pin(const PsWorld *world, const PsDeformableDef *of, const PsPinDef *def,
+                      size_t created, size_t count, PsError *error);
+
+/* Makes the constraints and exclusions of a tie that is in its slot. */
+PsStatus ps_tie_connect(PsWorld *world, PsTie *tie);
+void ps_tie_restate(PsWorld *world, PsTie *tie);
+PsStatus ps_tie_release(PsWorld *world, uint32_t index, PsEventType event);
+void ps_tie_free(PsTie *tie);
+
+#endif

@@ -1,0 +1,297 @@
+/* Gauss-Seidel sweeps over the links between particles. */
+#include <string.h>
+
+#include "solver/iterative/link_batch.h"
+
+/* A link that is this short, in m, has no direction. */
+static const float SHORTEST = 1e-12F;
+
+/* step^2 x tension / length x mobility, from which a mesh of taut links rings sideways faster
+ * than the step can follow. The excess becomes a damper across the link, as in backward Euler. */
+static const float STEADY_LIMIT = 0.4F;
+
+/* The square of the largest turn in a substep, in rad, that the end-of-step length allows for. */
+static const float WIDEST_TURN = 0.25F;
+
+/* A link whose force is already known gets this little say in the velocity, as c h / m. */
+static const float LEAST_DAMPING = 1e-9F;
+
+/* N/m or N s/m: keeps products finite in single precision. */
+static const double STIFFEST = 1e18;
+
+static PsLink *lane_link(const PsBatchRun *run, uint32_t lane)
+{
+    const PsSweep *sweep = run->context;
+    return sweep->problem->links.links.items[run->schedule->order.items[run->plan->first + lane]];
+}
+
+static void clear(const PsBatchRun *run)
+{
+    PsLinkBatch *batch = run->data;
+    memset(batch, 0, sizeof *batch);
+    for (uint32_t lane = 0; lane < PS_LANE_COUNT; lane++) {
+        const PsLink *link = lane < run->plan->count ? lane_link(run, lane) : NULL;
+        for (int k = 0; k < 2; k++)
+            ps_lane_bodies_set(&batch->bodies[k], (int)lane, link ? link->bodies[k] : PS_WORLD_BODY,
+                               run->context);
+        batch->is_wound |= link && link->law->is_wound;
+    }
+}
+
+PS_INLINE void weigh_springs(PsLinkBatch *batch, const PsLanes laws[2], float step)
+{
+    PsLawLanes *law = &batch->law;
+    PsLanes stiffness = laws[0], damping = laws[1], zero = ps_lanes(0);
+    PsLanes mobility = batch->inverse_masses[0] + batch->inverse_masses[1];
+    PsLanes dissipation = ps_spring_dissipation(stiffness, mobility, step);
+    PsMask is_spring = ps_lanes_less(zero, stiffness);
+    PsLanes per_resistance = ps_lanes_inverse(stiffness * (1 + dissipation) * (step / 2) + damping);
+    law->pull = stiffness * per_resistance;
+    law->position_compliance = per_resistance * (2 / step);
+
+    PsLanes strength = damping * mobility * step;
+    PsLanes viscous =
+        damping * (strength / (1 + strength)) + LEAST_DAMPING * ps_lanes_inverse(mobility * step);
+    per_resistance = ps_lanes_select(
+        is_spring, ps_lanes_inverse(viscous + dissipation * stiffness * (step / 2)), zero);
+    law->viscous_share = viscous * per_resistance;
+    law->velocity_compliance = per_resistance * (2 / step);
+    law->is_soft = is_spring & ~ps_lanes_less(zero, dissipation);
+}
+
+static void pack_laws(const PsBatchRun *run)
+{
+    const PsLinkSweep *context = run->context;
+    PsLinkBatch *batch = run->data;
+    PsLanes laws[2] = {ps_lanes(0), ps_lanes(0)};
+    for (uint32_t lane = 0; lane < run->plan->count; lane++) {
+        const PsLink *link = lane_link(run, lane);
+        const PsLinkLaw *law = link->law;
+        double rest = link->length * law->scale.end;
+        batch->law.rest_start[lane] = (float)(link->length * law->scale.start);
+        batch->law.rest_end[lane] = (float)rest;
+        batch->law.rest_rate[lane] = (float)(link->length * law->scale.end_rate);
+        batch->law.tear_impulse[lane] = (float)ps_min(law->tear_force * context->step, STIFFEST);
+        if (isinf(law->stiffness))
+            continue;
+        laws[0][lane] = (float)ps_clamp(law->stiffness / rest, 1 / STIFFEST, STIFFEST);
+        laws[1][lane] = (float)ps_min(law->damping / rest, STIFFEST);
+    }
+    weigh_springs(batch, laws, context->step);
+}
+
+static void pack(const PsBatchRun *run)
+{
+    const PsLinkSweep *context = run->context;
+    const PsBody *bodies = context->sweep.problem->bodies->states.items;
+    PsLinkBatch *batch = run->data;
+    for (uint32_t lane = 0; lane < run->plan->count; lane++) {
+        const PsLink *link = lane_link(run, lane);
+        const PsBody *a = &bodies[link->bodies[0]], *b = &bodies[link->bodies[1]];
+        PsVec3 offset = ps_subtract(b->pose.position, a->pose.position);
+        if (!context->starts_frame)
+            offset = ps_subtract(offset, ps_subtract(b->travel, a->travel));
+        ps_lanes3_set(&batch->offset, (int)lane, offset);
+        batch->impulse[lane] = link->impulse;
+        batch->stretch[lane] = link->stretch;
+        batch->owed[lane] = link->owed;
+        batch->last_impulse[lane] = link->last_impulse;
+        batch->total_impulse[lane] = context->starts_frame ? 0 : link->total_impulse;
+    }
+    for (int k = 0; k < 2; k++)
+        batch->inverse_masses[k] =
+            ps_lanes_gather(&context->sweep.masses->inverse_mass, 3, batch->bodies[k].read).x;
+    batch->is_overloaded = false;
+    pack_laws(run);
+}
+
+static void unpack(const PsBatchRun *run)
+{
+    const PsLinkBatch *batch = run->data;
+    for (uint32_t lane = 0; lane < run->plan->count; lane++) {
+        PsLink *link = lane_link(run, lane);
+        link->impulse = batch->impulse[lane];
+        link->stretch = batch->stretch[lane];
+        link->owed = batch->owed[lane];
+        link->last_impulse = batch->last_impulse[lane];
+        link->total_impulse = batch->total_impulse[lane];
+    }
+}
+
+PS_INLINE PsLanes3 span(const PsLinkBatch *batch, const PsPackedMotion *moves)
+{
+    return ps_lanes3_add(batch->offset,
+                         ps_lanes3_subtract(ps_gather_linear(moves, &batch->bodies[1]),
+                                            ps_gather_linear(moves, &batch->bodies[0])));
+}
+
+PS_INLINE void measure(PsLinkBatch *batch, const PsLinkSweep *context)
+{
+    PsLanes3 between = span(batch, context->sweep.moves);
+    batch->length = ps_lanes_sqrt(ps_lanes3_dot(between, between));
+    PsLanes per_length = ps_lanes_inverse_above(batch->length, ps_lanes(SHORTEST));
+    batch->direction = ps_lanes3_scale(between, per_length);
+    batch->step_per_length = per_length * context->step;
+}
+
+/* Shrinks what is owed, and gives the error that is left for the correction settings. */
+PS_INLINE PsLanes settle_error(PsLinkBatch *batch, PsLanes length, PsLanes rest)
+{
+    PsLanes error = length - rest - batch->stretch, zero = ps_lanes(0);
+    PsLanes owed =
+        ps_lanes_clamp(batch->owed, ps_lanes_min(error, zero), ps_lanes_max(error, zero));
+    batch->owed = ps_lanes_select(batch->law.is_soft, error, owed);
+    return error - batch->owed;
+}
+
+PS_INLINE PsLanes correctable(PsLanes error, const PsLinkSweep *context)
+{
+    PsLanes beyond =
+        error - ps_lanes_clamp(error, ps_lanes(-context->slop), ps_lanes(context->slop));
+    return ps_lanes_clamp(beyond, ps_lanes(-context->largest), ps_lanes(context->largest));
+}
+
+PS_INLINE void push(const PsBatchRun *run, const PsLanes3 ends[2], PsLanes3 impulse)
+{
+    const PsLinkBatch *batch = run->data;
+    ps_scatter_linear(run, &batch->bodies[0],
+                      ps_lanes3_subtract_scaled(ends[0], impulse, batch->inverse_masses[0]));
+    ps_scatter_linear(run, &batch->bodies[1],
+                      ps_lanes3_add_scaled(ends[1], impulse, batch->inverse_masses[1]));
+}
+
+PS_INLINE void gather_ends(const PsBatchRun *run, PsLanes3 ends[2])
+{
+    const PsLinkBatch *batch = run->data;
+    const PsSweep *sweep = run->context;
+    ends[0] = ps_gather_linear(sweep->motions, &batch->bodies[0]);
+    ends[1] = ps_gather_linear(sweep->motions, &batch->bodies[1]);
+}
+
+PS_INLINE void aim(PsLinkBatch *batch, const PsLinkSweep *context)
+{
+    const PsLawLanes *law = &batch->law;
+    bool drifts = context->sweep.phase == PS_PHASE_POSITION;
+    PsLanes error = settle_error(batch, batch->length, drifts ? law->rest_start : law->rest_end);
+    if (drifts) {
+        batch->stretch += batch->owed;
+        batch->compliance = law->position_compliance;
+        batch->target = (law->rest_end - law->rest_start) * context->sweep.per_step -
+                        law->pull * batch->stretch;
+    } else {
+        batch->compliance = law->velocity_compliance;
+        batch->target = law->rest_rate + law->velocity_compliance * batch->impulse +
+                        law->viscous_share * batch->mean_speed;
+    }
+    batch->target -= correctable(error, context) * context->closing_rate;
+    batch->mass =
+        ps_lanes_inverse(batch->inverse_masses[0] + batch->inverse_masses[1] + batch->compliance);
+}
+
+static void start(const PsBatchRun *run)
+{
+    const PsLinkSweep *context = run->context;
+    PsLinkBatch *batch = run->data;
+    if (batch->is_wound && context->sweep.phase == PS_PHASE_POSITION)
+        pack_laws(run);
+    if (context->sweep.poses_moved)
+        measure(batch, context);
+    aim(batch, context);
+    batch->is_steadied = false;
+    batch->impulse *= context->warmth;
+    PsLanes3 ends[2];
+    gather_ends(run, ends);
+    push(run, ends, ps_lanes3_scale(batch->direction, batch->impulse));
+}
+
+/* Gives the change of the sideways damper's impulse. `excess` is its strength times `mobility`. */
+PS_INLINE PsLanes3 steady(PsLinkBatch *batch, PsLanes3 sideways, PsLanes excess, PsLanes mobility)
+{
+    if (!batch->is_steadied)
+        batch->sideways_impulse = (PsLanes3){ps_lanes(0), ps_lanes(0), ps_lanes(0)};
+    batch->is_steadied = true;
+    PsLanes factor = -ps_lanes_inverse(mobility * (1 + excess));
+    PsLanes3 change = ps_lanes3_add_scaled(ps_lanes3_scale(sideways, factor * excess),
+                                           batch->sideways_impulse, factor * mobility);
+    batch->sideways_impulse = ps_lanes3_add(batch->sideways_impulse, change);
+    return change;
+}
+
+/* How much faster than along its present direction a link grows by turning during the drift. */
+PS_INLINE PsLanes turning_speed(const PsLinkBatch *batch, PsLanes3 sideways, float per_step)
+{
+    PsLanes turn = ps_lanes_min(ps_lanes3_dot(sideways, sideways) *
+                                    (batch->step_per_length * batch->step_per_length),
+                                ps_lanes(WIDEST_TURN));
+    return batch->length * per_step * turn * (0.5F + turn * 0.125F);
+}
+
+PS_INLINE void end_phase(PsLinkBatch *batch, const PsLinkSweep *context)
+{
+    const PsLawLanes *law = &batch->law;
+    if (context->sweep.phase == PS_PHASE_POSITION) {
+        PsMask is_spring = ps_lanes_less(ps_lanes(0), law->pull);
+        batch->mean_speed = -law->position_compliance * batch->impulse - law->pull * batch->stretch;
+        batch->stretch += batch->mean_speed * context->step;
+        batch->owed -= ps_lanes_select(is_spring, law->rest_end - law->rest_start, ps_lanes(0));
+        batch->last_impulse = batch->impulse;
+        return;
+    }
+    batch->last_impulse += batch->impulse;
+    batch->total_impulse += batch->last_impulse;
+    batch->is_overloaded = ps_mask_any(ps_lanes_less(law->tear_impulse, -batch->last_impulse));
+}
+
+static void solve(const PsBatchRun *run)
+{
+    const PsLinkSweep *context = run->context;
+    PsLinkBatch *batch = run->data;
+    PsLanes3 ends[2];
+    gather_ends(run, ends);
+    PsLanes3 relative = ps_lanes3_subtract(ends[1], ends[0]);
+    PsLanes speed = ps_lanes3_dot(relative, batch->direction);
+    PsLanes3 sideways = ps_lanes3_subtract_scaled(relative, batch->direction, speed);
+    if (context->sweep.phase == PS_PHASE_POSITION)
+        speed += turning_speed(batch, sideways, context->sweep.per_step);
+    PsLanes shortfall = batch->target - speed - batch->compliance * batch->impulse;
+    PsLanes change = batch->mass * shortfall;
+    batch->impulse += change;
+    PsLanes3 impulse = ps_lanes3_scale(batch->direction, change);
+
+    PsLanes mobility = batch->inverse_masses[0] + batch->inverse_masses[1];
+    PsLanes excess =
+        2 * ps_lanes_abs(batch->impulse) * batch->step_per_length * mobility - STEADY_LIMIT;
+    if (batch->is_steadied || ps_mask_any(ps_lanes_less(ps_lanes(0), excess)))
+        impulse = ps_lanes3_add(
+            impulse, steady(batch, sideways, ps_lanes_max(excess, ps_lanes(0)), mobility));
+    push(run, ends, impulse);
+    if (!context->sweep.ending)
+        return;
+    batch->residual = ps_lanes_abs(change * mobility);
+    end_phase(batch, context);
+}
+
+/* The first sweep fixes the length to go for, so that more sweeps keep the cap. */
+static void stabilize(const PsBatchRun *run)
+{
+    const PsLinkSweep *context = run->context;
+    PsLinkBatch *batch = run->data;
+    if (context->sweep.poses_moved) /* until the next phase measures it, the direction is whole */
+        batch->direction = span(batch, context->sweep.moves);
+    if (context->sweep.aiming) {
+        PsLanes length = ps_lanes_sqrt(ps_lanes3_dot(batch->direction, batch->direction));
+        batch->goal =
+            length - correctable(settle_error(batch, length, batch->law.rest_end), context);
+        batch->mass =
+            ps_lanes_select(batch->law.is_soft, ps_lanes(0),
+                            ps_lanes_inverse(batch->inverse_masses[0] + batch->inverse_masses[1]));
+    }
+    PsLanes3 ends[2];
+    gather_ends(run, ends);
+    PsLanes3 between = ps_lanes3_add(batch->direction, ps_lanes3_subtract(ends[1], ends[0]));
+    PsLanes length = ps_lanes_sqrt(ps_lanes3_dot(between, between));
+    PsLanes share = (batch->goal - length) * ps_lanes_inverse_above(length, ps_lanes(SHORTEST));
+    push(run, ends, ps_lanes3_scale(between, share * batch->mass));
+}
+
+const PsParticleKernels PS_KERNEL(ps_link_kernels) = {clear, pack, start, solve, stabilize, unpack};
