@@ -141,6 +141,20 @@ class Contacts(ProgramTest):
             "bodies.box.velocity": [1, 0, 0], "bodies.box.angular_velocity": [0, 0, -10]})
         self.assert_near(run.body("box")["velocity"], [1 - 2 * 0.1 / 1.4, 0, 0], 1e-3)
 
+    def test_legs_share_evenly_after_a_crooked_landing(self):
+        run = self.simulate("""
+world: {duration: 1}
+output: {every: 0, include: [contacts]}
+solver: {type: direct}
+bodies:
+  - {type: static, shape: {type: plane}}
+  - {position: [0, 0.2, 0], orientation: {euler: [0.03, 0.4, 0.02]}, mass: 6,
+     shapes: [{repeat: {i: 3, k: 2}, type: sphere, radius: 0.1, position: [i - 1, 0, k - 0.5]}]}
+""")
+        self.assertEqual(len(run.frame()["contacts"]), 6)
+        for contact in run.frame()["contacts"]:
+            self.assert_near(contact["force"], [0, GRAVITY, 0], 0.01)
+
     def test_conveyor_carries_a_box(self):
         run = self.simulate(SLOPE, {"gradient": 0, "bodies.body0.surface_velocity": [0.6, 0, 0.8]})
         self.assert_near(run.body("box", 0.2)["velocity"], [0.36, 0, 0.48], 1e-5)

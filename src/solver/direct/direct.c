@@ -8,7 +8,7 @@ enum { BODIES_PER_PIECE = 64 };
 
 struct PsDirect {
     PsPartition partition;
-    bool is_built, had_contacts;
+    bool is_built, had_contacts, starts_frame;
     uint64_t constraints_version;
     PS_ARRAY(PsIslandScratch) scratch; /* by worker */
     PsDirectStats stats;
@@ -78,6 +78,7 @@ PsStatus ps_direct_prepare(PsDirect *direct, PsProblem *problem, bool starts_fra
     if (workers > direct->scratch.count)
         PS_TRY(ps_array_resize(&direct->scratch, workers));
     PS_TRY(find_islands(direct, problem));
+    direct->starts_frame = starts_frame;
     if (starts_frame) {
         direct->stats = (PsDirectStats){0};
         direct->troubles.count = 0;
@@ -91,8 +92,12 @@ static void run_islands(void *context, size_t begin, size_t end, int worker)
     const Job *job = context;
     PsPartition *partition = &job->direct->partition;
     for (size_t k = begin; k < end; k++) {
-        PsIslandTask task = {&partition->islands.items[k], job->problem, job->phase,
-                             partition->slots.items, &job->direct->scratch.items[worker]};
+        PsIslandTask task = {&partition->islands.items[k],
+                             job->problem,
+                             job->phase,
+                             partition->slots.items,
+                             &job->direct->scratch.items[worker],
+                             job->direct->starts_frame};
         task.island->stats = (PsDirectStats){0};
         task.island->trouble.kind = PS_NO_TROUBLE;
         task.island->status = job->stage(&task);
@@ -147,6 +152,7 @@ PsStatus ps_direct_solve(PsDirect *direct, PsProblem *problem, PsPhase phase)
     if (phase == PS_PHASE_POSITION)
         place_carriers(direct, problem, phase);
     run_stage(direct, problem, phase, ps_island_solve);
+    direct->starts_frame &= phase != PS_PHASE_VELOCITY;
     return collect_results(direct);
 }
 

@@ -123,6 +123,7 @@ typedef struct PsIslandTask {
     PsPhase phase;
     const uint32_t *slots; /* by body: its place in its island, or PS_NONE if it is not simulated */
     PsIslandScratch *scratch;
+    bool starts_frame; /* this is its first substep */
 } PsIslandTask;
 
 static inline PsBody *ps_task_body(const PsIslandTask *task, uint32_t index)

@@ -77,4 +77,12 @@ bool ps_iterate_retune(PsIterate *iterate);
 /* Pins the firm rows whose impulses would leave their bounds if `changes` were subtracted. */
 bool ps_iterate_pin(PsIterate *iterate, const double *changes);
 
+/* sharing.c. Both take stresses that cancel out of a solution, and leave its motion as it is. */
+
+/* Uses the factors that the solution was found with. */
+void ps_iterate_share_among_joints(PsIterate *iterate);
+
+/* Costs a factorisation. A point sticks if its excess is within `tolerance`. */
+PsStatus ps_iterate_share_among_contacts(PsIterate *iterate, double tolerance);
+
 #endif

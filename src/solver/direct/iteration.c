@@ -61,6 +61,7 @@ typedef struct Attempt {
     Score best;
     int next_review; /* the pass at which to think of retuning */
     double worst_at_review;
+    int pass_count;
     int idle_passes; /* since the best last halved */
     bool is_curved;  /* the rows' true motion differs from J v */
     double first_miss;
@@ -297,6 +298,7 @@ static PsStatus run_passes(Attempt *attempt)
         if (changed)
             PS_TRY(factorize(attempt));
         attempt->is_at_best = false;
+        attempt->pass_count++;
         is_sound = advance(attempt);
         changed = !is_sound;
         if (is_sound && (pass > 0 || !attempt->is_curved))
@@ -342,18 +344,6 @@ static double find_give(PsIterate *iterate)
     return largest;
 }
 
-/* Where rows are redundant, rounding leaves huge impulses that cancel. A solve for the motion that
- * the impulses make gives the smallest that do the same. */
-static void filter_impulses(Attempt *attempt)
-{
-    PsIterate *iterate = &attempt->iterate;
-    for (uint32_t i = 0; i < iterate->count; i++)
-        attempt->right_side[i] = iterate->rows[i].softness * iterate->impulses[i];
-    ps_island_substitute(iterate->island, attempt->right_side, attempt->changes);
-    for (uint32_t i = 0; i < iterate->count; i++)
-        iterate->impulses[i] -= attempt->changes[i];
-}
-
 /* Whether a displacement went so far that the joints' curvature undid much of it. Near a best fit,
  * such steps would hop from side to side of it. */
 static bool overshoots(PsIterate *iterate)
@@ -386,7 +376,7 @@ static PsIslandOutcome conclude(Attempt *attempt, double softness)
     if (softness > 0 && iterate->task->phase == PS_PHASE_STABILIZE && overshoots(iterate))
         outcome.solved = false;
     if (softness == 0 && is_redundant)
-        filter_impulses(attempt);
+        ps_iterate_share_among_joints(iterate);
     ps_iterate_project(iterate, iterate->impulses);
     return outcome;
 }
@@ -403,5 +393,10 @@ PsStatus ps_island_iterate(const PsIslandTask *task, double softness, PsIslandOu
     bool is_linear = !task->island->has_bounds && !attempt.is_curved;
     PS_TRY(is_linear ? solve_once(&attempt) : solve_by_passes(&attempt));
     *outcome = conclude(&attempt, softness);
+    /* Once a frame is often enough, and only a calm island has loads that last. */
+    bool is_calm = softness == 0 && attempt.is_at_best && attempt.best.worst <= 1 &&
+                   attempt.pass_count <= STRICT_PASSES;
+    if (is_calm && task->phase == PS_PHASE_VELOCITY && task->starts_frame)
+        return ps_iterate_share_among_contacts(&attempt.iterate, NEARLY_THERE * attempt.tolerance);
     return PS_OK;
 }
