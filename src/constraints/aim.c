@@ -205,11 +205,16 @@ void ps_constraint_accept_error(PsConstraint *constraint)
                                     row->setpoint.end);
 }
 
+static bool is_swept(const PsConstraint *constraint)
+{
+    return constraint->solver == PS_SOLVER_ITERATIVE && !constraint->is_bridge;
+}
+
 /* Sweeps leave errors, which become the gap. The direct solver leaves none worth keeping, so its
  * gaps only shrink; a limit's closes when the joint moves off the limit by itself. */
 static void update_gaps(PsConstraint *constraint, double step)
 {
-    bool iterative = constraint->solver == PS_SOLVER_ITERATIVE;
+    bool iterative = is_swept(constraint);
     for (int i = iterative ? 0 : constraint->lock_count; i < constraint->row_count; i++) {
         PsRow *row = &constraint->rows[i];
         if (!ps_row_has_gap(row))
@@ -274,7 +279,7 @@ void ps_constraint_aim_velocity(PsConstraint *constraint, const PsBody *bodies, 
 
 bool ps_constraint_plan_stabilization(PsConstraint *constraint)
 {
-    if (constraint->solver == PS_SOLVER_ITERATIVE)
+    if (is_swept(constraint))
         ps_constraint_accept_error(constraint);
     double shares[PS_MOST_ROWS];
     if (constraint->correction.method != PS_POST_STABILIZATION ||

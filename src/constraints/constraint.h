@@ -110,6 +110,7 @@ struct PsConstraint {
     bool is_link; /* coordinate 0 is the distance between those two points */
     PsLoad load;
     PsCorrection correction;
+    bool is_bridge; /* iterative, but solved with a direct island; the direct solver sets it */
     PsSteadying steadying;
 };
 

@@ -58,12 +58,23 @@ static void fade_other_floors(const PsDirect *direct, PsProblem *problem)
     }
 }
 
+static void mark_bridges(const PsWork *work, bool are_bridges)
+{
+    for (size_t k = 0; k < work->constraints.count; k++)
+        work->constraints.items[k]->is_bridge = are_bridges;
+}
+
 static PsStatus find_islands(PsDirect *direct, const PsProblem *problem)
 {
     bool has_contacts = problem->direct.contacts.count + problem->bridging.contacts.count > 0;
-    if (direct->is_built && direct->constraints_version == problem->constraints_version &&
-        !has_contacts && !direct->had_contacts)
+    bool is_stale =
+        !direct->is_built || direct->constraints_version != problem->constraints_version;
+    if (!is_stale && !has_contacts && !direct->had_contacts)
         return PS_OK;
+    if (is_stale) {
+        mark_bridges(&problem->iterative, false);
+        mark_bridges(&problem->bridging, true);
+    }
     direct->is_built = false;
     PS_TRY(ps_partition_build(&direct->partition, problem));
     direct->is_built = true;

@@ -97,7 +97,7 @@ void ps_iterate_start(PsIterate *iterate, double softness, uint32_t *boxed)
         bool is_void = weight == 0 || row->upper == row->lower;
         row->mode = is_void ? PS_MODE_VOID : PS_MODE_EQUAL;
         row->softness = is_void ? 0 : ps_max(least_softness(weight, largest), softness * weight);
-        if (pull != 0 && i < iterate->first_contact_row && is_unbounded(row))
+        if (pull != 0 && row->has_gap)
             row->target += pull * weight * row->warm_impulse;
         iterate->impulses[i] = 0;
         iterate->offsets[i] = row->carried - row->target;
@@ -137,6 +137,26 @@ static void find_trial_poses(const PsIslandTask *task)
     }
 }
 
+/* An angle is measured up to whole turns, which the trial velocities must supply. */
+static void expect_turns(const PsIslandTask *task, PsConstraint *constraint)
+{
+    for (uint32_t c = 0; c < constraint->coordinate_count; c++) {
+        PsCoordinate *coordinate = &constraint->coordinates[c];
+        if (!coordinate->periodic)
+            continue;
+        const PsJacobian *jacobians = ps_constraint_jacobian(constraint, c);
+        double speed = 0;
+        for (int k = 0; k < constraint->body_count; k++) {
+            uint32_t body = constraint->bodies[k], slot = task->slots[body];
+            if (slot != PS_NONE)
+                speed += ps_jacobian_dot(&jacobians[k], &task->island->velocities.items[slot]);
+            else if (task->phase == PS_PHASE_POSITION)
+                speed += ps_jacobian_dot(&jacobians[k], &ps_task_body(task, body)->velocity);
+        }
+        coordinate->expected = coordinate->value + speed * ps_task_duration(task);
+    }
+}
+
 void ps_iterate_measure(PsIterate *iterate)
 {
     const PsIsland *island = iterate->island;
@@ -148,6 +168,8 @@ void ps_iterate_measure(PsIterate *iterate)
         if (entry->own_row_count == 0)
             continue;
         double values[PS_MOST_COORDINATES];
+        if (entry->counts_turns)
+            expect_turns(iterate->task, entry->constraint);
         ps_constraint_measure(entry->constraint, poses, values);
         const PsCoordinate *coordinates = entry->constraint->coordinates;
         uint32_t first = island->blocks.items[k].first_row, end = first + entry->own_row_count;

@@ -13,6 +13,11 @@
 /* In stabilizing, softness only shortens the step toward the answer, so much more is used. */
 #define STABILIZING_FACTOR 1e3
 
+/* A softened row is suspect if it is off by more than the first of these, and its impulse alone
+ * would move its bodies by more than the second in a substep. Both are in m. */
+#define WIDE_ERROR 1e-4
+#define BEARABLE_PUSH 0.1
+
 /* A row that gave way by this share of the most that any did is named. */
 #define CULPRIT_SHARE 0.05
 
@@ -101,7 +106,6 @@ static void recall_softness(PsIsland *island, double elapsed)
 PsStatus ps_island_warm_start(const PsIslandTask *task)
 {
     PsIsland *island = task->island;
-
     /* Both fade before the velocity phase, whose factors then serve the next position phase. */
     recall_softness(island, task->phase == PS_PHASE_VELOCITY ? task->problem->step : 0);
     /* A softened island would ring on its springs, so its sideways masses act as dampers. */
@@ -139,7 +143,7 @@ static void take_in_sweep(const PsIslandTask *task)
 
 /* When the joints' equations have no answer near, links are turning too fast for the step or their
  * tension has jumped. More inertia mends both, and stretches nothing. */
-static PsStatus calm(const PsIslandTask *task, PsIslandOutcome *outcome)
+static PsStatus calm(const PsIslandTask *task, double softness, PsIslandOutcome *outcome)
 {
     for (int round = 0; round < CALMING_ROUNDS && outcome->has_open_joints; round++) {
         if (round > 0) {
@@ -148,7 +152,24 @@ static PsStatus calm(const PsIslandTask *task, PsIslandOutcome *outcome)
         }
         ps_island_heed_last_forces(task, 1 << (2 * round));
         ps_island_steady(task, 1);
-        PS_TRY(retry(task, task->island->softness, outcome));
+        PS_TRY(retry(task, softness, outcome));
+    }
+    return PS_OK;
+}
+
+/* An error that more softness does not widen comes of a contradiction and not of a load. Stiff
+ * springs would only turn it into forces that throw the bodies sideways, so they are let go. */
+static PsStatus relieve(const PsIslandTask *task, double *softness, PsIslandOutcome *outcome)
+{
+    double step = task->problem->step;
+    while (*softness > 0 && *softness < MOST_SOFTNESS &&
+           outcome->give * step > ps_max(WIDE_ERROR, *softness * BEARABLE_PUSH)) {
+        double give = outcome->give, softer = ps_min(*softness * SOFTENING, MOST_SOFTNESS);
+        PS_TRY(retry(task, softer, outcome));
+        if (outcome->give > give * sqrt(softer / *softness))
+            return retry(task, *softness, outcome);
+        *softness = softer;
+        note_trouble(task->island, outcome, PS_CONTRADICTORY);
     }
     return PS_OK;
 }
@@ -157,8 +178,11 @@ static PsStatus solve_positions(const PsIslandTask *task, double *softness,
                                 PsIslandOutcome *outcome)
 {
     PS_TRY(ps_island_iterate(task, *softness, outcome));
+    if (outcome->is_strained)
+        PS_TRY(fall_back(task, softness, outcome));
+    PS_TRY(relieve(task, softness, outcome));
     ps_island_note_forces(task, false);
-    bool is_unsteady = !outcome->is_strained && ps_island_is_unsteady(task);
+    bool is_unsteady = ps_island_is_unsteady(task);
     if (outcome->solved && !is_unsteady)
         return PS_OK;
     if (is_unsteady) {
@@ -174,7 +198,7 @@ static PsStatus solve_positions(const PsIslandTask *task, double *softness,
         }
     }
     if (!outcome->is_strained)
-        PS_TRY(calm(task, outcome));
+        PS_TRY(calm(task, *softness, outcome));
     PS_TRY(fall_back(task, softness, outcome));
     ps_island_note_forces(task, true);
     return PS_OK;
@@ -214,6 +238,10 @@ static bool plan_stabilization(const PsIslandTask *task)
         entry->is_closing = ps_constraint_plan_stabilization(entry->constraint);
         is_needed |= entry->is_closing;
     }
+    /* The iterative solver's corrections may have pulled a bridge apart. */
+    for (size_t k = 0; island->has_bridges && k < island->constraints.count && !is_needed; k++)
+        is_needed = ps_constraint_is_displaced(island->constraints.items[k].constraint,
+                                               task->problem->bodies->states.items);
     for (size_t k = 0; k < island->contacts.count && !is_needed; k++)
         is_needed = ps_contact_needs_stabilizing(task->problem, island->contacts.items[k].contact);
     return is_needed;

@@ -42,12 +42,14 @@ typedef struct PsIslandRow {
     uint8_t kind; /* a PsMotionKind */
     uint8_t mode; /* a PsRowMode */
     uint8_t mode_changes;
+    bool has_gap; /* it holds a position, not a speed */
 } PsIslandRow;
 
 /* A constraint's block has its rows that are not idle, then any sideways rows. */
 typedef struct PsConstraintBlock {
     PsConstraint *constraint;
     uint32_t own_row_count;
+    bool counts_turns; /* some coordinate of it is periodic */
     bool is_closing;   /* post-stabilization has planned a smaller gap for it */
     double force;      /* N: what its inertia is to be set for */
     double spin_scale; /* of the sideways speed, after the sideways mass has grown */

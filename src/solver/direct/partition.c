@@ -138,12 +138,22 @@ static PsStatus deal_bodies(PsPartition *partition, uint32_t island_count)
     return PS_OK;
 }
 
+static bool counts_turns(const PsConstraint *constraint)
+{
+    for (int k = 0; k < constraint->coordinate_count; k++)
+        if (constraint->coordinates[k].periodic)
+            return true;
+    return false;
+}
+
 static PsStatus deal_work(PsPartition *partition, const PsWork *work, bool bridges)
 {
     for (size_t k = 0; k < work->constraints.count; k++) {
         PsConstraint *constraint = work->constraints.items[k];
         PsIsland *island = &partition->islands.items[label_of(partition, constraint->bodies)];
-        PS_TRY(ps_array_push(&island->constraints, (PsConstraintBlock){.constraint = constraint}));
+        PS_TRY(ps_array_push(&island->constraints,
+                             (PsConstraintBlock){.constraint = constraint,
+                                                 .counts_turns = counts_turns(constraint)}));
         island->has_bridges |= bridges;
         for (int i = 0; i < constraint->body_count; i++)
             if (partition->slots.items[constraint->bodies[i]] == PS_NONE)

@@ -101,6 +101,7 @@ PS_SPECIALIZED PsIslandRow *ps_write_row(PsRowWriter *writer, const PsJacobian *
     row->upper = INFINITY;
     row->carried = carried;
     row->kind = PS_LINEAR;
+    row->has_gap = false;
     return row;
 }
 

@@ -75,6 +75,7 @@ static void gather_constraint(const PsIslandTask *task, PsConstraintBlock *entry
         row->upper = source->upper;
         row->warm_impulse = source->impulse;
         row->source = i;
+        row->has_gap = ps_row_has_gap(source);
         row->coordinate = (uint8_t)source->coordinate;
         row->kind = (uint8_t)constraint->coordinates[source->coordinate].kind;
         task->island->has_bounds |= source->lower > -INFINITY || source->upper < INFINITY;
