@@ -58,6 +58,24 @@ static double next_spin(const PsTire *tire, const PsTireInput *input, double for
     return momentum / (input->inertia + input->step * gain * input->radius * input->radius);
 }
 
+static double magnitude(const double vector[2])
+{
+    return sqrt(vector[0] * vector[0] + vector[1] * vector[1]);
+}
+
+/* Brings a force back onto the friction circle. The share `grip / total` of the footprint still
+ * sticks, and pulls as the stiffnesses say. The rest is dry friction, straight along `drag`, so a
+ * locked wheel skids the same way whichever way it points. */
+static void saturate(double force[2], const double drag[2], double grip)
+{
+    double total = magnitude(force), speed = magnitude(drag), sticking = grip / total;
+    for (int i = 0; i < 2 && speed > 0; i++)
+        force[i] = sticking * force[i] / total + (1 - sticking) * drag[i] / speed;
+    double size = magnitude(force);
+    for (int i = 0; i < 2 && size > 0; i++)
+        force[i] *= grip / size;
+}
+
 PsTireOutput ps_tire_advance(PsTire *tire, const PsTireInput *input)
 {
     double forward = input->velocity[0], sideways = input->velocity[1], speed = fabs(forward);
@@ -69,11 +87,10 @@ PsTireOutput ps_tire_advance(PsTire *tire, const PsTireInput *input)
     double spin = next_spin(tire, input, locked, treads[0].gain);
     PsTireOutput output = {.force = {locked + treads[0].gain * spin * input->radius,
                                      treads[1].preload - treads[1].gain * sideways}};
-    double total = sqrt(output.force[0] * output.force[0] + output.force[1] * output.force[1]);
+    double total = magnitude(output.force);
     output.sliding = !(total < input->grip);
     if (total > input->grip) {
-        for (int i = 0; i < 2; i++)
-            output.force[i] *= input->grip / total;
+        saturate(output.force, (double[]){spin * input->radius - forward, -sideways}, input->grip);
         spin = next_spin(tire, input, output.force[0], 0);
     }
 

@@ -37,6 +37,12 @@ class Wheels(ProgramTest):
         self.assert_near(wheel["load"], 200 * GRAVITY + transfer, 1)
         self.assert_near(wheel["compression"] * 30000, wheel["load"], 1)
 
+    def test_locked_wheels_skid_straight_whichever_way_they_point(self):
+        run = self.drive({"bodies.car.velocity": [6, 0, 8], "brake": 5000, "steer": 0.4})
+        x, _, z = run.body("car")["position"]
+        distance = 10**2 / (2 * 0.8 * GRAVITY)
+        self.assert_near([x, z], [0.6 * distance, 0.8 * distance], 0.03 * distance)
+
     def test_cornering_follows_the_slip_angle(self):
         run = self.drive({"speed": 12, "steer": 0.04})
         wheel = run.frame()["forces"]["w00"]
