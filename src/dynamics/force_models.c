@@ -10,13 +10,14 @@ static PsStatus fail_not_finite(const PsForceCall *call)
 {
     const PsForceDef *def = &call->force->def;
     uint32_t self = call->scope.self;
-    return ps_fail(call->error, PS_DIVERGED,
-                   "%s%sforce '%s' on '%s' is not finite at t = %.6g s; look for a division by "
-                   "zero, or give a stiff force a smaller `substep`",
-                   def->place ? def->place : "", def->place ? ": " : "", def->name,
-                   self == PS_NONE ? "its bodies"
-                                   : call->world->bodies.records.items[self].def.name,
-                   round(call->scope.time * 1e8) / 1e8);
+    return ps_fail(
+        call->error, PS_DIVERGED,
+        "%s%sthe simulation diverged in frame %llu: force '%s' on '%s' is not finite at t = %.6g "
+        "s; look for a division by zero, or give a stiff force a smaller `substep`",
+        def->place ? def->place : "", def->place ? ": " : "",
+        (unsigned long long)call->world->frame + 1, def->name,
+        self == PS_NONE ? "its bodies" : call->world->bodies.records.items[self].def.name,
+        round(call->scope.time * 1e8) / 1e8);
 }
 
 PsStatus ps_force_number(const PsForceCall *call, PsLive live, double *value)
