@@ -19,6 +19,17 @@ PsPath ps_path_format(const char *format, ...)
     return path;
 }
 
+const char *ps_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+int ps_folder_length(const char *path)
+{
+    return (int)(ps_base_name(path) - path);
+}
+
 bool ps_is_folder(const char *path)
 {
     struct stat facts;

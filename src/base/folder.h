@@ -13,6 +13,10 @@ typedef struct PsPath {
 
 PsPath ps_path_format(const char *format, ...) PS_PRINTF(1);
 
+/* What follows the last slash, and the length of what precedes that. */
+const char *ps_base_name(const char *path);
+int ps_folder_length(const char *path);
+
 bool ps_is_folder(const char *path);
 
 /* Makes it and its parents, unless they are there. */

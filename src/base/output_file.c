@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/compressor.h"
+#include "base/folder.h"
 
 enum { BUFFER_SIZE = 1 << 16, MOST_LINKS = 40, MOST_TEMPORARY_NAMES = 1000 };
 
@@ -35,12 +36,6 @@ static PsStatus fail(const char *path, PsError *error)
                    is_standard(path) ? "standard output" : path, strerror(errno));
 }
 
-static int folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
-}
-
 /* Renaming onto a symbolic link would replace the link, and leave its file stale. */
 static bool follow_links(const char *path, char target[PATH_MAX])
 {
@@ -52,7 +47,7 @@ static bool follow_links(const char *path, char target[PATH_MAX])
         ssize_t length = readlink(target, link, sizeof link);
         if (length <= 0)
             return true;
-        int kept = link[0] == '/' ? 0 : folder_length(target);
+        int kept = link[0] == '/' ? 0 : ps_folder_length(target);
         if (kept + length >= PATH_MAX)
             return false;
         memcpy(target + kept, link, (size_t)length);
@@ -91,7 +86,7 @@ static int open_temporary(PsOutputFile *file)
     if (exists ? S_ISDIR(facts.st_mode) || access(target, W_OK) != 0 : errno != ENOENT)
         return -1;
     for (int attempt = 0; attempt < MOST_TEMPORARY_NAMES; attempt++) {
-        snprintf(file->temporary, PATH_MAX, "%.*s.physsim-%ld-%d.tmp", folder_length(target),
+        snprintf(file->temporary, PATH_MAX, "%.*s.physsim-%ld-%d.tmp", ps_folder_length(target),
                  target, (long)getpid(), attempt);
         int descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor >= 0)
@@ -261,7 +256,7 @@ static bool same_node(const struct stat *a, const struct stat *b)
 static bool stat_folder(const char *path, struct stat *facts)
 {
     char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path);
+    snprintf(folder, sizeof folder, "%.*s.", ps_folder_length(path), path);
     return stat(folder, facts) == 0;
 }
 
@@ -271,7 +266,7 @@ bool ps_same_file(const char *path, const char *other)
     bool has_a = stat(path, &a) == 0, has_b = stat(other, &b) == 0;
     if (has_a || has_b)
         return has_a && has_b && S_ISREG(a.st_mode) && same_node(&a, &b);
-    return strcmp(path + folder_length(path), other + folder_length(other)) == 0 &&
+    return strcmp(path + ps_folder_length(path), other + ps_folder_length(other)) == 0 &&
            stat_folder(path, &a) && stat_folder(other, &b) && same_node(&a, &b);
 }
 

@@ -4,24 +4,19 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "base/text.h"
-
-static const char *scratch_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
 
 static PsStatus fail(PsError *error)
 {
-    return ps_fail(error, PS_IO_ERROR, "cannot write a temporary file in %s: %s", scratch_folder(),
-                   strerror(errno));
+    return ps_fail(error, PS_IO_ERROR, "cannot write a temporary file in %s: %s",
+                   ps_temporary_root(), strerror(errno));
 }
 
 PsStatus ps_scratch_file_open(FILE **file, PsError *error)
 {
     PsText path = {0};
-    ps_text_format(&path, "%s/physsim-XXXXXX", scratch_folder());
+    ps_text_format(&path, "%s/physsim-XXXXXX", ps_temporary_root());
     PsStatus status = ps_text_status(&path);
     int descriptor = status == PS_OK ? mkstemp(path.items) : -1;
     if (descriptor >= 0)

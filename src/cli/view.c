@@ -45,7 +45,6 @@ static PsStatus copy_pipe(Input *input, PsError *error)
     return status == PS_OK ? ps_scratch_file_rewind(input->copy, error) : status;
 }
 
-/*SCENE*/
 /* The run writes to standard output, which stands for a scratch file meanwhile. A run that
  * diverges then leaves its frames in the same place as one that ends well. */
 static PsStatus run_scene(Input *input, const PsScene *scene, PsError *error)
@@ -76,9 +75,7 @@ static PsStatus simulate(Input *input, const PsArguments *arguments, const PsWor
     clearerr(stdin);
     PsScene *scene;
     PS_TRY(ps_scene_load_file(input->copy ? "-" : input->path, &options, &scene, error));
-    PsStatus status = PS_OK;
-    for (size_t i = 0; i < scene->inputs.count && status == PS_OK; i++)
-        status = ps_output_protect(output, scene->inputs.items[i], error);
+    PsStatus status = ps_protect_scene_inputs(scene, output, error);
     if (scene->items.count <= MOST_ITEMS_WITH_OVERLAYS && !ps_option_given(arguments, "compare"))
         scene->output.include |= PS_OUTPUT_CONTACTS | PS_OUTPUT_ISLANDS;
     if (status == PS_OK)
@@ -86,7 +83,6 @@ static PsStatus simulate(Input *input, const PsArguments *arguments, const PsWor
     ps_scene_destroy(scene);
     return status;
 }
-/*SCENE*/
 
 static PsStatus prepare(Input *input, const PsArguments *arguments, const PsWords *overrides,
                         const char *output, PsError *error)

@@ -111,8 +111,7 @@ static PsStatus protect_inputs(const PsSweep *sweep, PsError *error)
     for (size_t i = 0; i < PS_COUNT_OF(outputs); i++) {
         PsPath output = ps_path_format("%s/%s", sweep->options.folder, outputs[i]);
         PS_TRY(ps_output_protect(output.text, sweep->options.cases.case_file, error));
-        for (size_t k = 0; k < sweep->scene->inputs.count; k++)
-            PS_TRY(ps_output_protect(output.text, sweep->scene->inputs.items[k], error));
+        PS_TRY(ps_protect_scene_inputs(sweep->scene, output.text, error));
     }
     return PS_OK;
 }

@@ -172,16 +172,9 @@ PsPath ps_sweep_trajectory_path(const char *folder, size_t case_number)
     return ps_path_format("%s/trajectories/case-%06zu.jsonl", folder, case_number);
 }
 
-/* With its last slash. */
-static int folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path) + 1 : 0;
-}
-
 PsPath ps_sweep_recorded_path(const char *scene_path, const char *path)
 {
-    size_t length = (size_t)folder_length(scene_path);
+    size_t length = (size_t)ps_folder_length(scene_path);
     if (strncmp(scene_path, path, length) == 0)
         return ps_path_format("%s", path + length);
     PsPath absolute;
@@ -203,8 +196,8 @@ static PsStatus check_file(void *context, const PsSweepRecord *record, PsError *
     if (ps_names_find(&check->checked, key.text) != PS_NONE)
         return PS_OK;
     const char *scene = check->claim->scene_path;
-    PsPath path = ps_path_format("%.*s%s", record->text[0] == '/' ? 0 : folder_length(scene), scene,
-                                 record->text);
+    PsPath path = ps_path_format("%.*s%s", record->text[0] == '/' ? 0 : ps_folder_length(scene),
+                                 scene, record->text);
     uint64_t hash = PS_HASH_START;
     if (ps_input_hash(path.text, &hash, NULL) != PS_OK || hash != record->number)
         return ps_fail(error, PS_BAD_INPUT, "%s holds a sweep from before %s changed",

@@ -2,30 +2,15 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/folder.h"
 #include "base/output_file.h"
+#include "base/scratch_file.h"
 
 static PsStatus fail_spool(PsError *error)
 {
     return ps_fail(error, PS_IO_ERROR, "cannot keep results in %s: %s", ps_temporary_root(),
                    strerror(errno));
-}
-
-static PsStatus open_spool(PsSweepResults *results, PsError *error)
-{
-
-    PsPath path = ps_path_format("%s/physsim-XXXXXX", ps_temporary_root());
-    int descriptor = mkstemp(path.text);
-    if (descriptor < 0)
-        return fail_spool(error);
-    unlink(path.text);
-    results->spool = fdopen(descriptor, "w+");
-    if (results->spool)
-        return PS_OK;
-    close(descriptor);
-    return PS_NO_MEMORY;
 }
 
 PsStatus ps_sweep_results_create(size_t case_count, const char *heading, PsSweepResults *results,
@@ -37,7 +22,7 @@ PsStatus ps_sweep_results_create(size_t case_count, const char *heading, PsSweep
     results->positions = calloc(case_count, sizeof *results->positions);
     if (!results->outcomes || !results->positions || results->heading.failed)
         return PS_NO_MEMORY;
-    return open_spool(results, error);
+    return ps_scratch_file_open(&results->spool, error);
 }
 
 void ps_sweep_results_free(PsSweepResults *results)
