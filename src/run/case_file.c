@@ -216,8 +216,6 @@ static PsStatus check_row(const Parser *parser)
         if (*cell && !*ps_csv_cell(&parser->header, i))
             return fail_at(parser, i, "`%.60s` has no path above it%s", cell,
                            rows->separator == ',' ? "; a decimal comma needs quotes" : "");
-        if (*cell == '#')
-            return fail_at(parser, i, "`%.60s` is a spreadsheet's error, not a value", cell);
     }
     return PS_OK;
 }

@@ -17,7 +17,7 @@ void ps_case_runner_free(PsCaseRunner *runner)
     ps_arena_free(&runner->memory);
 }
 
-static PsStatus list_overrides(PsCaseRunner *runner, size_t case_number)
+static PsStatus list_overrides(PsCaseRunner *runner, size_t case_number, PsError *error)
 {
     const PsSweep *sweep = runner->sweep;
     PsText *text = &runner->overrides;
@@ -28,6 +28,11 @@ static PsStatus list_overrides(PsCaseRunner *runner, size_t case_number)
         ps_text_append(text, "=");
         size_t value_start = text->count;
         ps_axis_value(&sweep->cases.axes.items[i], case_number, text);
+        /* YAML would read it as a comment, and the case would run without it. */
+        if (text->count > value_start && text->items[value_start] == '#')
+            return ps_fail(error, PS_BAD_INPUT,
+                           "%.200s: this is a spreadsheet's error, or text that needs quotes",
+                           text->items + start);
         if (text->count == value_start)
             text->count = start;
         else
@@ -64,8 +69,8 @@ static void name_the_origin(const PsCaseRunner *runner, PsError *error)
 PsStatus ps_case_load(PsCaseRunner *runner, size_t case_number, PsScene **scene, PsError *error)
 {
     *scene = NULL;
-    PS_TRY(list_overrides(runner, case_number));
     runner->path_is_wrong = false;
+    PS_TRY(list_overrides(runner, case_number, error));
     PsLoadOptions options = {.overrides = runner->override_starts.items,
                              .override_count = runner->override_starts.count,
                              .path_is_wrong = &runner->path_is_wrong};

@@ -141,11 +141,17 @@ static PsStatus read_values(Builder *builder, const char *text, PsAxis *axis)
     return builder->bounds.count == 3 ? read_count(builder, axis) : shuffle_strata(builder, axis);
 }
 
+static const char *shortest_form(const char *path)
+{
+    static const char section[] = "params.";
+    return strncmp(path, section, strlen(section)) == 0 ? path + strlen(section) : path;
+}
+
 static PsStatus add_axis(Builder *builder, PsAxis axis)
 {
     PsSweepCases *cases = builder->cases;
     for (size_t i = 0; i < cases->axes.count; i++)
-        if (strcmp(cases->axes.items[i].path, axis.path) == 0)
+        if (strcmp(shortest_form(cases->axes.items[i].path), shortest_form(axis.path)) == 0)
             return ps_fail(builder->error, PS_BAD_INPUT, "`%s` is varied twice", axis.path);
     return ps_array_push(&cases->axes, axis);
 }

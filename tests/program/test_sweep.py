@@ -42,6 +42,18 @@ class SweepTest(ProgramTest):
 
 
 class Cases(SweepTest):
+    def test_a_spreadsheets_error_fails_only_its_case(self):
+        self.write("c.csv", "speed,start\n#DIV/0!,1\n2,#N/A\n3,0\n")
+        done = self.physsim("sweep", "s.yaml", "--cases", "c.csv", status=1)
+        self.assertEqual([row["status"] for row in csv.DictReader(done.stdout.splitlines())],
+                         ["error", "error", "ok"])
+        self.assertIn("start=#N/A", done.stderr)
+
+    def test_a_parameter_is_varied_once_however_it_is_spelled(self):
+        done = self.physsim("sweep", "s.yaml", "--vary", "speed=1,2", "--vary", "params.speed=3",
+                            status=2)
+        self.assertIn("varied twice", done.stderr)
+
     def test_grid(self):
         self.assertEqual(self.sweep("--vary", "speed=max(1, 2),-3", "--vary", "start=0:1:2").stdout,
                          "case,speed,start,status,reach\n"

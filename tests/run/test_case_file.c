@@ -67,7 +67,6 @@ TEST(doubt_is_refused_with_its_place)
     assert_read("speed;angle\n0,5;1.234\n", "c.csv:2:2: error: `1.234` may mean");
     assert_read("speed,angle\n2,5,1\n", "decimal comma");
     assert_read("speed,angle\n1,2\n3\n", "c.csv:3:1: error: this row has 1 cell");
-    assert_read("speed,angle\n#DIV/0!,2\n", "spreadsheet's error");
     assert_read("speed,angle\n1,\"2\n3,4\n", "c.csv:2:2: error: a quote is never closed");
     assert_read("speed\n(1.5)\n", "may be negative");
     assert_read("1,2\n3,4\n", "must name a path");
