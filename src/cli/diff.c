@@ -44,8 +44,11 @@ static int run_diff(const PsArguments *arguments)
     PsStatus status = ps_apply_diff_arguments(arguments, &options, &error);
     if (status == PS_OK)
         status = ps_diff_files(paths[0], paths[1], &options, &diff, &error);
-    if (status == PS_OK)
+    if (status == PS_OK) {
+        PsWarningSink warnings = ps_printed_warnings();
+        ps_diff_warn_of_unused(&diff, &warnings);
         status = print_report(&diff, ps_option_text(arguments, "format", "text"));
+    }
     int verdict = diff.failures > 0 ? PS_EXIT_FAILED : PS_EXIT_OK;
     ps_diff_free(&diff);
     ps_diff_options_free(&options);

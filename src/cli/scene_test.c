@@ -99,6 +99,7 @@ static PsStatus compare(Trial *trial)
     PS_TRY(gather_options(trial));
     PS_TRY(ps_diff_files(trial->golden.text, trial->actual.text, &trial->options, &trial->diff,
                          &trial->error));
+    ps_diff_warn_of_unused(&trial->diff, &(PsWarningSink){note_warning, &trial->details});
     if (!trial->test->keeps_files)
         trial->diff.names[1] = "this run";
     if (trial->diff.failures == 0) {

@@ -39,17 +39,11 @@ static const char *keep(Suite *suite, const char *text, size_t length)
     return ps_arena_copy_text(&suite->found.memory, text, length);
 }
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static PsStatus add_scene(Suite *suite, const char *scene)
 {
     if (ps_names_find(&suite->scenes, scene) != PS_NONE)
         return PS_OK;
-    const char *name = base_name(scene);
+    const char *name = ps_base_name(scene);
     PsPath label = ps_path_format("%.*s", ps_stem_length(name), name);
     for (int copy = 2; ps_names_find(&suite->labels, label.text) != PS_NONE; copy++)
         label = ps_path_format("%.*s-%d", ps_stem_length(name), name, copy);
@@ -69,7 +63,7 @@ static PsStatus add_operand(Suite *suite, const char *operand, PsError *error)
     PS_TRY(ps_folder_list(operand, "*.yaml", &suite->found, error));
     for (size_t i = first; i < suite->found.paths.count; i++) {
         const char *path = suite->found.paths.items[i];
-        if (base_name(path)[0] == '_' || ps_is_folder(path))
+        if (ps_base_name(path)[0] == '_' || ps_is_folder(path))
             continue;
         scenes++;
         PS_TRY(add_scene(suite, path));
@@ -95,6 +89,11 @@ static bool perform(void *context, size_t task, PsText *reply)
     return !*suite->interrupt;
 }
 
+static bool has_format(const Suite *suite, const char *format)
+{
+    return strcmp(ps_option_text(suite->arguments, "format", "text"), format) == 0;
+}
+
 static void print_entry(const Entry *entry)
 {
     static const char *const verdicts[] = {"ok", "FAIL", "ERROR", "DIVERGED"};
@@ -118,7 +117,8 @@ static PsStatus record(Suite *suite, size_t task, Outcome outcome, const char *r
     entry->details = keep(suite, details, strlen(details));
     if (!entry->headline || !entry->details)
         return PS_NO_MEMORY;
-    while (suite->printed < suite->entries.count && suite->entries.items[suite->printed].headline)
+    while (has_format(suite, "text") && suite->printed < suite->entries.count &&
+           suite->entries.items[suite->printed].headline)
         print_entry(&suite->entries.items[suite->printed++]);
     return PS_OK;
 }
@@ -158,6 +158,41 @@ static PsStatus write_junit(const Suite *suite, const char *path, PsError *error
     ps_text_free(&text);
     free(cases);
     return status;
+}
+
+static PsStatus print_json(const Suite *suite, PsError *error)
+{
+    static const char *const statuses[] = {"ok", "failed", "error", "diverged"};
+    PsText text = {0};
+    bool passed = true;
+    ps_text_append(&text, "{\"scenes\":[");
+    for (size_t i = 0; i < suite->entries.count; i++) {
+        const Entry *entry = &suite->entries.items[i];
+        passed &= entry->outcome.exit_status == PS_EXIT_OK;
+        ps_text_append(&text, i > 0 ? ",{\"scene\":" : "{\"scene\":");
+        ps_text_json_string(&text, entry->scene);
+        ps_text_format(&text,
+                       ",\"status\":\"%s\",\"message\":", statuses[entry->outcome.exit_status]);
+        ps_text_json_string(&text, entry->headline);
+        ps_text_append(&text, ",\"details\":");
+        ps_text_json_string(&text, entry->details);
+        ps_text_append(&text, "}");
+    }
+    ps_text_format(&text, "],\"passed\":%s}\n", passed ? "true" : "false");
+    PsStatus status =
+        text.failed ? PS_NO_MEMORY : ps_output_save("-", text.items, text.count, error);
+    ps_text_free(&text);
+    return status;
+}
+
+static PsStatus write_results(const Suite *suite, PsError *error)
+{
+    const char *junit = ps_option_text(suite->arguments, "junit", NULL);
+    if (junit)
+        PS_TRY(write_junit(suite, junit, error));
+    if (has_format(suite, "junit"))
+        return write_junit(suite, "-", error);
+    return has_format(suite, "json") ? print_json(suite, error) : PS_OK;
 }
 
 /* A slip on the command line should show before the scenes run, not after. */
@@ -203,9 +238,7 @@ static PsStatus run_scenes(Suite *suite, PsError *error)
     PsStatus status = ps_workers_run(&work, error);
     if (!report)
         nftw(suite->folder.text, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
-    const char *junit = ps_option_text(arguments, "junit", NULL);
-    return status == PS_OK && junit && !*suite->interrupt ? write_junit(suite, junit, error)
-                                                          : status;
+    return status == PS_OK && !*suite->interrupt ? write_results(suite, error) : status;
 }
 
 static int conclude(const Suite *suite)
@@ -215,7 +248,8 @@ static int conclude(const Suite *suite)
     size_t counts[PS_EXIT_DIVERGED + 1] = {0}, total = suite->entries.count;
     for (size_t i = 0; i < total; i++)
         counts[suite->entries.items[i].outcome.exit_status]++;
-    printf("%zu of %zu scene%s passed\n", counts[PS_EXIT_OK], total, total == 1 ? "" : "s");
+    fprintf(has_format(suite, "text") ? stdout : stderr, "%zu of %zu scene%s passed\n",
+            counts[PS_EXIT_OK], total, total == 1 ? "" : "s");
     if (counts[PS_EXIT_BAD_INPUT] > 0)
         return PS_EXIT_BAD_INPUT;
     if (counts[PS_EXIT_DIVERGED] > 0)
@@ -244,6 +278,7 @@ static const PsOption test_options[] = {
     {"jobs", 'j', PS_OPTION_POSITIVE_COUNT, "N", "scenes at once (one for each processor)"},
     PS_SET_OPTION,
     PS_DIFF_OPTIONS,
+    {"format", 0, PS_OPTION_CHOICE, "text|json|junit", "the form of the results (text)"},
 };
 
 const PsCommand ps_test_command = {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "trajectory/diff_unused.h"
 #include "trajectory/diff_values.h"
 #include "trajectory/reader.h"
 
@@ -124,6 +125,7 @@ static PsStatus compare_frames(PsComparison *comparison, Side *a, Side *b, PsErr
         comparison->frame = in_a ? a->number : b->number;
         comparison->time = in_a ? a->time : b->time;
         comparison->diff->frames += in_a && in_b;
+        ps_unused_options_update(comparison, NULL, in_a ? a->frame : b->frame);
         if (in_a && in_b)
             PS_TRY(ps_pair_members(comparison, NULL, a->frame, b->frame, compare_section));
         else
@@ -141,8 +143,9 @@ static PsStatus compare_end_member(PsComparison *comparison, const PsValuePlace 
                                    const PsJson *a, const PsJson *b)
 {
     bool is_metrics = strcmp(place->key, "metrics") == 0;
-    return ps_compare_values(comparison, is_metrics ? &(PsValuePlace){.key = "metrics"} : place, a,
-                             b);
+    const PsValuePlace *named = is_metrics ? &(PsValuePlace){.key = "metrics"} : place;
+    ps_unused_options_update(comparison, named, a ? a : b);
+    return ps_compare_values(comparison, named, a, b);
 }
 
 static PsStatus compare_ends(PsComparison *comparison, const Side *a, const Side *b)
@@ -175,6 +178,7 @@ static PsStatus compare_sides(PsComparison *comparison, Side *a, Side *b, PsErro
                        diff->names[0], diff->names[1]);
     PS_TRY(ps_pair_members(comparison, NULL, ps_trajectory_header(a->reader),
                            ps_trajectory_header(b->reader), compare_settings));
+    PS_TRY(ps_unused_options_start(comparison));
     PS_TRY(compare_frames(comparison, a, b, error));
     PS_TRY(compare_ends(comparison, a, b));
     PS_TRY(ps_text_status(&comparison->scratch));
@@ -220,6 +224,7 @@ void ps_diff_free(PsDiff *diff)
     for (size_t i = 0; i < diff->fields.count; i++)
         free_difference(&diff->fields.items[i].largest);
     ps_array_free(&diff->fields);
+    ps_array_free(&diff->unused);
     ps_names_free(&diff->field_indices);
     ps_arena_free(&diff->memory);
 }

@@ -54,6 +54,10 @@ typedef struct PsSettingDifference {
     const char *path, *a, *b; /* the values are JSON */
 } PsSettingDifference;
 
+typedef struct PsUnusedOption {
+    const char *option, *text; /* borrowed from the options */
+} PsUnusedOption;
+
 enum { PS_LISTED_SETTINGS = 12 };
 
 typedef struct PsDiff {
@@ -66,6 +70,7 @@ typedef struct PsDiff {
     PS_ARRAY(PsFieldDifferences) fields; /* all whose numbers differ, within tolerance or not */
     uint64_t setting_count;              /* that differ between the headers */
     PsSettingDifference settings[PS_LISTED_SETTINGS];
+    PS_ARRAY(PsUnusedOption) unused; /* patterns and tolerances that applied to nothing */
     PsNameTable field_indices;
     PsArena memory;
 } PsDiff;
@@ -75,6 +80,8 @@ typedef struct PsDiff {
 PsStatus ps_diff_files(const char *a, const char *b, const PsDiffOptions *options, PsDiff *diff,
                        PsError *error);
 void ps_diff_free(PsDiff *diff);
+
+void ps_diff_warn_of_unused(const PsDiff *diff, const PsWarningSink *warnings);
 
 /* One line, with no newline. */
 void ps_diff_write_headline(const PsDiff *diff, PsText *text);

@@ -40,14 +40,15 @@ PsValueLabel ps_value_label(const PsValuePlace *place)
         count -= 2;
     }
     if (count == 1 && (strcmp(section, "time") == 0 || strcmp(section, "bytes_sent") == 0))
-        return (PsValueLabel){section, "frame", section};
+        return (PsValueLabel){section, "frame", section, NULL};
     if (count == 1)
-        return (PsValueLabel){section, section, "present"};
+        return (PsValueLabel){section, section, "present", NULL};
     if (!holds_items(keys[0]))
-        return (PsValueLabel){section, section, last};
+        return (PsValueLabel){section, section, last, NULL};
     if (count > 2)
-        return (PsValueLabel){section, keys[1], last};
-    return (PsValueLabel){section, keys[1], strcmp(keys[0], "owners") == 0 ? "owner" : "present"};
+        return (PsValueLabel){section, keys[1], last, count > 3 ? keys[2] : NULL};
+    return (PsValueLabel){section, keys[1], strcmp(keys[0], "owners") == 0 ? "owner" : "present",
+                          NULL};
 }
 
 void ps_value_path(const PsValuePlace *place, PsText *text)
@@ -69,16 +70,22 @@ static bool glob_matches(const char *pattern, const char *text)
            (strpbrk(pattern, "?[") && fnmatch(pattern, text, 0) == 0);
 }
 
+static bool field_matches(const char *pattern, const char *name, const char *field, PsText *scratch)
+{
+    scratch->count = 0;
+    ps_text_append(scratch, name);
+    ps_text_append(scratch, ".");
+    ps_text_append(scratch, field);
+    return glob_matches(pattern, ps_text_string(scratch));
+}
+
 bool ps_value_matches(const PsValuePlace *place, const char *pattern, PsText *scratch)
 {
     PsValueLabel label = ps_value_label(place);
     if (strcmp(pattern, label.name) == 0 || strcmp(pattern, label.section) == 0)
         return true;
-    scratch->count = 0;
-    ps_text_append(scratch, label.name);
-    ps_text_append(scratch, ".");
-    ps_text_append(scratch, label.field);
-    if (glob_matches(pattern, ps_text_string(scratch)))
+    if (field_matches(pattern, label.name, label.field, scratch) ||
+        (label.group && field_matches(pattern, label.name, label.group, scratch)))
         return true;
     /* The section must be spelled out, or `b*.position` would reach everything in `bodies`. */
     size_t length = strlen(label.section);

@@ -15,6 +15,7 @@ typedef struct PsValueLabel {
     const char *section; /* the key of the frame */
     const char *name;    /* an item's; else the section's; `frame` for a lone number */
     const char *field;   /* the last key; `present` for an item or a section as a whole */
+    const char *group;   /* the key between an item and its field, such as `state`; may be null */
 } PsValueLabel;
 
 PsValueLabel ps_value_label(const PsValuePlace *place);

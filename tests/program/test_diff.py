@@ -46,6 +46,18 @@ class Diff(ProgramTest):
             target = target[key]
         target[last] = value
 
+    def test_an_option_that_matches_nothing_draws_a_warning(self):
+        done = self.physsim("diff", "a", "a", "--only", "ball.*", "--only", "crat.*",
+                            "--ignore", "ball.position.y", "--ignore", "metrics.speed",
+                            "--tol", "positon=0", "--tol", "positions=1", "--tol", "reach=1")
+        self.assertEqual([line.split("`")[1] for line in done.stderr.splitlines()],
+                         ["only crat.*", "ignore ball.position.y", "tol positon"])
+
+    def test_a_pattern_may_name_a_group_of_fields(self):
+        self.change((2, "joints", "pivot", "axes", "x", "speed"), 2)
+        self.diff("--only", "pivot.axes")
+        self.diff("--ignore", "*.axes", status=0)
+
     def test_names_the_first_and_the_largest(self):
         self.change((2, "bodies", "crate", "position", 1), 100.25)
         self.change((4, "bodies", "ball", "position", 1), 100.5)

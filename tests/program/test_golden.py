@@ -1,4 +1,5 @@
 """`physsim test`: golden files, expectations and reports."""
+import json
 import xml.etree.ElementTree as xml
 
 from harness import ProgramTest
@@ -30,6 +31,15 @@ class Golden(ProgramTest):
         self.assertEqual([case.find("failure") is None for case in cases], [True, False])
         self.physsim("test", "s", "--atol", 0.1, "--report", "r")
         self.assertEqual(self.names("r"), ["j.xml"])
+
+    def test_results_come_in_the_formats_of_diff(self):
+        self.write("a.yaml", FALL + "test: {golden: false}")
+        self.write("b.yaml", FALL)
+        results = json.loads(self.physsim("test", ".", "--format", "json", status=1).stdout)
+        self.assertEqual([scene["status"] for scene in results["scenes"]], ["ok", "failed"])
+        self.assertIs(results["passed"], False)
+        report = xml.fromstring(self.physsim("test", ".", "--format", "junit", status=1).stdout)
+        self.assertEqual(len(report.findall(".//failure")), 1)
 
     def test_a_scene_sets_its_own_options(self):
         self.write("a.yaml", FALL + "test: {every: 0, tol: {position: 0.01}, only: ball.*}")
