@@ -64,3 +64,18 @@ class IterativeTest(ProgramTest):
             status=1)
         self.assertLess(max(run.energies()), 1)
         self.assertLess(run.end["metrics"]["stretch"], 0.5)
+
+    def test_corrections_do_not_wind_up_a_spring(self):
+        def ball(name, position, **keys):
+            return {"name": name, "position": position, "shape": {"type": "sphere", "radius": 0.15},
+                    **keys}
+
+        spring = {"rx": {"spring": {"stiffness": 4000}}}
+        energies = self.simulate({
+            "world": {"duration": 3, "gravity": [0, 0, 0]},
+            "bodies": [ball("hub", [-0.5, 2, 0.5]), ball("tail", [0.5, 3, -0.5], mass=25),
+                       ball("arm", [0.5, 2, -0.5], velocity=[0, -1, 1.5])],
+            "joints": [{"type": "ball", "bodies": ["hub", "tail"], "anchor": [0, 2.6, 0]},
+                       {"type": "configurable", "bodies": ["hub", "arm"], "axes": spring,
+                        "anchor": [-0.1, 1.9, -0.1]}]}).energies()
+        self.assertLess(max(energies[1:]), energies[0])

@@ -13,6 +13,9 @@ static const double CORRECTION_SHARE = 1 - 1e-6;
  * for a Newton step, which would feed the error. */
 static const float LONGEST_FOLLOWED_TURN = 1.5F;
 
+/* How far a spring gives way to a correction: enough that a gap in a sprung loop still closes. */
+static const float WINDING_SHARE = 0.03F;
+
 static PsConstraint *lane_constraint(const PsBatchRun *run, uint32_t lane)
 {
     const PsSweep *sweep = run->context;
@@ -111,6 +114,25 @@ PS_INLINE void reduce_targets(PsRowBatch *batch)
             batch->rows[i].target -= batch->rows[i].shares[lock] * batch->rows[lock].target;
 }
 
+/* The sweeps' errors follow the load, so correcting them through a joint's spring would wind it up
+ * in time with its ringing. A correction may therefore relax such a spring, but hardly stretch it.
+ */
+static void resist_winding(const PsBatchRun *run)
+{
+    PsRowBatch *batch = run->data;
+    for (uint32_t lane = 0; lane < run->plan->count && batch->lock_count > 0; lane++) {
+        const PsRow *rows = lane_constraint(run, lane)->rows;
+        for (int i = batch->lock_count; i < batch->row_count; i++) {
+            if (ps_row_is_rigid(&rows[i]) || rows[i].stiffness == 0)
+                continue;
+            PsRowLanes *row = &batch->rows[i];
+            row->lower[lane] = rows[i].impulse < 0 ? -INFINITY : 0;
+            row->upper[lane] = rows[i].impulse > 0 ? INFINITY : 0;
+            row->compliance[lane] = WINDING_SHARE * row->mobility[lane];
+        }
+    }
+}
+
 static void pack(const PsBatchRun *run)
 {
     const PsSweep *sweep = run->context;
@@ -129,6 +151,8 @@ static void pack(const PsBatchRun *run)
             row->impulse[lane] = sweep->phase == PS_PHASE_STABILIZE ? 0 : (float)rows[i].impulse;
         }
     }
+    if (sweep->phase == PS_PHASE_STABILIZE)
+        resist_winding(run);
     reduce_targets(batch);
     for (int i = 0; i < batch->row_count; i++) {
         PsRowLanes *row = &batch->rows[i];
