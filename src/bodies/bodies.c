@@ -52,17 +52,45 @@ static PsBody make_state(const PsBodyDef *def, const PsMassProperties *mass)
     return body;
 }
 
-/* Gives the record its own copy of the definition, which may point into the old one. */
-static PsStatus store_def(PsBodyRecord *record, const PsBodyDef *def)
+/* Bodies that are made one after another from equal shapes hold one copy of them. */
+typedef struct SharedShapes {
+    size_t users;
+    PsShapeDef shapes[];
+} SharedShapes;
+
+static SharedShapes *holder_of(const PsShapeDef *shapes)
 {
-    PsShapeDef *shapes = NULL;
-    if (def->shape_count > 0) {
-        shapes = calloc(def->shape_count, sizeof *shapes);
-        if (!shapes)
-            return PS_NO_MEMORY;
-        memcpy(shapes, def->shapes, def->shape_count * sizeof *shapes);
+    return (SharedShapes *)((char *)shapes - offsetof(SharedShapes, shapes));
+}
+
+static void release_shapes(const PsBodyDef *def)
+{
+    if (def->shapes && --holder_of(def->shapes)->users == 0)
+        free(holder_of(def->shapes));
+}
+
+static const PsShapeDef *hold_shapes(const PsBodyDef *def, const PsBodyDef *neighbour)
+{
+    size_t size = def->shape_count * sizeof(PsShapeDef);
+    if (neighbour->shape_count == def->shape_count &&
+        memcmp((const void *)neighbour->shapes, (const void *)def->shapes, size) == 0) {
+        holder_of(neighbour->shapes)->users++;
+        return neighbour->shapes;
     }
-    free((void *)record->def.shapes);
+    SharedShapes *holder = malloc(sizeof *holder + size);
+    if (!holder)
+        return NULL;
+    holder->users = 1;
+    return memcpy(holder->shapes, def->shapes, size);
+}
+
+/* Gives the record its own copy of the definition, which may point into the old one. */
+static PsStatus store_def(PsBodyRecord *record, const PsBodyDef *def, const PsBodyDef *neighbour)
+{
+    const PsShapeDef *shapes = def->shape_count > 0 ? hold_shapes(def, neighbour) : NULL;
+    if (def->shape_count > 0 && !shapes)
+        return PS_NO_MEMORY;
+    release_shapes(&record->def);
     record->def = *def;
     record->def.shapes = shapes;
     record->mass = ps_body_def_mass(&record->def);
@@ -80,7 +108,7 @@ PsStatus ps_bodies_add(PsBodies *bodies, const PsBodyDef *def, uint32_t *index)
     }
     uint32_t slot = bodies->free_slots.items[bodies->free_slots.count - 1];
     PsBodyRecord *record = &bodies->records.items[slot];
-    PS_TRY(store_def(record, def));
+    PS_TRY(store_def(record, def, slot > 0 ? &record[-1].def : &record->def));
     bodies->free_slots.count--;
     bodies->states.items[slot] = make_state(&record->def, &record->mass);
     *index = slot;
@@ -93,7 +121,7 @@ PsStatus ps_bodies_change(PsBodies *bodies, uint32_t index, const PsBodyDef *def
     PsBody *body = &bodies->states.items[index];
     PsPose frame = ps_bodies_frame(bodies, index);
     PsVec3 center = record->mass.center;
-    PS_TRY(store_def(record, def));
+    PS_TRY(store_def(record, def, &record->def));
     PsBody changed = make_state(&record->def, &record->mass);
     bool same_place = ps_distance(frame.position, def->pose.position) == 0 &&
                       ps_distance(center, record->mass.center) == 0 &&
@@ -111,7 +139,7 @@ PsStatus ps_bodies_change(PsBodies *bodies, uint32_t index, const PsBodyDef *def
 void ps_bodies_remove(PsBodies *bodies, uint32_t index)
 {
     PsBodyRecord *record = &bodies->records.items[index];
-    free((void *)record->def.shapes);
+    release_shapes(&record->def);
     *record = (PsBodyRecord){.generation = record->generation + 1};
     bodies->states.items[index] = (PsBody){.type = PS_STATIC, .pose = ps_pose_identity()};
     bodies->free_slots.items[bodies->free_slots.count++] = index;
@@ -134,7 +162,7 @@ PsStatus ps_bodies_list_moving(PsBodies *bodies)
 void ps_bodies_free(PsBodies *bodies)
 {
     for (size_t i = 0; i < bodies->records.count; i++)
-        free((void *)bodies->records.items[i].def.shapes);
+        release_shapes(&bodies->records.items[i].def);
     ps_array_free(&bodies->states);
     ps_array_free(&bodies->records);
     ps_array_free(&bodies->free_slots);

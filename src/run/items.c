@@ -165,12 +165,17 @@ PsStatus ps_item_add(PsSimulation *simulation, const PsSceneItem *item, PsError 
     const PsItemActions *actions = ps_item_actions(item->kind);
     if (!item->section) /* a part comes with its whole */
         return PS_OK;
-    if (!item->added && item->late.count == 0)
+    if (!item->added && !item->shares_def && item->late.count == 0)
         return actions->add(simulation, item->def, error);
     void *def = ps_simulation_copy_def(simulation, item->def, item->section->key.table->size);
     if (!def)
         return PS_NO_MEMORY;
-    if (item->unnamed && ps_world_find(simulation->world, item->name).kind != PS_ITEM_NONE)
+    if (item->shares_def) {
+        ((PsBodyDef *)def)->name = item->name;
+        ((PsBodyDef *)def)->pose = item->pose;
+    }
+    if (item->added && item->unnamed &&
+        ps_world_find(simulation->world, item->name).kind != PS_ITEM_NONE)
         PS_TRY(rename_repeat(simulation, item, def));
     PsLiveScope scope = ps_simulation_scope(simulation, PS_NONE);
     PS_TRY(ps_late_values_apply(item->late, &simulation->world->live, &scope, def, error));

@@ -174,7 +174,10 @@ static PsStatus read_item(PsReader *reader, const PsNode *map, void *context)
     list->index++;
     reader->item_counts[ps_section_index(section)]++;
     PS_TRY(status);
-    if (!(item.def = ps_reader_allocate(reader, 1, table->size)))
+    bool is_draft = section == &ps_bodies_section && !reader->adding;
+    reader->work += table->size / 32;
+    if (!(item.def = ps_arena_allocate(is_draft ? &reader->body_drafts : &reader->scene->arena, 1,
+                                       table->size)))
         return PS_NO_MEMORY;
     PS_GO_ON(reader, &worst, ps_read_variant(reader, table, map, &item.variant));
     bool has_variant = worst == PS_OK;

@@ -63,7 +63,10 @@ static PsStatus read_scene(PsReader *reader)
     PS_GO_ON(reader, &worst, ps_make_later_calls(reader));
     PS_GO_ON(reader, &worst, ps_check_references(reader));
     PS_GO_ON(reader, &worst, ps_check_overrides_used(reader));
-    return reader->errors.count ? PS_BAD_INPUT : worst;
+    PS_TRY(reader->errors.count ? PS_BAD_INPUT : worst);
+    PS_TRY(ps_share_body_defs(reader->scene));
+    ps_arena_free(&reader->body_drafts);
+    return PS_OK;
 }
 
 static void free_reader(PsReader *reader)
@@ -83,6 +86,7 @@ static void free_reader(PsReader *reader)
     ps_text_free(&reader->text);
     ps_text_free(&reader->renamed);
     ps_arena_free(&reader->scratch);
+    ps_arena_free(&reader->body_drafts);
     free(reader);
 }
 

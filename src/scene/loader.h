@@ -88,7 +88,9 @@ struct PsReader {
     PsScene *scene;
     PsSceneSource *source;
     PsLoadOptions options;
-    PsArena scratch; /* for what only the load needs */
+    PsArena scratch;     /* for what only the load needs */
+    PsArena body_drafts; /* the first bodies' definitions, until they are shared */
+    PsList last_shapes;
     PsText text, renamed;
 
     PsError *first_error;
@@ -305,5 +307,13 @@ PsStatus ps_read_shapes(PsReader *reader, const PsKey *key, const PsNode *node,
 
 extern const PsKeyTable ps_body_table;
 extern const PsKey ps_seed_key;
+
+/* sharing.c */
+
+/* A copy that lasts as long as the scene, and may serve other items too. */
+PsStatus ps_keep_shapes(PsReader *reader, const PsShapeDef *shapes, size_t count, PsList *kept);
+
+/* At the end of a load: moves the first bodies' definitions out of `body_drafts`. */
+PsStatus ps_share_body_defs(PsScene *scene);
 
 #endif

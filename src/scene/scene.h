@@ -24,8 +24,10 @@ typedef struct PsSceneItem {
     int variant;              /* the value of its `type`, or 0 */
     void *def;                /* its table's struct: PsSceneBody, PsJointDef, ... */
     PsPlace place;
-    bool unnamed; /* its name was made up */
-    bool added;   /* by the timeline; only such items may repeat a name */
+    bool unnamed;    /* its name was made up */
+    bool added;      /* by the timeline; only such items may repeat a name */
+    bool shares_def; /* a body whose `def` lacks its name and its pose, which is here */
+    PsPose pose;
     PsLateValues late;
 } PsSceneItem;
 

@@ -40,13 +40,8 @@ static PsStatus read_into(PsReader *reader, const PsKey *key, const PsNode *node
                               "there is no '%s' here to change; for a compound, write shapes.0.KEY",
                               key->name);
     PS_TRY(ps_read_each(reader, key, node->kind == PS_NODE_LIST ? node : &alone, read_shape, list));
-    size_t count = list->shapes.count;
-    PsList result = {
-        ps_arena_allocate(&reader->scene->arena, count ? count : 1, sizeof(PsShapeDef)), count};
-    if (!result.items)
-        return PS_NO_MEMORY;
-    if (count)
-        memcpy(result.items, list->shapes.items, count * sizeof(PsShapeDef));
+    PsList result;
+    PS_TRY(ps_keep_shapes(reader, list->shapes.items, list->shapes.count, &result));
     memcpy(field, &result, sizeof result);
     return PS_OK;
 }
@@ -54,7 +49,7 @@ static PsStatus read_into(PsReader *reader, const PsKey *key, const PsNode *node
 PsStatus ps_read_shapes(PsReader *reader, const PsKey *key, const PsNode *node,
                         const PsMaterial *material, void *field)
 {
-    ShapeList list = {material, reader->named_material, .draft = malloc(ps_shape_table.size)};
+    ShapeList list = {material, reader->named_material, .draft = calloc(1, ps_shape_table.size)};
     PsStatus status = list.draft ? read_into(reader, key, node, &list, field) : PS_NO_MEMORY;
     free(list.draft);
     ps_array_free(&list.shapes);
