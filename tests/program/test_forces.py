@@ -83,7 +83,7 @@ forces: [{name: water, type: buoyancy, level: -0.25}]
         self.write("scene.yaml", "bodies: [{name: a, mass: 1}]\nforces:\n"
                    "  - {type: force, force: [sqrt(0.5 - t), 0, 0]}\n")
         message = self.physsim("run", "scene.yaml", "-o", "out.jsonl", status=3).stderr
-        self.assertRegex(message, r"scene.yaml:3: .*'a'.*t = 0.5")
+        self.assertRegex(message, r"scene.yaml:3: .*frame 31.*'a'.*t = 0.5")
         self.assertEqual((self.folder / "out.jsonl.partial").read_text().count('"frame":'), 31)
 
     def test_a_changing_force_wakes_its_body_and_a_steady_one_does_not(self):
