@@ -125,7 +125,8 @@ static PsStatus compare_frames(PsComparison *comparison, Side *a, Side *b, PsErr
         comparison->frame = in_a ? a->number : b->number;
         comparison->time = in_a ? a->time : b->time;
         comparison->diff->frames += in_a && in_b;
-        ps_unused_options_update(comparison, NULL, in_a ? a->frame : b->frame);
+        ps_unused_options_update(comparison, NULL, a->frame);
+        ps_unused_options_update(comparison, NULL, b->frame);
         if (in_a && in_b)
             PS_TRY(ps_pair_members(comparison, NULL, a->frame, b->frame, compare_section));
         else
@@ -144,7 +145,8 @@ static PsStatus compare_end_member(PsComparison *comparison, const PsValuePlace 
 {
     bool is_metrics = strcmp(place->key, "metrics") == 0;
     const PsValuePlace *named = is_metrics ? &(PsValuePlace){.key = "metrics"} : place;
-    ps_unused_options_update(comparison, named, a ? a : b);
+    ps_unused_options_update(comparison, named, a);
+    ps_unused_options_update(comparison, named, b);
     return ps_compare_values(comparison, named, a, b);
 }
 

@@ -47,7 +47,10 @@ class Diff(ProgramTest):
         target[last] = value
 
     def test_an_option_that_matches_nothing_draws_a_warning(self):
-        done = self.physsim("diff", "a", "a", "--only", "ball.*", "--only", "crat.*",
+        self.change((2, "bodies", "ball", "asleep"), True)
+        self.write("b", as_text(self.lines))
+        done = self.physsim("diff", "a", "b", "--only", "ball.*", "--only", "crat.*",
+                            "--ignore", "*.asleep",
                             "--ignore", "ball.position.y", "--ignore", "metrics.speed",
                             "--tol", "positon=0", "--tol", "positions=1", "--tol", "reach=1")
         self.assertEqual([line.split("`")[1] for line in done.stderr.splitlines()],
