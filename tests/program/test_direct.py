@@ -14,7 +14,8 @@ bodies:
      shape: {type: sphere, radius: 0.2}, collision: false}
 joints:
   - {type: ball, bodies: [world, link0], anchor: [0, 0, 0]}
-  - {repeat: {i: links}, type: ball, bodies: [link$(i), link$(i + 1)], anchor: [0.2 * i + 0.2, 0, 0]}
+  - {repeat: {i: links}, type: ball, bodies: [link$(i), link$(i + 1)],
+     anchor: [0.2 * i + 0.2, 0, 0]}
 """
 
 BEADS = """

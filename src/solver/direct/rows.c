@@ -96,8 +96,8 @@ void ps_island_gather(const PsIslandTask *task)
     for (size_t k = 0; k < island->bodies.count; k++) {
         const PsBody *body = ps_task_body(task, island->bodies.items[k].index);
         PsInverseMass *mass = &island->masses.items[k];
-        island->moved |= ps_store_numbers(3, mass->linear.at, body->inverse_mass.at) |
-                         ps_store_numbers(9, &mass->angular, &body->inverse_inertia);
+        island->moved |= ps_store_numbers(3, mass->linear.at, body->inverse_mass.at);
+        island->moved |= ps_store_numbers(9, &mass->angular, &body->inverse_inertia);
     }
     PsRowBlock *block = island->blocks.items;
     for (size_t k = 0; k < island->constraints.count; k++)
