@@ -32,6 +32,9 @@
 /* Passes that leave a joint off by this much, in m/s, have lost their way. */
 #define RUNAWAY_SPEED 1e4
 
+/* A warm start that leaves a joint off by this much, in m/s, is dropped. */
+#define WILD_WARM_SPEED 100
+
 /* Passes that gain nothing are given up within this factor of the tolerance. */
 #define NEARLY_THERE 8
 
@@ -223,11 +226,12 @@ static bool judge(Attempt *attempt, Score now, int pass)
     }
     bool bounds_are_met =
         ps_max(now.bounded, attempt->best.bounded) <= NEARLY_THERE * attempt->tolerance;
+    bool has_run_away =
+        now.worst == INFINITY || (now.equations > RUNAWAY_SPEED && !attempt->is_at_best);
     /* The first passes ask for more, or a warm start that is slightly off would stand for good. */
     double asked = pass < STRICT_PASSES ? attempt->tolerance / (1 << (2 * (STRICT_PASSES - pass)))
                                         : attempt->tolerance;
-    return (now.worst <= 1 && now.bounded <= ps_max(asked, FINEST_TOLERANCE)) ||
-           !(now.equations < RUNAWAY_SPEED) ||
+    return (now.worst <= 1 && now.bounded <= ps_max(asked, FINEST_TOLERANCE)) || has_run_away ||
            (bounds_are_met && attempt->idle_passes >= MOST_IDLE_PASSES);
 }
 
@@ -276,6 +280,21 @@ static int most_passes(const Attempt *attempt)
     return is_safe ? MOST_PASSES : MOST_PASSES_WHILE_FAILING;
 }
 
+/* The impulses of a blow or a singular pose are a worse start than none. */
+static Score score_start(Attempt *attempt, bool is_cold)
+{
+    PsIterate *iterate = &attempt->iterate;
+    if (!is_cold) {
+        ps_island_apply(iterate->island);
+        Score warm = score(attempt, false);
+        if (warm.equations < WILD_WARM_SPEED)
+            return warm;
+        memset(iterate->impulses, 0, iterate->count * sizeof(double));
+    }
+    ps_island_release_bodies(iterate->island);
+    return score(attempt, is_cold);
+}
+
 static PsStatus run_passes(Attempt *attempt)
 {
     PsIterate *iterate = &attempt->iterate;
@@ -284,11 +303,9 @@ static PsStatus run_passes(Attempt *attempt)
     /* Warm or clamped impulses can give wild velocities, at which no pose is worth measuring. */
     bool is_sound = is_cold, changed = true;
     for (int pass = 0; pass <= most_passes(attempt); pass++) {
-        if (pass == 0 && is_cold)
-            ps_island_release_bodies(island);
-        else
+        if (pass > 0)
             ps_island_apply(island);
-        Score now = score(attempt, is_sound);
+        Score now = pass == 0 ? score_start(attempt, is_cold) : score(attempt, is_sound);
         if (pass == 0)
             attempt->first_miss = ps_max(now.equations, now.bounded);
         if (now.is_true && judge(attempt, now, pass))
