@@ -116,8 +116,11 @@ static PsStatus write_comparison(const PsArguments *arguments, const Input input
     if (status == PS_OK)
         status = ps_diff_files(paths[0], paths[1], &options, &diff, error);
     memcpy(diff.names, labels, sizeof labels);
-    if (status == PS_OK)
+    if (status == PS_OK) {
+        PsWarningSink warnings = ps_printed_warnings();
+        ps_diff_warn_of_unused(&diff, &warnings);
         status = ps_page_write_labelled_comparison(paths, labels, &diff, output, error);
+    }
     ps_diff_free(&diff);
     ps_diff_options_free(&options);
     return status;
