@@ -157,6 +157,9 @@ PsMetricResult ps_metrics_result(const PsMetrics *metrics, size_t index)
     const PsMetricDef *def = &metrics->defs.items[index];
     const Tally *tally = &metrics->tallies[index];
     double value = tally->samples ? reduced(tally, def->reduce) : PS_UNSET;
+    if (tally->samples > 0 && !isfinite(value) && !tally->warned)
+        ps_warn(&ps_live_world_world(metrics->live)->warnings,
+                "metric '%s' is not finite, so it is null; look for a division by zero", def->name);
     PsMetricResult result = {def->name, isfinite(value) ? value : PS_UNSET, .passed = true};
     judge(&def->expect, &result);
     return result;

@@ -94,3 +94,9 @@ forces:
                             ("touching(rod, stone)", "only bodies"),
                             ('max_of("link*", 1)', "matches 'link\\*'")):
             self.assertRegex(self.simulate_status(SCENE + "  m: " + text, 2), words)
+
+    def test_a_result_that_is_not_finite_is_null_with_a_warning(self):
+        run = self.simulate("world: {frames: 2}\nmetrics: {ratio: 1 / (t - t), none: {value: t, "
+                            "from: 1}}")
+        self.assertEqual(run.end["metrics"], {"ratio": None, "none": None})
+        self.assertEqual(run.stderr.count("is not finite"), 1)
