@@ -14,7 +14,7 @@
 #define STABILIZING_FACTOR 1e3
 
 /* A softened row is suspect if it is off by more than the first of these, and its impulse alone
- * would move its bodies by more than the second in a substep. Both are in m. */
+ * would move the whole island by more than the second in a substep. Both are in m. */
 #define WIDE_ERROR 1e-4
 #define BEARABLE_PUSH 0.1
 
@@ -157,13 +157,37 @@ static PsStatus calm(const PsIslandTask *task, double softness, PsIslandOutcome 
     return PS_OK;
 }
 
+/* A softened island that is visibly apart tries at once whether it can be rigid again. */
+static PsStatus recover(const PsIslandTask *task, double *softness, PsIslandOutcome *outcome)
+{
+    if (*softness == 0 || outcome->give * task->problem->step <= WIDE_ERROR)
+        return PS_OK;
+    PS_TRY(retry(task, 0, outcome));
+    if (!outcome->solved)
+        return retry(task, *softness, outcome);
+    *softness = 0;
+    return PS_OK;
+}
+
+/* Whether some row is visibly apart under a force that the island's inertia cannot explain. */
+static bool is_overstrained(const PsIslandTask *task)
+{
+    const PsIsland *island = task->island;
+    double mass = 0, step = task->problem->step;
+    for (size_t k = 0; k < island->bodies.count; k++)
+        mass += ps_task_body(task, island->bodies.items[k].index)->mass;
+    for (uint32_t i = 0; i < island->row_count; i++)
+        if (island->rows.items[i].give * step > WIDE_ERROR &&
+            fabs(island->impulses.items[i]) * step > BEARABLE_PUSH * mass)
+            return true;
+    return false;
+}
+
 /* An error that more softness does not widen comes of a contradiction and not of a load. Stiff
  * springs would only turn it into forces that throw the bodies sideways, so they are let go. */
 static PsStatus relieve(const PsIslandTask *task, double *softness, PsIslandOutcome *outcome)
 {
-    double step = task->problem->step;
-    while (*softness > 0 && *softness < MOST_SOFTNESS &&
-           outcome->give * step > ps_max(WIDE_ERROR, *softness * BEARABLE_PUSH)) {
+    while (*softness > 0 && *softness < MOST_SOFTNESS && is_overstrained(task)) {
         double give = outcome->give, softer = ps_min(*softness * SOFTENING, MOST_SOFTNESS);
         PS_TRY(retry(task, softer, outcome));
         if (outcome->give > give * sqrt(softer / *softness))
@@ -178,6 +202,7 @@ static PsStatus solve_positions(const PsIslandTask *task, double *softness,
                                 PsIslandOutcome *outcome)
 {
     PS_TRY(ps_island_iterate(task, *softness, outcome));
+    PS_TRY(recover(task, softness, outcome));
     if (outcome->is_strained)
         PS_TRY(fall_back(task, softness, outcome));
     PS_TRY(relieve(task, softness, outcome));

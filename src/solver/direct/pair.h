@@ -7,7 +7,12 @@
 
 /* For loops that are written once and compiled for each of a few constant sizes. */
 #define PS_SPECIALIZED static inline __attribute__((always_inline))
+#ifdef __clang__ /* which would also unroll the loops of unknown length, and take minutes over it  \
+                  */
+#define PS_UNROLLED
+#else
 #define PS_UNROLLED _Pragma("GCC unroll 6")
+#endif
 
 typedef double PsPair __attribute__((vector_size(16), aligned(8), may_alias));
 

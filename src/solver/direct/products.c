@@ -73,7 +73,7 @@ PS_SPECIALIZED void apply_block(uint32_t body_count, uint32_t row_count, const P
     for (uint32_t k = 0; k < body_count; k++) {
         PsVelocity *place = &velocities[block->bodies[k]];
         PsSix velocity = ps_six_at(place);
-        _Pragma("GCC unroll 3") for (size_t i = 0; i < row_count; i++) velocity =
+        PS_UNROLLED for (size_t i = 0; i < row_count; i++) velocity =
             ps_six_add_scaled(velocity, ps_six_at(&responses[i * body_count + k]), impulses[i]);
         ps_six_store(place, velocity);
     }
@@ -108,7 +108,7 @@ PS_SPECIALIZED void find_block_speeds(uint32_t body_count, uint32_t row_count,
     own[0] = ps_six_at(&velocities[block->bodies[0]]);
     for (uint32_t k = 1; k < body_count; k++)
         own[k] = ps_six_at(&velocities[block->bodies[k]]);
-    _Pragma("GCC unroll 3") for (uint32_t i = 0; i < row_count; i++)
+    PS_UNROLLED for (uint32_t i = 0; i < row_count; i++)
     {
         PsPair halves = ps_six_products(own[0], ps_six_at(jacobian++));
         for (uint32_t k = 1; k < body_count; k++)

@@ -59,10 +59,10 @@ PS_SPECIALIZED void add_products(uint32_t row_count, uint32_t column_count, bool
     double *restrict block = &system->factor.values.items[coupling->place.offset];
     size_t stride = coupling->place.stride;
     double factor = coupling->piece_count;
-    _Pragma("GCC unroll 3") for (uint32_t j = 0; j < column_count; j++)
+    PS_UNROLLED for (uint32_t j = 0; j < column_count; j++)
     {
         PsSix response = ps_six_at(&responses[kept_columns[j] * columns.jacobian_stride]);
-        _Pragma("GCC unroll 3") for (uint32_t i = is_diagonal ? j : 0; i < row_count; i++)
+        PS_UNROLLED for (uint32_t i = is_diagonal ? j : 0; i < row_count; i++)
             block[i * stride + j] +=
             factor *
             ps_six_dot(ps_six_at(&jacobians[kept_rows[i] * rows.jacobian_stride]), response);
