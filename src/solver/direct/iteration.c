@@ -35,6 +35,10 @@
 /* A warm start that leaves a joint off by this much, in m/s, is dropped. */
 #define WILD_WARM_SPEED 100
 
+/* A pass is lost if a bounded row misses by this many m/s, and this many times the best's miss. */
+#define LOST_SPEED 30
+#define LOST_FACTOR 100
+
 /* Passes that gain nothing are given up within this factor of the tolerance. */
 #define NEARLY_THERE 8
 
@@ -295,6 +299,20 @@ static Score score_start(Attempt *attempt, bool is_cold)
     return score(attempt, is_cold);
 }
 
+/* A retuning or a mix can throw the passes so far that starting over is quicker. */
+static void return_to_best(Attempt *attempt)
+{
+    PsIterate *iterate = &attempt->iterate;
+    memcpy(iterate->impulses, attempt->best_impulses, iterate->count * sizeof(double));
+    ps_iterate_project(iterate, iterate->impulses);
+    ps_island_apply(iterate->island);
+    ps_iterate_find_excess(iterate);
+    for (uint32_t i = iterate->first_contact_row; i < iterate->count; i++)
+        if (iterate->rows[i].mode != PS_MODE_VOID)
+            iterate->rows[i].mode = PS_MODE_PINNED;
+    review_modes(attempt, 0);
+}
+
 static PsStatus run_passes(Attempt *attempt)
 {
     PsIterate *iterate = &attempt->iterate;
@@ -310,8 +328,12 @@ static PsStatus run_passes(Attempt *attempt)
             attempt->first_miss = ps_max(now.equations, now.bounded);
         if (now.is_true && judge(attempt, now, pass))
             break;
-        if (island->has_bounds)
+        if (now.bounded > ps_max(LOST_SPEED, LOST_FACTOR * attempt->best.bounded)) {
+            return_to_best(attempt);
+            changed = true;
+        } else if (island->has_bounds) {
             changed |= review_modes(attempt, pass);
+        }
         if (changed)
             PS_TRY(factorize(attempt));
         attempt->is_at_best = false;
