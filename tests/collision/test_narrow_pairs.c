@@ -253,6 +253,11 @@ TEST(manifolds_hold_the_nearest_points)
             run_trials(a, b, TRIALS, check_manifolds);
 }
 
+TEST(boxes_never_hide_their_nearest_points)
+{
+    run_trials(PS_BOX, PS_BOX, 100 * TRIALS, check_manifolds);
+}
+
 static double distance_at(const PsSweptShape *a, const PsSweptShape *b, double fraction)
 {
     PsPlacedShape first = ps_swept_shape_at(a, fraction), second = ps_swept_shape_at(b, fraction);
@@ -323,6 +328,7 @@ int main(void)
         cmocka_unit_test(a_plane_is_as_far_as_the_lowest_point),
         cmocka_unit_test(gears_and_meshes_are_as_far_as_their_nearest_part),
         cmocka_unit_test(manifolds_hold_the_nearest_points),
+        cmocka_unit_test(boxes_never_hide_their_nearest_points),
         cmocka_unit_test(a_sweep_stops_at_the_first_touch),
         cmocka_unit_test(a_ray_hits_where_a_moving_point_does),
     };

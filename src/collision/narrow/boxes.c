@@ -7,6 +7,9 @@
 #define AXIS_TOLERANCE 2e-4
 #define FLUSH 2e-4
 
+/* The same share: by how much clipping may overstate a gap, beyond doubling it. */
+#define MISSED_GAP 1e-3
+
 /* Axes 0 to 2 are the first box's faces, 3 to 5 the second's, and 6 + 3 i + j crosses edges. */
 enum { FIRST_EDGE_AXIS = 6, AXIS_COUNT = 15 };
 
@@ -226,7 +229,11 @@ bool ps_touch_boxes(PsVec3 half_a, PsVec3 half_b, PsPose pose_b, double margin,
         clip_faces_reversed(&boxes, face_b, face_a, normal_in_b, margin, FLUSH * thinnest, patch);
     else
         clip_faces(&boxes, face_a, face_b, margin, FLUSH * thinnest, patch);
+    /* Boxes that are apart can be nearest outside the part where their faces lie over each other.
+     */
+    if (ps_patch_separation(patch) > 2 * ps_max(separation, 0) + MISSED_GAP * thinnest)
+        return false;
     if (patch->count > PS_MOST_MANIFOLD_POINTS)
         ps_patch_reduce(patch, 0, true);
-    return patch->count > 0;
+    return true;
 }

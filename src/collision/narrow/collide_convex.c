@@ -20,6 +20,16 @@ static void touch_rounded(const PsPlacedShape *a, const PsPlacedShape *b, PsVec3
     ps_touch_rounded(&first, &second, margin, patch);
 }
 
+/* In world axes too. The particles of a cloth on the ground make this pair very common. */
+static void touch_plane_sphere(const PsPlacedShape *plane, double radius, PsVec3 offset,
+                               double margin, PsPatch *patch)
+{
+    ps_patch_start(patch, ps_rotate(plane->pose.orientation, plane->geometry->normal));
+    double height = ps_dot(patch->normal, offset);
+    if (height - radius <= margin)
+        ps_patch_add(patch, ps_add_scaled(offset, patch->normal, -height), height - radius, 0);
+}
+
 static void touch_in_frame(const PsPlacedShape *a, const PsPlacedShape *b, const PsPairFrame *frame,
                            double margin, PsNarrowCache *cache, PsPatch *patch)
 {
@@ -52,10 +62,14 @@ bool ps_collide_convex(const PsPlacedShape *a, const PsPlacedShape *b, double ma
     PsPairFrame frame;
     PsPatch patch;
     patch.count = manifold->point_count = 0;
-    if (first->geometry->type <= PS_CAPSULE) {
+    bool ball_on_plane = first->geometry->type == PS_PLANE && second->geometry->type == PS_SPHERE;
+    if (first->geometry->type <= PS_CAPSULE || ball_on_plane) {
         frame = (PsPairFrame){ps_mat3_diagonal(ps_vec3(1, 1, 1)),
                               ps_subtract(second->pose.position, first->pose.position), swapped};
-        touch_rounded(first, second, frame.offset, margin, &patch);
+        if (ball_on_plane)
+            touch_plane_sphere(first, second->geometry->radius, frame.offset, margin, &patch);
+        else
+            touch_rounded(first, second, frame.offset, margin, &patch);
     } else if (second->geometry->type != PS_PLANE) {
         frame = ps_pair_frame(first->pose, second->pose, swapped);
         touch_in_frame(first, second, &frame, margin, cache, &patch);

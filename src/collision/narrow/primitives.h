@@ -19,7 +19,7 @@ bool ps_nearest_to_box(PsVec3 half, const PsRounded *b, double limit, PsNearest 
 void ps_touch_rounded(const PsRounded *a, const PsRounded *b, double margin, PsPatch *patch);
 void ps_touch_box_rounded(PsVec3 half, const PsRounded *b, double margin, PsPatch *patch);
 
-/* False when the boxes may be near but no faces lie over each other: the general method decides. */
+/* False when clipping faces may have missed the nearest points: the general method decides. */
 bool ps_touch_boxes(PsVec3 half_a, PsVec3 half_b, PsPose pose_b, double margin,
                     PsNarrowCache *cache, PsPatch *patch);
 
