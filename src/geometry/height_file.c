@@ -87,19 +87,47 @@ static PsStatus read_row(const PsLines *lines, char separator, PsDoubleArray *he
     return PS_OK;
 }
 
+static size_t count_separators(PsSpan row, char separator)
+{
+    size_t count = 0;
+    for (const char *letter = row.start; letter < row.end; letter++)
+        count += *letter == separator;
+    return count;
+}
+
+static size_t count_names(PsSpan row, char separator)
+{
+    size_t count = 0;
+    while (!ps_span_is_empty(row))
+        count += !ps_span_is_empty(take_cell(&row, separator));
+    return count;
+}
+
+/* A separator that ends every row is a habit of some writers, unless the column has a name. */
+static bool ends_in_named_gap(PsSpan names, PsSpan row, char separator, size_t heights)
+{
+    return separator != ' ' && heights > 0 && count_names(names, separator) > heights &&
+           count_separators(row, separator) >= heights;
+}
+
 static PsStatus read_rows(PsLines *lines, PsDoubleArray *heights, size_t *columns)
 {
     char separator = ' ';
+    PsSpan names = lines->line;
     *columns = 0;
     while (ps_lines_next(lines)) {
         size_t before = heights->count;
         if (before == 0) {
             separator = separator_of(ps_span_trim(lines->line));
-            if (is_title(lines->line, separator))
+            if (is_title(lines->line, separator)) {
+                names = count_names(lines->line, separator) > 0 ? lines->line : names;
                 continue;
+            }
         }
         PS_TRY(read_row(lines, separator, heights));
         size_t count = heights->count - before;
+        if (before == 0 && ends_in_named_gap(names, lines->line, separator, count))
+            return ps_lines_fail(lines, "column %zu has a name but no height", count + 1);
         if (before == 0)
             *columns = count;
         else if (count > 0 && count != *columns)

@@ -137,6 +137,7 @@ TEST(a_faulty_table_is_never_guessed_at)
         {"O,1,2\n0,1,2\n", "hill.csv:1: 'O' in column 1"},
         {"nan,nan\n0,1\n", "hill.csv:1: 'nan' in column 1"},
         {"0,\"1,250\"\n", "hill.csv:1: the comma of '1,250'"},
+        {"a,b,c\n0,1,\n2,3,\n", "hill.csv:2: column 3 has a name but no height"},
         {"x,z\n", "hill.csv has no row of heights"},
     };
     for (size_t i = 0; i < PS_COUNT_OF(faults); i++) {
