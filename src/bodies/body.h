@@ -65,6 +65,11 @@ static inline bool ps_body_is_simulated(const PsBody *body)
     return body->alive && body->type == PS_DYNAMIC && !body->asleep;
 }
 
+static inline bool ps_body_is_particle(const PsBody *body)
+{
+    return body->type == PS_DYNAMIC && body->moments.x == 0;
+}
+
 /* `arm` leads from the centre of mass to the point, in world axes. */
 static inline PsVec3 ps_point_velocity(const PsVelocity *velocity, PsVec3 arm)
 {

@@ -33,14 +33,14 @@ PsBodyDef ps_default_body_def(void)
     };
 }
 
-/* In the body's frame. */
-static PsMassProperties shape_mass(const PsShapeDef *shape)
+/* In the body's frame. `by_volume` gives every shape a density of 1. */
+static PsMassProperties shape_mass(const PsShapeDef *shape, bool by_volume)
 {
-    if (shape->sensor)
+    double density = by_volume ? 1 : shape->sensor ? 0 : shape->material.density;
+    if (density == 0)
         return (PsMassProperties){0};
     PsVolume volume = ps_geometry_volume(&shape->geometry);
     PsMat3 turned = ps_mat3_rotate_tensor(shape->pose.orientation, &volume.inertia);
-    double density = shape->material.density;
     return (PsMassProperties){density * volume.volume, ps_to_world(shape->pose, volume.centroid),
                               ps_mat3_scale(&turned, density)};
 }
@@ -55,20 +55,20 @@ static PsMat3 point_inertia(double mass, PsVec3 offset)
     return ps_mat3_scale(&inertia, mass);
 }
 
-static PsMassProperties shapes_mass(const PsBodyDef *def)
+static PsMassProperties shapes_mass(const PsBodyDef *def, bool by_volume)
 {
     if (def->shape_count == 1)
-        return shape_mass(&def->shapes[0]);
+        return shape_mass(&def->shapes[0], by_volume);
     PsMassProperties total = {0};
     for (size_t i = 0; i < def->shape_count; i++) {
-        PsMassProperties part = shape_mass(&def->shapes[i]);
+        PsMassProperties part = shape_mass(&def->shapes[i], by_volume);
         total.mass += part.mass;
         total.center = ps_add_scaled(total.center, part.center, part.mass);
     }
     if (total.mass > 0)
         total.center = ps_scale(total.center, 1 / total.mass);
     for (size_t i = 0; i < def->shape_count; i++) {
-        PsMassProperties part = shape_mass(&def->shapes[i]);
+        PsMassProperties part = shape_mass(&def->shapes[i], by_volume);
         PsMat3 shift = point_inertia(part.mass, ps_subtract(part.center, total.center));
         total.inertia = ps_mat3_add(&total.inertia, &part.inertia);
         total.inertia = ps_mat3_add(&total.inertia, &shift);
@@ -78,8 +78,10 @@ static PsMassProperties shapes_mass(const PsBodyDef *def)
 
 PsMassProperties ps_body_def_mass(const PsBodyDef *def)
 {
-    PsMassProperties properties = shapes_mass(def);
+    PsMassProperties properties = shapes_mass(def, false);
     if (ps_is_set(def->mass)) {
+        if (properties.mass == 0)
+            properties = shapes_mass(def, true);
         if (properties.mass > 0)
             properties.inertia = ps_mat3_scale(&properties.inertia, def->mass / properties.mass);
         properties.mass = def->mass;

@@ -86,7 +86,8 @@ typedef struct PsMassProperties {
     PsMat3 inertia;
 } PsMassProperties;
 
-/* What the definition states, completed from its shapes. Sensors weigh nothing. */
+/* What the definition states, completed from its shapes. Sensors weigh nothing, but where no shape
+ * weighs anything, a stated mass is spread evenly over them all. */
 PsMassProperties ps_body_def_mass(const PsBodyDef *def);
 
 /* Refuses a body that cannot be simulated. */

@@ -168,6 +168,26 @@ static double motor_end_speed(const Aim *aim, const PsRow *row, double value)
     return row->setpoint.end_rate + stoppable_speed(aim, row, row->setpoint.end - value, aim->step);
 }
 
+static bool is_unstoppable_motor(const PsRow *row)
+{
+    return row->role >= PS_ROW_SPEED_MOTOR && ps_row_is_rigid(row) && isinf(row->max_force);
+}
+
+/* A motor of unbounded force would contradict the rigid limits of its own axis; they win. */
+static void stop_motors_at_limits(PsConstraint *constraint)
+{
+    PsRow *end = constraint->rows + constraint->row_count;
+    for (PsRow *motor = constraint->rows + constraint->lock_count; motor < end; motor++) {
+        if (!is_unstoppable_motor(motor) || motor->slip > 0)
+            continue;
+        for (const PsRow *limit = motor + 1; limit < end; limit++)
+            if (limit->coordinate == motor->coordinate && is_limit(limit) &&
+                ps_row_is_rigid(limit) && limit->lower < limit->upper &&
+                clearance(limit, motor->target, limit->target) < 0)
+                motor->target = limit->target;
+    }
+}
+
 /* For each row, the share of its gap that lies beyond the slop and within the cap. The locks of
  * one kind are taken as one vector, so that the slop is the same in every direction. */
 static bool find_correctable(const PsConstraint *constraint, double shares[])
@@ -253,6 +273,7 @@ void ps_constraint_aim_position(PsConstraint *constraint, const PsBody *bodies, 
         else
             aim_spring_position(&aim, row);
     }
+    stop_motors_at_limits(constraint);
 }
 
 void ps_constraint_aim_velocity(PsConstraint *constraint, const PsBody *bodies, double step)
@@ -275,6 +296,7 @@ void ps_constraint_aim_velocity(PsConstraint *constraint, const PsBody *bodies, 
         else
             set_equation(row, row->setpoint.end_rate + closing, 0, step);
     }
+    stop_motors_at_limits(constraint);
 }
 
 bool ps_constraint_plan_stabilization(PsConstraint *constraint)
@@ -296,9 +318,10 @@ void ps_constraint_aim_stabilization(PsConstraint *constraint)
         double value = constraint->coordinates[row->coordinate].value;
         if (ps_row_has_gap(row) && isfinite(row->setpoint.end))
             set_equation(row, row->setpoint.end + row->gap - value, 0, 1);
-        else if (row->role > PS_ROW_FRICTION && ps_row_is_rigid(row) && isinf(row->max_force))
-            set_equation(row, 0, 0, 1); /* a motor that nothing can hold back stays on its course */
+        else if (is_unstoppable_motor(row))
+            set_equation(row, 0, 0, 1); /* it stays on its course */
         else
             set_idle(row);
     }
+    stop_motors_at_limits(constraint);
 }

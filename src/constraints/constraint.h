@@ -16,7 +16,7 @@
 /* Gap, in m or rad, within which a contact point or a limit counts as touching. */
 #define PS_TOUCHING_GAP 1e-6
 
-enum { PS_MOST_CONSTRAINT_BODIES = 4, PS_MOST_COORDINATES = 6, PS_MOST_ROWS = 30 };
+enum { PS_MOST_CONSTRAINT_BODIES = 4, PS_MOST_COORDINATES = 7, PS_MOST_ROWS = 30 };
 
 typedef enum PsPhase {
     /* After the first half kick. Motion is (value after the drift - value now) / step. */

@@ -96,13 +96,29 @@ static void list_rows(const PsJointLayout *layout, const PsJointOptions *options
             add_row(list, PS_ROW_LOCK, k, layout->coordinates[k].rest);
     for (uint32_t k = 0; k < count; k++) {
         const PsCoordinateLayout *coordinate = &layout->coordinates[k];
-        if (coordinate->use == PS_USE_AT_MOST)
+        if (coordinate->use == PS_USE_WITHIN)
+            add_row(list, PS_ROW_LOWER_LIMIT, k, ps_constant(-coordinate->rest.value));
+        if (coordinate->use == PS_USE_AT_MOST || coordinate->use == PS_USE_WITHIN)
             add_row(list, PS_ROW_UPPER_LIMIT, k, coordinate->rest);
         else if (coordinate->use == PS_USE_FREE && coordinate->keys)
             add_axis_rows(list, k, coordinate);
     }
     for (int i = 0; i < list->count; i++)
         apply_caps(&list->rows[i], options);
+}
+
+/* A particle has no orientation to hold, so a rod with one welded on or sliding along it stays free
+ * to turn. One that carries a slider does lend it the world's axes. */
+static void release_particle(const PsJoint *joint, const PsBodies *bodies, PsJointLayout *layout)
+{
+    bool is_first = ps_body_is_particle(&bodies->states.items[joint->bodies[0]]);
+    bool is_second = ps_body_is_particle(&bodies->states.items[joint->bodies[1]]);
+    bool rides = joint->def.type == PS_FIXED_JOINT
+                     ? is_first || is_second
+                     : joint->def.type == PS_SLIDER_JOINT && is_second;
+    for (int k = 0; rides && k < layout->coordinate_count; k++)
+        if (layout->coordinates[k].kind == PS_ANGULAR)
+            layout->coordinates[k].use = PS_USE_FREE;
 }
 
 static PsConstraint *create_between_bodies(const PsJoint *joint, const PsBodies *bodies,
@@ -191,6 +207,7 @@ PsStatus ps_joint_build(PsJoint *joint, const PsBodies *bodies, const PsJoint *j
     PsJointGeometry geometry;
     RowList list;
     ps_describe_joint(joint, &layout, &geometry);
+    release_particle(joint, bodies, &layout);
     list.count = 0; /* a disabled joint still measures, so that it counts its turns */
     if (joint->def.enabled)
         list_rows(&layout, options, &list);

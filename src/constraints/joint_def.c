@@ -116,6 +116,8 @@ static const char *distance_fault(const PsJointDef *def)
     const PsAxisDef *axis = &def->axes[0];
     if (def->length.value < 0 || isinf(def->length.value))
         return "its length must be finite and not negative";
+    if (!axis->limits[1].program && axis->limits[1].value < 0)
+        return "its limits are lengths, so the high one must not be negative";
     if (def->type == PS_SPRING_JOINT && !ps_spring_is_set(axis->spring))
         return "a spring needs `stiffness` or `damping`";
     if (ps_live_is_set(def->length) && ps_live_is_set(axis->rest))

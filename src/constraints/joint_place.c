@@ -54,7 +54,7 @@ static PsVec3 attach(const PsJoint *joint, const PsBodies *bodies, int side, PsV
                      const PsWarningSink *warnings)
 {
     const PsBody *body = &bodies->states.items[joint->bodies[side]];
-    if (body->type != PS_DYNAMIC || body->moments.x > 0)
+    if (!ps_body_is_particle(body))
         return anchor;
     if (ps_distance(anchor, body->pose.position) > 1e-9)
         ps_warn(warnings,

@@ -5,6 +5,7 @@
 #include "dynamics/direct_warnings.h"
 #include "dynamics/forces.h"
 #include "dynamics/impacts.h"
+#include "dynamics/joint_warnings.h"
 #include "dynamics/paths.h"
 #include "dynamics/sleep.h"
 #include "dynamics/substep.h"
@@ -160,6 +161,7 @@ static PsStatus end_frame(PsWorld *world, PsError *error)
     }
     ps_deformables_end_frame(world);
     world->frame++;
+    PS_TRY(ps_warn_of_open_joints(world));
     PS_TRY(ps_touch_events_raise(world));
     return ps_sleep_update(world);
 }

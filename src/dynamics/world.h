@@ -100,6 +100,8 @@ typedef struct PsWorld {
     PsIndexArray live_joints, breakable_joints;
     uint32_t troubled_bodies[4]; /* one of each direct island that has drawn a warning */
     size_t troubled_count;
+    double open_joint_error; /* the largest of an iterative joint, when last looked at */
+    bool warned_of_open_joint;
     bool constraints_changed;  /* set it after changing which constraints or bodies take part */
     bool constraints_unlisted; /* set it after making, remaking or freeing a constraint */
     bool poses_changed; /* set it after a teleport: what holds a displaced body is restarted */

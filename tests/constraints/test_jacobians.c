@@ -39,6 +39,8 @@ static PsJointDef random_joint(uint64_t *seed, PsJointType type, const char *nam
     def.cross_axes[1] = def.axis;
     def.frame = random_orientation(seed);
     def.ratio = random_between(seed, 0.2, 3);
+    if (type == PS_BALL_JOINT)
+        def.swing_limit = random_between(seed, 0, 0.1); /* narrow cones have more coordinates */
     if (type == PS_SPRING_JOINT)
         def.axes[0].spring.stiffness = 1;
     for (int k = 0; type == PS_CONFIGURABLE_JOINT && k < PS_MOST_AXES; k++)

@@ -1,7 +1,11 @@
 /* The ball joint, with its cone and twist limits. */
 #include "constraints/joints/relative.h"
 
-enum { TWIST = 3, SWING };
+enum { TWIST = 3, SWING, TILT_Y, TILT_Z };
+
+/* rad. A substep can carry the axis right across a cone this narrow, and the swing has no gradient
+ * in the middle. The square inside the cone has smooth sides, and stands in for it. */
+static const double NARROW_CONE = 0.04;
 
 static void measure(const PsConstraint *constraint, const PsPose *const poses[], double values[],
                     PsJacobian jacobians[])
@@ -14,6 +18,24 @@ static void measure(const PsConstraint *constraint, const PsPose *const poses[],
     values[TWIST] = ps_unwrap(ps_measure_twist(&axes, 0, ps_gradients_of(jacobians, TWIST)),
                               constraint->coordinates[TWIST].expected);
     values[SWING] = ps_measure_cone(&axes, ps_gradients_of(jacobians, SWING));
+    if (constraint->coordinate_count > TILT_Y)
+        ps_measure_tilt(&axes, 0, values + SWING, ps_gradients_of(jacobians, SWING));
+}
+
+static void limit_swing(PsJointLayout *layout, double half_angle)
+{
+    if (half_angle >= NARROW_CONE) {
+        layout->coordinates[SWING].use = PS_USE_AT_MOST;
+        layout->coordinates[SWING].rest = ps_constant(half_angle);
+        return;
+    }
+    PsCoordinateLayout tilt = ps_locked_coordinate(PS_ANGULAR);
+    if (half_angle > 0) {
+        tilt.use = PS_USE_WITHIN;
+        tilt.rest = ps_constant(ps_sin(half_angle) / sqrt(2));
+    }
+    layout->coordinates[TILT_Y] = layout->coordinates[TILT_Z] = tilt;
+    layout->coordinate_count = TILT_Z + 1;
 }
 
 void ps_describe_ball(const PsJoint *joint, PsJointLayout *layout, PsJointGeometry *geometry)
@@ -25,11 +47,8 @@ void ps_describe_ball(const PsJoint *joint, PsJointLayout *layout, PsJointGeomet
     for (int k = 0; k < TWIST; k++)
         layout->coordinates[k] = ps_locked_coordinate(PS_LINEAR);
     layout->coordinates[TWIST] = ps_free_coordinate(PS_ANGULAR, "twist", &def->axes[0]);
-    PsCoordinateLayout *swing = &layout->coordinates[SWING];
-    *swing = ps_free_coordinate(PS_ANGULAR, "swing", NULL);
-    swing->periodic = false;
-    if (ps_is_set(def->swing_limit)) {
-        swing->use = PS_USE_AT_MOST;
-        swing->rest = ps_constant(def->swing_limit);
-    }
+    layout->coordinates[SWING] = ps_free_coordinate(PS_ANGULAR, "swing", NULL);
+    layout->coordinates[SWING].periodic = false;
+    if (ps_is_set(def->swing_limit))
+        limit_swing(layout, def->swing_limit);
 }

@@ -8,6 +8,7 @@ typedef enum PsCoordinateUse {
     PS_USE_LOCKED,
     PS_USE_FREE,    /* with whatever rows its axis keys ask for */
     PS_USE_AT_MOST, /* never above its rest value */
+    PS_USE_WITHIN,  /* never farther from 0 than its rest value */
 } PsCoordinateUse;
 
 typedef struct PsCoordinateLayout {

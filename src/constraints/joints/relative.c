@@ -43,6 +43,18 @@ double ps_measure_twist(const PsFrameAxes *axes, int axis, PsJacobian pair[2])
     return 2 * ps_atan2(relative.at[axis], relative.w);
 }
 
+void ps_measure_tilt(const PsFrameAxes *axes, int axis, double values[3], PsJacobian jacobians[6])
+{
+    int i = (axis + 1) % 3, j = (axis + 2) % 3;
+    PsVec3 tilted = axes->b[axis];
+    values[i] = -ps_dot(tilted, axes->a[j]);
+    values[j] = ps_dot(tilted, axes->a[i]);
+    if (!jacobians)
+        return;
+    ps_set_angular_gradient(ps_gradients_of(jacobians, i), ps_cross(axes->a[j], tilted));
+    ps_set_angular_gradient(ps_gradients_of(jacobians, j), ps_cross(tilted, axes->a[i]));
+}
+
 double ps_measure_cone(const PsFrameAxes *axes, PsJacobian pair[2])
 {
     PsVec3 normal = ps_cross(axes->a[0], axes->b[0]);

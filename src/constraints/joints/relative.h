@@ -74,6 +74,10 @@ void ps_measure_offsets(const PsAnchors *anchors, const PsFrameAxes *axes, doubl
 /* The twist about one axis that is left when the shortest swing is taken out; not unwrapped. */
 double ps_measure_twist(const PsFrameAxes *axes, int axis, PsJacobian pair[2]);
 
+/* The sines of the tilt of the second frame's `axis` about the first frame's other two axes. The
+ * entries for `axis` itself are left alone. */
+void ps_measure_tilt(const PsFrameAxes *axes, int axis, double values[3], PsJacobian jacobians[6]);
+
 /* The angle between the two x axes. */
 double ps_measure_cone(const PsFrameAxes *axes, PsJacobian pair[2]);
 

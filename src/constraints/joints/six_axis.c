@@ -21,20 +21,6 @@ static void measure_small_angles(const PsFrameAxes *axes, double values[3], PsJa
     }
 }
 
-/* The sines of the tilt of the second frame's `axis` about the first frame's other two axes. */
-static void measure_tilt(const PsFrameAxes *axes, int axis, double values[3],
-                         PsJacobian jacobians[6])
-{
-    int i = (axis + 1) % 3, j = (axis + 2) % 3;
-    PsVec3 tilted = axes->b[axis];
-    values[i] = -ps_dot(tilted, axes->a[j]);
-    values[j] = ps_dot(tilted, axes->a[i]);
-    if (!jacobians)
-        return;
-    ps_set_angular_gradient(ps_gradients_of(jacobians, i), ps_cross(axes->a[j], tilted));
-    ps_set_angular_gradient(ps_gradients_of(jacobians, j), ps_cross(tilted, axes->a[i]));
-}
-
 /* Stretches the tilt of x by angle / sin(angle), which makes it the swing's rotation vector. */
 static void tilt_to_swing(const PsFrameAxes *axes, double values[3], PsJacobian jacobians[6])
 {
@@ -75,7 +61,7 @@ void ps_measure_six_axes(const PsJointGeometry *geometry, const PsPose *const po
     int axis = geometry->free_axis;
     double twist = ps_measure_twist(&axes, axis, ps_gradients_of(angular, axis));
     values[RX + axis] = ps_unwrap(twist + geometry->initial_position, expected);
-    measure_tilt(&axes, axis, values + RX, angular);
+    ps_measure_tilt(&axes, axis, values + RX, angular);
     if (geometry->angles == PS_ANGLES_TWIST_SWING)
         tilt_to_swing(&axes, values + RX, angular);
 }
