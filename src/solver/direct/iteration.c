@@ -72,7 +72,7 @@ typedef struct Attempt {
     int idle_passes; /* since the best last halved */
     bool is_curved;  /* the rows' true motion differs from J v */
     double first_miss;
-    bool is_factorized, is_at_best;
+    bool is_factorized, has_returned, is_at_best;
 } Attempt;
 
 static double bounded_tolerance(const PsIslandTask *task)
@@ -299,7 +299,8 @@ static Score score_start(Attempt *attempt, bool is_cold)
     return score(attempt, is_cold);
 }
 
-/* A retuning or a mix can throw the passes so far that starting over is quicker. */
+/* A retuning or a mix can throw the passes so far that starting over is quicker. It is done
+ * once, since the way to the answer may also lead through such a pass. */
 static void return_to_best(Attempt *attempt)
 {
     PsIterate *iterate = &attempt->iterate;
@@ -311,6 +312,7 @@ static void return_to_best(Attempt *attempt)
         if (iterate->rows[i].mode != PS_MODE_VOID)
             iterate->rows[i].mode = PS_MODE_PINNED;
     review_modes(attempt, 0);
+    attempt->has_returned = true;
 }
 
 static PsStatus run_passes(Attempt *attempt)
@@ -328,7 +330,8 @@ static PsStatus run_passes(Attempt *attempt)
             attempt->first_miss = ps_max(now.equations, now.bounded);
         if (now.is_true && judge(attempt, now, pass))
             break;
-        if (now.bounded > ps_max(LOST_SPEED, LOST_FACTOR * attempt->best.bounded)) {
+        if (!attempt->has_returned &&
+            now.bounded > ps_max(LOST_SPEED, LOST_FACTOR * attempt->best.bounded)) {
             return_to_best(attempt);
             changed = true;
         } else if (island->has_bounds) {
