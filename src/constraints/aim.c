@@ -11,6 +11,9 @@ static const double LEAST_DAMPING = 1e-9;
 /* A bounded position motor plans to stop with this share of its force. */
 static const double BRAKING_SHARE = 0.5;
 
+/* In half-angles of a cone per substep. */
+static const double FASTEST_RIM_RUN = 0.25;
+
 typedef struct Aim {
     PsConstraint *constraint;
     const PsBody *bodies;
@@ -255,6 +258,22 @@ static void update_gaps(PsConstraint *constraint, double step)
     }
 }
 
+/* A cone pushes only toward its middle, which cannot hold an axis that runs farther along the rim
+ * in one substep than the cone is wide. Such an axis leaves on the tangent, and is corrected after.
+ */
+static void allow_for_rim(const Aim *aim, PsRow *row)
+{
+    const PsConstraint *constraint = aim->constraint;
+    PsVec3 along =
+        ps_normalize(ps_cross(ps_constraint_jacobian(constraint, row->coordinate)[1].angular,
+                              ps_constraint_jacobian(constraint, row->coordinate - 1)[1].angular));
+    PsVec3 spin = ps_subtract(aim->bodies[constraint->bodies[1]].velocity.angular,
+                              aim->bodies[constraint->bodies[0]].velocity.angular);
+    double run = ps_dot(spin, along) * aim->step, width = row->setpoint.end;
+    if (fabs(run) > FASTEST_RIM_RUN * width)
+        row->gap = ps_max(row->gap, sqrt(width * width + run * run) - width);
+}
+
 void ps_constraint_aim_position(PsConstraint *constraint, const PsBody *bodies, double step)
 {
     Aim aim = {constraint, bodies, step};
@@ -263,6 +282,8 @@ void ps_constraint_aim_position(PsConstraint *constraint, const PsBody *bodies, 
     ps_constraint_expect_turns(constraint, bodies, step);
     for (PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count; row++) {
         row->start_value = constraint->coordinates[row->coordinate].value;
+        if (constraint->coordinates[row->coordinate].is_cone)
+            allow_for_rim(&aim, row);
         if (is_limit(row) && isinf(row->setpoint.end))
             set_idle(row);
         else if (ps_row_has_gap(row))

@@ -35,6 +35,7 @@ typedef struct PsCoordinate {
     double expected; /* an angle counts its whole turns by staying within pi of this */
     PsMotionKind kind;
     bool periodic;
+    bool is_cone; /* the angle between two axes, about which the coordinate before it twists */
 } PsCoordinate;
 
 typedef enum PsRowRole {

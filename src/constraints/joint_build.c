@@ -225,6 +225,7 @@ PsStatus ps_joint_build(PsJoint *joint, const PsBodies *bodies, const PsJoint *j
     for (int k = 0; k < layout.coordinate_count; k++) {
         made->coordinates[k].kind = layout.coordinates[k].kind;
         made->coordinates[k].periodic = layout.coordinates[k].periodic;
+        made->coordinates[k].is_cone = layout.coordinates[k].is_cone;
         if (!is_gear)
             made->coordinates[k].expected = joint->def.initial_position;
     }

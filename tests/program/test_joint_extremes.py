@@ -28,6 +28,18 @@ class JointExtremesTest(ProgramTest):
                 self.assertLessEqual(max(swings), limit + 1e-3)
                 self.assertLessEqual(max(run.energies()), run.energies()[0])
 
+    def test_axis_that_races_round_its_cone_adds_no_energy(self):
+        bodies = [
+            {"name": "a", "mass": 2, "inertia": [0.3, 0.4, 0.5], "center_of_mass": [0.1, 0.2, -0.1],
+             "orientation": {"euler": [0.3, 1, 2]}, "velocity": [1, 0, 0],
+             "angular_velocity": [8, 16, -8]},
+            {"name": "b", "mass": 1, "inertia": [[0.2, 0.02, 0], [0.02, 0.25, 0], [0, 0, 0.1]],
+             "center_of_mass": [-0.2, 0, 0.1], "position": [1, 0.3, 0], "velocity": [0, 1, 0],
+             "orientation": {"euler": [2, -1, 0.4]}, "angular_velocity": [0, -16, 24]}]
+        cone = joint("ball", "a", "b", anchor=[0.5, 0, 0], axis=[1, 0, 0], swing_limit=0.07)
+        for run in self.runs(bodies, [cone]):
+            self.assertLessEqual(max(run.energies()), run.energies()[0])
+
     def test_limit_stops_a_motor_of_unbounded_force(self):
         for motor in ({"speed": 5}, {"position": 2}):
             hinge = joint("hinge", "world", "rotor", axis=[0, 0, 1], limits=[-1, 1], motor=motor)

@@ -26,6 +26,7 @@ static void limit_swing(PsJointLayout *layout, double half_angle)
 {
     if (half_angle >= NARROW_CONE) {
         layout->coordinates[SWING].use = PS_USE_AT_MOST;
+        layout->coordinates[SWING].is_cone = true;
         layout->coordinates[SWING].rest = ps_constant(half_angle);
         return;
     }

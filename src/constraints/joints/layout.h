@@ -14,7 +14,7 @@ typedef enum PsCoordinateUse {
 typedef struct PsCoordinateLayout {
     PsMotionKind kind;
     PsCoordinateUse use;
-    bool periodic;
+    bool periodic, is_cone;
     bool reported;
     const char *name;      /* as reported; null for a joint's only axis */
     const PsAxisDef *keys; /* may be null */
