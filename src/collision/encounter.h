@@ -15,6 +15,12 @@ typedef struct PsEncounter {
     double margin; /* m: farther apart than this, they cannot come within the tolerance */
 } PsEncounter;
 
+/* Contact points go with the smaller shape, and the normal with the larger. */
+static inline int ps_encounter_smaller_side(const PsEncounter *encounter)
+{
+    return encounter->colliders[1]->radius <= encounter->colliders[0]->radius;
+}
+
 /* Sets the four numbers, from the pass and the proxies alone. */
 static inline void ps_encounter_measure(PsEncounter *encounter, double gravity)
 {
@@ -36,5 +42,10 @@ static inline void ps_encounter_measure(PsEncounter *encounter, double gravity)
  * points that can matter. Updates the pair's clearance and cache. */
 PsStatus ps_encounter_find(const PsEncounter *encounter, PsProxyPair *pair,
                            PsManifoldArray *manifolds);
+
+/* Arms stay fixed during a pass, so those of its start would make rolling and tipping first order.
+ * This moves the arms of a touching contact on to the middle of the pass. It gives false, and
+ * leaves them, if that would hardly change them. */
+bool ps_encounter_lead_arms(const PsEncounter *encounter, PsContact *contact);
 
 #endif

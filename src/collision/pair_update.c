@@ -38,15 +38,9 @@ static bool are_near(const Update *update, const PsProxyPair *pair, const PsProx
                          plane == 0 ? &b->reach : &a->reach, update->pass->tolerance);
 }
 
-/* The points of a reused manifold go with the smaller shape, and its normal with the larger. */
-static int smaller_side(const PsEncounter *encounter)
-{
-    return encounter->colliders[1]->radius <= encounter->colliders[0]->radius;
-}
-
 static PsPose relative_pose(const PsEncounter *encounter)
 {
-    int smaller = smaller_side(encounter);
+    int smaller = ps_encounter_smaller_side(encounter);
     return ps_pose_relative(encounter->colliders[1 - smaller]->pose,
                             encounter->colliders[smaller]->pose);
 }
@@ -77,7 +71,7 @@ static bool has_barely_moved(const PsEncounter *encounter, const PsContactPatch 
         double change = now.orientation.at[k] - patch->relative[3 + k];
         turn += 4 * change * change;
     }
-    double radius = encounter->colliders[smaller_side(encounter)]->radius;
+    double radius = encounter->colliders[ps_encounter_smaller_side(encounter)]->radius;
     double limit = (patch->age < OLD_AGE ? REUSED_SHIFT : OLD_REUSED_SHIFT) * encounter->size;
     limit = ps_min(limit, encounter->pass->tolerance / 2);
     return 2 * (shift + turn * radius * radius) <= limit * limit;
@@ -92,7 +86,7 @@ static double rounding(const PsCollider *collider)
 /* Carries the points along with the bodies. A point of a round shape stays under its core. */
 static void carry_points(const PsEncounter *encounter, PsContact *contact)
 {
-    int smaller = smaller_side(encounter);
+    int smaller = ps_encounter_smaller_side(encounter);
     PsVec3 old_normal = contact->normal;
     PsVec3 normal = ps_rotate(encounter->colliders[1 - smaller]->turned, old_normal);
     normal = ps_scale(normal, 1.5 - ps_length_squared(normal) / 2);
@@ -184,6 +178,8 @@ static void take_manifold(const Update *update, const PsEncounter *encounter,
         point->separation = from->separation;
         point->feature = from->feature;
     }
+    if (ps_encounter_lead_arms(encounter, contact))
+        patch->age = PS_SPENT_AGE;
 }
 
 static void make_patch(const Update *update, const PsEncounter *encounter,

@@ -144,7 +144,10 @@ static double time_of_impact(const PsWorld *world, const PsContact *contact,
         wait = left;
     }
     double speed = approach.speed + approach.acceleration * wait;
-    return speed >= ps_impacts_threshold(world) ? now + wait : INFINITY;
+    /* What one substep's fall can account for is no impact: else the last bounces never end. */
+    double slowest =
+        ps_max(ps_impacts_threshold(world), approach.acceleration * world->problem.step);
+    return speed >= slowest ? now + wait : INFINITY;
 }
 
 static PsStatus schedule(PsWorld *world, uint32_t index, double now)

@@ -86,6 +86,21 @@ class Contacts(ProgramTest):
             run = self.simulate({"world": {"duration": 1, "sleep": True}, "bodies": bodies})
             self.assert_near(run.body("crate")["position"], [0, 0.1, -2 + 4 / GRAVITY], 0.01)
 
+    def test_a_box_keeps_its_place_on_a_turntable(self):
+        table = box("table", [0, -0.5, 0], [6, 1, 6], type="kinematic", angular_velocity=[0, 1, 0])
+        crate = box("crate", [1, 0.1, 0], [0.2] * 3, velocity=[0, 0, -1],
+                    angular_velocity=[0, 1, 0])
+        run = self.simulate({"world": {"duration": 6}, "bodies": [table, crate]})
+        self.assert_near(math.hypot(*run.body("crate")["position"][::2]), 1, 0.015)
+
+    def test_a_lopsided_ball_rolls_without_gaining_energy(self):
+        ball = {"name": "ball", "position": [0, 0.5, 0], "center_of_mass": [0, -0.1, 0],
+                "velocity": [1, 0, 0], "angular_velocity": [0, 0, -2.5], "mass": 1,
+                "shape": {"type": "sphere", "radius": 0.5}, "material": {"friction": 8}}
+        run = self.simulate({"world": {"duration": 10}, "bodies": [FLOOR, ball]})
+        self.assert_near(run.energies()[-1], run.energies()[0],
+                         0.03 * run.frames[0]["energy"]["kinetic"])
+
     def test_a_deep_overlap_is_named_and_parts_gently(self):
         run = self.simulate({"world": {"duration": 1, "gravity": [0, 0, 0]},
                              "bodies": [box("left", [0, 0, 0]), box("right", [0.4, 0, 0])]})

@@ -30,6 +30,11 @@ class Impacts(ProgramTest):
             self.assert_near(run.body("ball")["position"][1],
                              0.1 + speed * flight - GRAVITY * flight**2 / 2, 1e-9)
 
+    def test_a_ball_settles_without_a_threshold(self):
+        for run in self.runs([FLOOR, ball("ball", [0, 1, 0], bounce=0.6)], {"duration": 3},
+                             solver={"restitution_threshold": 0}):
+            self.assert_near(run.body("ball")["velocity"], [0, 0, 0], 1e-6)
+
     def test_a_flat_box_rebounds_without_spin(self):
         crate = box("crate", [0, 1, 0], [0.7, 0.2, 0.3], material={"restitution": 0.6})
         for run in self.runs([FLOOR, crate], {"duration": 0.8}):
