@@ -41,7 +41,8 @@ static void find_rates(const PsEncounter *encounter, PsVec3 normal, const PsVec3
         PsVec3 axis = ps_rotate(encounter->colliders[larger]->pose.orientation, ps_vec3(0, 1, 0));
         on_flat_end = fabs(ps_dot(axis, normal)) > 0.999;
     }
-    if (encounter->proxies[larger]->flags & PS_PROXY_STATIC) {
+    const PsBody *host = encounter->bodies[larger];
+    if (host->type != PS_DYNAMIC && ps_is_zero(host->velocity.angular)) {
         rates[larger] = ps_vec3(0, 0, 0);
     } else if (is_round(encounter->colliders[larger]) && !on_flat_end) {
         rates[larger] = own_rate(encounter, larger, normal, arms[larger]);
