@@ -136,7 +136,7 @@ static PsStatus gather_keys(PsCollision *collision, PsError *error)
         const PsWorker *worker = &collision->workers.items[w];
         PS_TRY(worker->status);
         if (collision->keys.count + worker->found.count > pair_limit(collision))
-            return ps_fail(error, PS_NO_MEMORY,
+            return ps_fail(error, PS_BAD_INPUT,
                            "more than %zu pairs of shapes are about to touch; check that repeated "
                            "bodies have different positions, or lower solver.collision_tolerance",
                            pair_limit(collision));

@@ -65,7 +65,8 @@ PsStatus ps_fabric_list_bends(const PsFabric *fabric, const PsDeformableDef *def
     size_t places = is_rope ? fabric->particles.count : fabric->edges.count;
     bends->count = 0;
     for (uint32_t i = 0; def->bend_stiffness > 0 && i < places; i++) {
-        PsBend bend = {.stiffness = def->bend_stiffness, .law = law};
+        PsBend bend = {
+            .stiffness = def->bend_stiffness, .most_stiffness = INFINITY, .law = law, .place = i};
         if (is_rope ? find_rope_bend(fabric, i, &bend) : find_cloth_bend(fabric, i, &bend))
             PS_TRY(ps_array_push(bends, bend));
     }

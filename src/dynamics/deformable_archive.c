@@ -98,6 +98,7 @@ static void archive_links(PsDeformable *item, PsArchive *archive)
             return;
         PsLink *link = &item->links.items[i];
         ps_archive_floats(archive, "impulse", &link->impulse, 1);
+        ps_archive_floats(archive, "push", link->push, 3);
         ps_archive_floats(archive, "stretch", &link->stretch, 1);
         ps_archive_floats(archive, "owed", &link->owed, 1);
         ps_archive_floats(archive, "total_impulse", &link->total_impulse, 1);
@@ -160,6 +161,8 @@ static void archive_item(PsWorld *world, PsDeformable *item, PsArchive *archive)
         ps_world_restore_name(world, item->def.name, (PsItem){PS_ITEM_DEFORMABLE, item->index},
                               archive);
     }
+    for (size_t i = 0; i < item->bends.count; i++)
+        ps_archive_floats(archive, "bend_impulse", item->bends.items[i].impulse, 3);
     archive_constraints(&item->direct_links, archive);
     archive_constraints(&item->direct_bends, archive);
 }

@@ -1,10 +1,15 @@
 /* From a fabric to what the solvers and collision detection take. */
+#include <string.h>
+
 #include "deformable/particle_constraints.h"
 #include "dynamics/deformable_parts.h"
 
 /* Particles that lie within this many radii of each other at rest never collide. */
 static const double NEIGHBOURLY_RADII = 2.1;
 enum { MOST_NEIGHBOURS_EACH = 100 };
+
+/* (omega h / 2)^2 of the stiffest bend that one sweep can follow. A stiffer one rings up. */
+static const double BEND_MODE_PER_SWEEP = 0.1;
 
 void ps_free_constraints(PsConstraintList *list)
 {
@@ -126,6 +131,53 @@ static PsStatus rebuild_direct(PsWorld *world, PsDeformable *item)
     return PS_OK;
 }
 
+/* Gives by what factor the stiffest is over its limit. */
+static double limit_swept_bends(const PsWorld *world, PsDeformable *item)
+{
+    const PsSolverSettings *settings = &world->settings.solver;
+    double sweeps = ps_max(settings->link_iterations, settings->velocity_iterations);
+    double half = world->problem.step / 2, excess = 0;
+    for (PsBend *bend = item->bends.items; bend < item->bends.items + item->bends.count; bend++) {
+        double most = BEND_MODE_PER_SWEEP * sweeps /
+                      (half * half * ps_bend_mobility(bend, world->bodies.states.items));
+        excess = ps_max(excess, ps_bend_stiffness(bend) / most);
+        bend->most_stiffness = most;
+    }
+    return excess;
+}
+
+static void warn_of_soft_bends(const PsWorld *world, PsDeformable *item, double excess)
+{
+    if (excess <= 1 || item->has_warned || item->tear_count > 0)
+        return;
+    item->has_warned = true;
+    ps_warn(&world->warnings,
+            "%s '%s' is too stiff in bending for the iterative solver, which gives it as little as "
+            "%.2g of its bend_stiffness; give it `solver_type: direct`, fewer particles, or %.0f "
+            "solver.substeps",
+            ps_deformable_type_name(item->def.type), item->def.name, 1 / excess,
+            ceil(world->settings.solver.substeps * sqrt(excess)));
+}
+
+/* A bend that is still there keeps its impulse. */
+static PsStatus rebuild_bends(PsWorld *world, PsDeformable *item)
+{
+    PsBendArray old = item->bends;
+    item->bends = item->spare_bends;
+    item->spare_bends = old;
+    PS_TRY(ps_fabric_list_bends(&item->fabric, &item->def, &item->law, &item->bends));
+    for (size_t i = 0, k = 0; i < item->bends.count; i++) {
+        PsBend *bend = &item->bends.items[i];
+        while (k < old.count && old.items[k].place < bend->place)
+            k++;
+        if (k < old.count && old.items[k].place == bend->place)
+            memcpy(bend->impulse, old.items[k].impulse, sizeof bend->impulse);
+    }
+    if (item->solver == PS_SOLVER_ITERATIVE && item->bends.count > 0)
+        warn_of_soft_bends(world, item, limit_swept_bends(world, item));
+    return PS_OK;
+}
+
 static double neighbourly_distance(const PsDeformableDef *def, double laid_length)
 {
     return NEIGHBOURLY_RADII * def->radius / constant_scale(def, laid_length);
@@ -152,7 +204,7 @@ PsStatus ps_deformable_rebuild(PsWorld *world, PsDeformable *item)
 {
     const PsDeformableDef *def = &item->def;
     item->solver = ps_granted_solver(&world->settings.solver, def->solver);
-    PS_TRY(ps_fabric_list_bends(&item->fabric, def, &item->law, &item->bends));
+    PS_TRY(rebuild_bends(world, item));
     PS_TRY(rebuild_direct(world, item));
     ps_lift_pairs(world, &item->exclusions);
     if (def->self_collision)

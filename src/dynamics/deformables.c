@@ -3,9 +3,6 @@
 
 #include "dynamics/deformable_parts.h"
 
-/* (omega h / 2)^2 of a bend from which the sweeps leave it clearly too soft. */
-static const double STIFFEST_SWEPT_BEND = 1;
-
 static void free_item(PsDeformable *item)
 {
     if (!item)
@@ -13,6 +10,7 @@ static void free_item(PsDeformable *item)
     ps_fabric_free(&item->fabric);
     ps_array_free(&item->links);
     ps_array_free(&item->bends);
+    ps_array_free(&item->spare_bends);
     ps_free_constraints(&item->direct_links);
     ps_free_constraints(&item->direct_bends);
     ps_array_free(&item->exclusions);
@@ -102,23 +100,6 @@ void ps_deformable_note_reshaping(PsWorld *world, PsDeformable *item)
     item->is_stale = world->constraints_unlisted = true;
 }
 
-static void warn_of_stiff_bends(const PsWorld *world, const PsDeformable *item)
-{
-    double step = world->problem.step, mode = 0;
-    for (size_t i = 0; item->solver == PS_SOLVER_ITERATIVE && i < item->bends.count; i++) {
-        const PsBend *bend = &item->bends.items[i];
-        mode = ps_max(mode, ps_bend_stiffness(bend) * step * step / 4 *
-                                ps_bend_mobility(bend, world->bodies.states.items));
-    }
-    if (mode > STIFFEST_SWEPT_BEND)
-        ps_warn(&world->warnings,
-                "%s '%s' is too stiff in bending for the iterative solver, and will bend more than "
-                "its bend_stiffness says; give it `solver_type: direct`, fewer particles, or about "
-                "%.0f solver.substeps",
-                ps_deformable_type_name(item->def.type), item->def.name,
-                ceil(world->settings.solver.substeps * sqrt(mode / STIFFEST_SWEPT_BEND)));
-}
-
 static PsStatus check_pins(const PsWorld *world, const PsDeformableDef *def, size_t count,
                            PsError *error)
 {
@@ -177,7 +158,6 @@ static PsStatus bring_to_life(PsWorld *world, PsDeformable *item, const PsVector
     }
     ps_deformable_note_reshaping(world, item);
     PS_TRY(ps_deformable_rebuild(world, item));
-    warn_of_stiff_bends(world, item);
     PS_TRY(ps_world_register(world, item->def.name, (PsItem){PS_ITEM_DEFORMABLE, item->index}));
     for (size_t i = 0; i < layout.pin_count; i++) {
         PsPinDef pin = layout.pins[i];

@@ -17,12 +17,13 @@ typedef struct PsDeformable {
     uint64_t reshaped_in; /* the first frame to show its present masses, links and triangles */
     double max_tension;   /* N, mean over the last frame */
     PsVec3 wind;          /* as last evaluated */
+    bool has_warned;
 
     PsLinkLaw law, added_law;
     PS_ARRAY(PsLink) links; /* by edge */
     bool is_stale;          /* all that follows is out of date */
     PsSolverType solver;
-    PsBendArray bends;
+    PsBendArray bends, spare_bends;
     PsConstraintList direct_links, direct_bends; /* by edge, null if it is removed; by bend */
     PsIndexArray exclusions;                     /* bodies, two by two */
 } PsDeformable;

@@ -74,6 +74,7 @@ static PsStatus find_contacts(PsWorld *world, double duration, bool starts_frame
         .default_solver = ps_granted_solver(solver, PS_SOLVER_INHERIT),
         .direct_enabled = solver->direct.enabled != PS_DIRECT_OFF,
         .starts_frame = starts_frame,
+        .error = error,
         .pool = world->pool,
     };
     PS_TRY(ps_paths_aim(world, duration, error));

@@ -26,6 +26,7 @@ typedef struct PsLink {
     const PsLinkLaw *law;
     double length;       /* m at rest, before the law's scale */
     float impulse;       /* of the last half substep */
+    float push[3];       /* the same as a vector, with what steadies it sideways */
     float stretch, owed; /* m */
     float last_impulse;  /* of the last substep */
     float total_impulse; /* over the frame so far */
@@ -37,13 +38,16 @@ typedef struct PsBend {
     uint32_t bodies[PS_BEND_PARTICLES]; /* a rope's fourth is the world, and weighs nothing */
     double weights[PS_BEND_PARTICLES];  /* 1/m; they add up to 0 */
     double stiffness;                   /* N m */
+    double most_stiffness;              /* that its solver can bear */
     double rest;
     const PsLinkLaw *law;
+    uint32_t place;   /* its particle or edge */
+    float impulse[3]; /* of the last half substep */
 } PsBend;
 
 typedef struct PsLinkWork {
     PS_ARRAY(PsLink *) links;
-    PS_ARRAY(const PsBend *) bends;
+    PS_ARRAY(PsBend *) bends;
 } PsLinkWork;
 
 static inline void ps_link_work_free(PsLinkWork *work)
@@ -56,7 +60,7 @@ static inline void ps_link_work_free(PsLinkWork *work)
 static inline double ps_bend_stiffness(const PsBend *bend)
 {
     double scale = bend->law->scale.end;
-    return bend->stiffness / (scale * scale * scale);
+    return ps_min(bend->stiffness / (scale * scale * scale), bend->most_stiffness);
 }
 
 /* The speed that a unit impulse gives the bend's vector. */

@@ -1,15 +1,12 @@
-/* Gauss-Seidel sweeps over bends. Each substep starts them from no impulse: a stiff spring that the
- * sweeps cannot follow then comes out too soft, where a warm start would make it ring up. */
+/* Gauss-Seidel sweeps over bends, which are springs under the midpoint rule. None is stiffer than
+ * the sweeps can follow: see `most_stiffness`. */
 #include <string.h>
 
 #include "solver/iterative/link_batch.h"
 
 #define EACH_PARTICLE(k) _Pragma("GCC unroll 4") for (int k = 0; k < PS_BEND_PARTICLES; k++)
 
-/* N m: keeps products finite in single precision. */
-static const double STIFFEST = 1e12;
-
-static const PsBend *lane_bend(const PsBatchRun *run, uint32_t lane)
+static PsBend *lane_bend(const PsBatchRun *run, uint32_t lane)
 {
     const PsSweep *sweep = run->context;
     return sweep->problem->links.bends.items[run->schedule->order.items[run->plan->first + lane]];
@@ -19,7 +16,7 @@ static void pack_stiffness(const PsBatchRun *run)
 {
     PsBendBatch *batch = run->data;
     for (uint32_t lane = 0; lane < run->plan->count; lane++)
-        batch->stiffness[lane] = (float)ps_min(ps_bend_stiffness(lane_bend(run, lane)), STIFFEST);
+        batch->stiffness[lane] = (float)ps_bend_stiffness(lane_bend(run, lane));
 }
 
 static void clear(const PsBatchRun *run)
@@ -30,22 +27,19 @@ static void clear(const PsBatchRun *run)
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         const PsBend *bend = lane_bend(run, lane);
         EACH_PARTICLE (k) {
-            ps_lane_bodies_set(&batch->bodies[k], (int)lane, bend->bodies[k], sweep);
+            /* A rope's missing fourth repeats the first, which is written after it. */
+            batch->bodies[k][lane] = bend->bodies[bend->bodies[k] == PS_WORLD_BODY ? 0 : k];
             batch->weights[k][lane] = (float)bend->weights[k];
         }
         batch->rest[lane] = (float)bend->rest;
         batch->is_curved |= bend->rest > 0;
-        batch->is_wound |= bend->law->is_wound;
     }
     EACH_PARTICLE (k) {
-        for (uint32_t lane = run->plan->count; lane < PS_LANE_COUNT; lane++)
-            ps_lane_bodies_set(&batch->bodies[k], (int)lane, PS_WORLD_BODY, sweep);
-        batch->responses[k] =
-            batch->weights[k] *
-            ps_lanes_gather(&sweep->masses->inverse_mass, 3, batch->bodies[k].read).x;
+
+        batch->responses[k] = batch->weights[k] *
+                              ps_lanes_gather(&sweep->masses->inverse_mass, 3, batch->bodies[k]).x;
         batch->mobility += batch->weights[k] * batch->responses[k];
     }
-    pack_stiffness(run);
 }
 
 /* About the first particle, so that motion which they all share cancels exactly. */
@@ -59,7 +53,7 @@ PS_INLINE PsLanes3 weighted_sum(const PsBendBatch *batch, const PsLanes3 values[
 PS_INLINE void gather_all(const PsBendBatch *batch, const PsPackedMotion *from, PsLanes3 values[])
 {
     EACH_PARTICLE (k)
-        values[k] = ps_gather_linear(from, &batch->bodies[k]);
+        values[k] = ps_gather_linear(from, batch->bodies[k]);
 }
 
 static void pack(const PsBatchRun *run)
@@ -73,18 +67,40 @@ static void pack(const PsBatchRun *run)
         for (int k = 0; !context->starts_frame && k < PS_BEND_PARTICLES; k++)
             offset = ps_add_scaled(offset, bodies[bend->bodies[k]].travel, -bend->weights[k]);
         ps_lanes3_set(&batch->offset, (int)lane, offset);
+        batch->impulse.x[lane] = bend->impulse[0];
+        batch->impulse.y[lane] = bend->impulse[1];
+        batch->impulse.z[lane] = bend->impulse[2];
+    }
+    pack_stiffness(run);
+}
+
+static void unpack(const PsBatchRun *run)
+{
+    const PsBendBatch *batch = run->data;
+    for (uint32_t lane = 0; lane < run->plan->count; lane++) {
+        PsBend *bend = lane_bend(run, lane);
+        bend->impulse[0] = batch->impulse.x[lane];
+        bend->impulse[1] = batch->impulse.y[lane];
+        bend->impulse[2] = batch->impulse.z[lane];
     }
 }
 
-PS_INLINE void push(const PsBatchRun *run, const PsLanes3 velocities[], PsLanes3 impulse)
+/* The velocities of one batch's particles, and the impulse that the bend is to get. */
+typedef struct Corners {
+    PsLanes3 velocities[PS_BEND_PARTICLES], impulse;
+} Corners;
+
+PS_INLINE void push(const PsLinkSweep *context, const PsBendBatch *batch, const Corners *corners)
 {
-    const PsBendBatch *batch = run->data;
-    EACH_PARTICLE (k)
-        ps_scatter_linear(run, &batch->bodies[k],
-                          ps_lanes3_add_scaled(velocities[k], impulse, batch->responses[k]));
+    EACH_PARTICLE (from_last) {
+        int k = PS_BEND_PARTICLES - 1 - from_last;
+        ps_scatter_linear(
+            context->sweep.motions, batch->bodies[k],
+            ps_lanes3_add_scaled(corners->velocities[k], corners->impulse, batch->responses[k]));
+    }
 }
 
-PS_INLINE void aim_position(PsBendBatch *batch, const PsLinkSweep *context, PsLanes dissipation)
+PS_INLINE void aim(PsBendBatch *batch, const PsLinkSweep *context)
 {
     PsLanes3 moves[PS_BEND_PARTICLES];
     gather_all(batch, context->sweep.moves, moves);
@@ -94,46 +110,30 @@ PS_INLINE void aim_position(PsBendBatch *batch, const PsLinkSweep *context, PsLa
         batch->axis = ps_lanes3_scale(excess, ps_lanes_inverse_above(angle, ps_lanes(1e-12F)));
         excess = ps_lanes3_subtract_scaled(excess, batch->axis, batch->rest);
     }
-    PsLanes delay = (1 + dissipation) * (context->step / 2);
-    batch->target = ps_lanes3_scale(excess, -1 / delay);
-    batch->compliance = ps_lanes_inverse(batch->stiffness * delay * (context->step / 2));
+    float half = context->step / 2;
+    batch->target = ps_lanes3_scale(excess, ps_lanes(-1 / half));
+    batch->compliance = 1 / ps_lanes_max(batch->stiffness * (half * half), ps_lanes(1e-30F));
     batch->mass = ps_lanes_inverse(batch->mobility + batch->compliance);
-    batch->impulse = (PsLanes3){ps_lanes(0), ps_lanes(0), ps_lanes(0)};
 }
 
-/* The second half repeats the first half's impulse, and damps what the step cannot follow. */
-static void start(const PsBatchRun *run)
+/* The velocity phase only repeats the position phase's impulse, so it needs no sweep. */
+static void start(const PsLinkSweep *context, void *group, size_t count)
 {
-    const PsLinkSweep *context = run->context;
-    PsBendBatch *batch = run->data;
-    if (batch->is_wound)
-        pack_stiffness(run);
-    float step = context->step;
-    PsLanes dissipation = ps_spring_dissipation(batch->stiffness, batch->mobility, step);
-    if (context->sweep.phase == PS_PHASE_POSITION) {
-        aim_position(batch, context, dissipation);
-        return;
+    PsBendBatch *batches = group;
+    Corners corners[PS_BATCH_GROUP];
+    for (size_t i = 0; context->sweep.phase == PS_PHASE_POSITION && i < count; i++)
+        aim(&batches[i], context);
+    for (size_t i = 0; i < count; i++) {
+        gather_all(&batches[i], context->sweep.motions, corners[i].velocities);
+        corners[i].impulse = batches[i].impulse;
     }
-    PsMask is_stiff = ps_lanes_less(ps_lanes(0), dissipation);
-    batch->is_stiff = ps_mask_any(is_stiff);
-    batch->compliance = ps_lanes_inverse(dissipation * batch->stiffness * (step * step / 4));
-    batch->target = ps_lanes3_scale(batch->impulse, batch->compliance);
-    batch->mass = ps_lanes_select(is_stiff, ps_lanes_inverse(batch->mobility + batch->compliance),
-                                  ps_lanes(0));
-    PsLanes3 velocities[PS_BEND_PARTICLES];
-    gather_all(batch, context->sweep.motions, velocities);
-    push(run, velocities, batch->impulse);
+    for (size_t i = 0; i < count; i++)
+        push(context, &batches[i], &corners[i]);
 }
 
-static void solve(const PsBatchRun *run)
+PS_INLINE void relax(PsBendBatch *batch, Corners *corners)
 {
-    const PsSweep *sweep = run->context;
-    PsBendBatch *batch = run->data;
-    if (sweep->phase == PS_PHASE_VELOCITY && !batch->is_stiff)
-        return;
-    PsLanes3 velocities[PS_BEND_PARTICLES];
-    gather_all(batch, sweep->motions, velocities);
-    PsLanes3 rate = weighted_sum(batch, velocities);
+    PsLanes3 rate = weighted_sum(batch, corners->velocities);
     if (batch->is_curved) {
         PsLanes3 along = ps_lanes3_scale(batch->axis, ps_lanes3_dot(batch->axis, rate));
         PsMask curved = ps_lanes_less(ps_lanes(0), batch->rest);
@@ -143,9 +143,21 @@ static void solve(const PsBatchRun *run)
     }
     PsLanes3 shortfall = ps_lanes3_subtract_scaled(ps_lanes3_subtract(batch->target, rate),
                                                    batch->impulse, batch->compliance);
-    PsLanes3 change = ps_lanes3_scale(shortfall, batch->mass);
-    batch->impulse = ps_lanes3_add(batch->impulse, change);
-    push(run, velocities, change);
+    corners->impulse = ps_lanes3_scale(shortfall, batch->mass);
+    batch->impulse = ps_lanes3_add(batch->impulse, corners->impulse);
 }
 
-const PsParticleKernels PS_KERNEL(ps_bend_kernels) = {clear, pack, start, solve, NULL, NULL};
+static void solve(const PsLinkSweep *context, void *group, size_t count)
+{
+    PsBendBatch *batches = group;
+    Corners corners[PS_BATCH_GROUP];
+    for (size_t i = 0; i < count; i++)
+        gather_all(&batches[i], context->sweep.motions, corners[i].velocities);
+    for (size_t i = 0; i < count; i++)
+        relax(&batches[i], &corners[i]);
+    for (size_t i = 0; i < count; i++)
+        push(context, &batches[i], &corners[i]);
+}
+
+const PsParticleKernels PS_KERNEL(ps_bend_kernels) = {clear, pack, pack_stiffness, start,
+                                                      solve, NULL, unpack};

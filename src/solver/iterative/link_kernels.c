@@ -13,6 +13,9 @@ static const float STEADY_LIMIT = 0.4F;
 /* The square of the largest turn in a substep, in rad, that the end-of-step length allows for. */
 static const float WIDEST_TURN = 0.25F;
 
+/* (omega h / 2)^2 up to which a few sweeps solve a spring, so that it can keep its energy. */
+static const float SOFTEST_STIFF_MODE = 0.25F;
+
 /* A link whose force is already known gets this little say in the velocity, as c h / m. */
 static const float LEAST_DAMPING = 1e-9F;
 
@@ -29,12 +32,11 @@ static void clear(const PsBatchRun *run)
 {
     PsLinkBatch *batch = run->data;
     memset(batch, 0, sizeof *batch);
-    for (uint32_t lane = 0; lane < PS_LANE_COUNT; lane++) {
-        const PsLink *link = lane < run->plan->count ? lane_link(run, lane) : NULL;
-        for (int k = 0; k < 2; k++)
-            ps_lane_bodies_set(&batch->bodies[k], (int)lane, link ? link->bodies[k] : PS_WORLD_BODY,
-                               run->context);
-        batch->is_wound |= link && link->law->is_wound;
+    for (uint32_t lane = 0; lane < run->plan->count; lane++) {
+        const PsLink *link = lane_link(run, lane);
+        batch->bodies[0][lane] = link->bodies[0];
+        batch->bodies[1][lane] = link->bodies[1];
+        batch->is_wound |= link->law->is_wound;
     }
 }
 
@@ -43,7 +45,9 @@ PS_INLINE void weigh_springs(PsLinkBatch *batch, const PsLanes laws[2], float st
     PsLawLanes *law = &batch->law;
     PsLanes stiffness = laws[0], damping = laws[1], zero = ps_lanes(0);
     PsLanes mobility = batch->inverse_masses[0] + batch->inverse_masses[1];
-    PsLanes dissipation = ps_spring_dissipation(stiffness, mobility, step);
+    PsLanes mode = stiffness * mobility * (step * step / 4);
+    /* 0: the midpoint rule. Toward 1: backward Euler. */
+    PsLanes dissipation = 1 - SOFTEST_STIFF_MODE / ps_lanes_max(mode, ps_lanes(SOFTEST_STIFF_MODE));
     PsMask is_spring = ps_lanes_less(zero, stiffness);
     PsLanes per_resistance = ps_lanes_inverse(stiffness * (1 + dissipation) * (step / 2) + damping);
     law->pull = stiffness * per_resistance;
@@ -93,6 +97,9 @@ static void pack(const PsBatchRun *run)
             offset = ps_subtract(offset, ps_subtract(b->travel, a->travel));
         ps_lanes3_set(&batch->offset, (int)lane, offset);
         batch->impulse[lane] = link->impulse;
+        batch->last_push.x[lane] = link->push[0];
+        batch->last_push.y[lane] = link->push[1];
+        batch->last_push.z[lane] = link->push[2];
         batch->stretch[lane] = link->stretch;
         batch->owed[lane] = link->owed;
         batch->last_impulse[lane] = link->last_impulse;
@@ -100,7 +107,7 @@ static void pack(const PsBatchRun *run)
     }
     for (int k = 0; k < 2; k++)
         batch->inverse_masses[k] =
-            ps_lanes_gather(&context->sweep.masses->inverse_mass, 3, batch->bodies[k].read).x;
+            ps_lanes_gather(&context->sweep.masses->inverse_mass, 3, batch->bodies[k]).x;
     batch->is_overloaded = false;
     pack_laws(run);
 }
@@ -111,6 +118,9 @@ static void unpack(const PsBatchRun *run)
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         PsLink *link = lane_link(run, lane);
         link->impulse = batch->impulse[lane];
+        link->push[0] = batch->last_push.x[lane];
+        link->push[1] = batch->last_push.y[lane];
+        link->push[2] = batch->last_push.z[lane];
         link->stretch = batch->stretch[lane];
         link->owed = batch->owed[lane];
         link->last_impulse = batch->last_impulse[lane];
@@ -121,8 +131,8 @@ static void unpack(const PsBatchRun *run)
 PS_INLINE PsLanes3 span(const PsLinkBatch *batch, const PsPackedMotion *moves)
 {
     return ps_lanes3_add(batch->offset,
-                         ps_lanes3_subtract(ps_gather_linear(moves, &batch->bodies[1]),
-                                            ps_gather_linear(moves, &batch->bodies[0])));
+                         ps_lanes3_subtract(ps_gather_linear(moves, batch->bodies[1]),
+                                            ps_gather_linear(moves, batch->bodies[0])));
 }
 
 PS_INLINE void measure(PsLinkBatch *batch, const PsLinkSweep *context)
@@ -151,21 +161,46 @@ PS_INLINE PsLanes correctable(PsLanes error, const PsLinkSweep *context)
     return ps_lanes_clamp(beyond, ps_lanes(-context->largest), ps_lanes(context->largest));
 }
 
-PS_INLINE void push(const PsBatchRun *run, const PsLanes3 ends[2], PsLanes3 impulse)
+/* The motions of one batch's particles, and the impulse that the second is to get. */
+typedef struct Ends {
+    PsLanes3 motions[2], impulse;
+} Ends;
+
+PS_INLINE void gather_ends(const PsLinkSweep *context, const PsLinkBatch batches[], size_t count,
+                           Ends ends[])
 {
-    const PsLinkBatch *batch = run->data;
-    ps_scatter_linear(run, &batch->bodies[0],
-                      ps_lanes3_subtract_scaled(ends[0], impulse, batch->inverse_masses[0]));
-    ps_scatter_linear(run, &batch->bodies[1],
-                      ps_lanes3_add_scaled(ends[1], impulse, batch->inverse_masses[1]));
+    const PsPackedMotion *motions = context->sweep.motions;
+    for (size_t i = 0; i < count; i++) {
+        ends[i].motions[0] = ps_gather_linear(motions, batches[i].bodies[0]);
+        ends[i].motions[1] = ps_gather_linear(motions, batches[i].bodies[1]);
+    }
 }
 
-PS_INLINE void gather_ends(const PsBatchRun *run, PsLanes3 ends[2])
+PS_INLINE void push_ends(const PsLinkSweep *context, const PsLinkBatch batches[], size_t count,
+                         const Ends ends[])
 {
-    const PsLinkBatch *batch = run->data;
-    const PsSweep *sweep = run->context;
-    ends[0] = ps_gather_linear(sweep->motions, &batch->bodies[0]);
-    ends[1] = ps_gather_linear(sweep->motions, &batch->bodies[1]);
+    PsPackedMotion *motions = context->sweep.motions;
+    for (size_t i = 0; i < count; i++) {
+        const PsLanes *inverse_masses = batches[i].inverse_masses;
+        ps_scatter_linear(
+            motions, batches[i].bodies[0],
+            ps_lanes3_subtract_scaled(ends[i].motions[0], ends[i].impulse, inverse_masses[0]));
+        ps_scatter_linear(
+            motions, batches[i].bodies[1],
+            ps_lanes3_add_scaled(ends[i].motions[1], ends[i].impulse, inverse_masses[1]));
+    }
+}
+
+PS_INLINE PsLanes mobility_of(const PsLinkBatch *batch)
+{
+    return batch->inverse_masses[0] + batch->inverse_masses[1];
+}
+
+/* The sideways damper's impulse per speed, times the mobility. */
+PS_INLINE PsLanes excess_tautness(const PsLinkBatch *batch)
+{
+    PsLanes half = ps_lanes_abs(batch->impulse) * batch->step_per_length * mobility_of(batch);
+    return ps_lanes_max(half - STEADY_LIMIT / 2, ps_lanes(0));
 }
 
 PS_INLINE void aim(PsLinkBatch *batch, const PsLinkSweep *context)
@@ -184,32 +219,40 @@ PS_INLINE void aim(PsLinkBatch *batch, const PsLinkSweep *context)
                         law->viscous_share * batch->mean_speed;
     }
     batch->target -= correctable(error, context) * context->closing_rate;
-    batch->mass =
-        ps_lanes_inverse(batch->inverse_masses[0] + batch->inverse_masses[1] + batch->compliance);
+    batch->mass = ps_lanes_inverse(mobility_of(batch) + batch->compliance);
 }
 
-static void start(const PsBatchRun *run)
+/* A taut link starts from its last impulse as a vector, though it has turned since. Turning that
+ * too would kick the mesh sideways by more than a few sweeps can take back. */
+PS_INLINE PsLanes3 warm_start(PsLinkBatch *batch, float warmth)
 {
-    const PsLinkSweep *context = run->context;
-    PsLinkBatch *batch = run->data;
-    if (batch->is_wound && context->sweep.phase == PS_PHASE_POSITION)
-        pack_laws(run);
-    if (context->sweep.poses_moved)
-        measure(batch, context);
-    aim(batch, context);
-    batch->is_steadied = false;
-    batch->impulse *= context->warmth;
-    PsLanes3 ends[2];
-    gather_ends(run, ends);
-    push(run, ends, ps_lanes3_scale(batch->direction, batch->impulse));
+    batch->impulse *= warmth;
+    PsLanes excess = excess_tautness(batch);
+    PsLanes3 across = ps_lanes3_subtract_scaled(batch->last_push, batch->direction,
+                                                ps_lanes3_dot(batch->last_push, batch->direction));
+    batch->sideways_impulse = ps_lanes3_scale(across, warmth * excess / (1 + excess));
+    return ps_lanes3_add_scaled(batch->sideways_impulse, batch->direction, batch->impulse);
 }
 
-/* Gives the change of the sideways damper's impulse. `excess` is its strength times `mobility`. */
-PS_INLINE PsLanes3 steady(PsLinkBatch *batch, PsLanes3 sideways, PsLanes excess, PsLanes mobility)
+static void start(const PsLinkSweep *context, void *group, size_t count)
 {
-    if (!batch->is_steadied)
-        batch->sideways_impulse = (PsLanes3){ps_lanes(0), ps_lanes(0), ps_lanes(0)};
-    batch->is_steadied = true;
+    PsLinkBatch *batches = group;
+    Ends ends[PS_BATCH_GROUP];
+    for (size_t i = 0; context->sweep.poses_moved && i < count; i++)
+        measure(&batches[i], context);
+    for (size_t i = 0; i < count; i++) {
+        aim(&batches[i], context);
+        ends[i].impulse = warm_start(&batches[i], context->warmth);
+    }
+    gather_ends(context, batches, count, ends);
+    push_ends(context, batches, count, ends);
+}
+
+/* Gives the change of the sideways damper's impulse. */
+PS_INLINE PsLanes3 steady(PsLinkBatch *batch, PsLanes3 sideways)
+{
+    PsLanes mobility = mobility_of(batch);
+    PsLanes excess = excess_tautness(batch);
     PsLanes factor = -ps_lanes_inverse(mobility * (1 + excess));
     PsLanes3 change = ps_lanes3_add_scaled(ps_lanes3_scale(sideways, factor * excess),
                                            batch->sideways_impulse, factor * mobility);
@@ -229,6 +272,8 @@ PS_INLINE PsLanes turning_speed(const PsLinkBatch *batch, PsLanes3 sideways, flo
 PS_INLINE void end_phase(PsLinkBatch *batch, const PsLinkSweep *context)
 {
     const PsLawLanes *law = &batch->law;
+    batch->last_push =
+        ps_lanes3_add_scaled(batch->sideways_impulse, batch->direction, batch->impulse);
     if (context->sweep.phase == PS_PHASE_POSITION) {
         PsMask is_spring = ps_lanes_less(ps_lanes(0), law->pull);
         batch->mean_speed = -law->position_compliance * batch->impulse - law->pull * batch->stretch;
@@ -242,56 +287,73 @@ PS_INLINE void end_phase(PsLinkBatch *batch, const PsLinkSweep *context)
     batch->is_overloaded = ps_mask_any(ps_lanes_less(law->tear_impulse, -batch->last_impulse));
 }
 
-static void solve(const PsBatchRun *run)
+/* Sets the impulse along the link, and gives the ends' relative velocity across it. */
+PS_INLINE PsLanes3 relax(PsLinkBatch *batch, const PsLinkSweep *context, Ends *ends)
 {
-    const PsLinkSweep *context = run->context;
-    PsLinkBatch *batch = run->data;
-    PsLanes3 ends[2];
-    gather_ends(run, ends);
-    PsLanes3 relative = ps_lanes3_subtract(ends[1], ends[0]);
+    PsLanes3 relative = ps_lanes3_subtract(ends->motions[1], ends->motions[0]);
     PsLanes speed = ps_lanes3_dot(relative, batch->direction);
     PsLanes3 sideways = ps_lanes3_subtract_scaled(relative, batch->direction, speed);
     if (context->sweep.phase == PS_PHASE_POSITION)
         speed += turning_speed(batch, sideways, context->sweep.per_step);
-    PsLanes shortfall = batch->target - speed - batch->compliance * batch->impulse;
-    PsLanes change = batch->mass * shortfall;
+    PsLanes change = batch->mass * (batch->target - batch->compliance * batch->impulse - speed);
     batch->impulse += change;
-    PsLanes3 impulse = ps_lanes3_scale(batch->direction, change);
+    ends->impulse = ps_lanes3_scale(batch->direction, change);
+    if (context->sweep.ending)
+        batch->residual = ps_lanes_abs(change * mobility_of(batch));
+    return sideways;
+}
 
-    PsLanes mobility = batch->inverse_masses[0] + batch->inverse_masses[1];
-    PsLanes excess =
-        2 * ps_lanes_abs(batch->impulse) * batch->step_per_length * mobility - STEADY_LIMIT;
-    if (batch->is_steadied || ps_mask_any(ps_lanes_less(ps_lanes(0), excess)))
-        impulse = ps_lanes3_add(
-            impulse, steady(batch, sideways, ps_lanes_max(excess, ps_lanes(0)), mobility));
-    push(run, ends, impulse);
-    if (!context->sweep.ending)
-        return;
-    batch->residual = ps_lanes_abs(change * mobility);
-    end_phase(batch, context);
+static void solve(const PsLinkSweep *context, void *group, size_t count)
+{
+    PsLinkBatch *batches = group;
+    Ends ends[PS_BATCH_GROUP];
+    PsLanes3 sideways[PS_BATCH_GROUP];
+    gather_ends(context, batches, count, ends);
+    for (size_t i = 0; i < count; i++)
+        sideways[i] = relax(&batches[i], context, &ends[i]);
+    for (size_t i = 0; i < count; i++)
+        ends[i].impulse = ps_lanes3_add(ends[i].impulse, steady(&batches[i], sideways[i]));
+    push_ends(context, batches, count, ends);
+    for (size_t i = 0; context->sweep.ending && i < count; i++)
+        end_phase(&batches[i], context);
 }
 
 /* The first sweep fixes the length to go for, so that more sweeps keep the cap. */
-static void stabilize(const PsBatchRun *run)
+PS_INLINE void aim_stabilization(PsLinkBatch *batch, const PsLinkSweep *context)
 {
-    const PsLinkSweep *context = run->context;
-    PsLinkBatch *batch = run->data;
-    if (context->sweep.poses_moved) /* until the next phase measures it, the direction is whole */
-        batch->direction = span(batch, context->sweep.moves);
-    if (context->sweep.aiming) {
-        PsLanes length = ps_lanes_sqrt(ps_lanes3_dot(batch->direction, batch->direction));
-        batch->goal =
-            length - correctable(settle_error(batch, length, batch->law.rest_end), context);
-        batch->mass =
-            ps_lanes_select(batch->law.is_soft, ps_lanes(0),
-                            ps_lanes_inverse(batch->inverse_masses[0] + batch->inverse_masses[1]));
-    }
-    PsLanes3 ends[2];
-    gather_ends(run, ends);
-    PsLanes3 between = ps_lanes3_add(batch->direction, ps_lanes3_subtract(ends[1], ends[0]));
-    PsLanes length = ps_lanes_sqrt(ps_lanes3_dot(between, between));
-    PsLanes share = (batch->goal - length) * ps_lanes_inverse_above(length, ps_lanes(SHORTEST));
-    push(run, ends, ps_lanes3_scale(between, share * batch->mass));
+    PsLanes length = ps_lanes_sqrt(ps_lanes3_dot(batch->direction, batch->direction));
+    batch->target = length - correctable(settle_error(batch, length, batch->law.rest_end), context);
+    batch->mass =
+        ps_lanes_select(batch->law.is_soft, ps_lanes(0), ps_lanes_inverse(mobility_of(batch)));
 }
 
-const PsParticleKernels PS_KERNEL(ps_link_kernels) = {clear, pack, start, solve, stabilize, unpack};
+/* Until the next phase measures it again, `direction` is as long as the link. */
+static void stabilize(const PsLinkSweep *context, void *group, size_t count)
+{
+    PsLinkBatch *batches = group;
+    Ends ends[PS_BATCH_GROUP];
+    for (size_t i = 0; context->sweep.poses_moved && i < count; i++)
+        batches[i].direction = span(&batches[i], context->sweep.moves);
+    for (size_t i = 0; context->sweep.aiming && i < count; i++)
+        aim_stabilization(&batches[i], context);
+    gather_ends(context, batches, count, ends);
+    for (size_t i = 0; i < count; i++) {
+        const PsLinkBatch *batch = &batches[i];
+        PsLanes3 between = ps_lanes3_add(
+            batch->direction, ps_lanes3_subtract(ends[i].motions[1], ends[i].motions[0]));
+        PsLanes length = ps_lanes_sqrt(ps_lanes3_dot(between, between));
+        PsLanes share =
+            (batch->target - length) * ps_lanes_inverse_above(length, ps_lanes(SHORTEST));
+        ends[i].impulse = ps_lanes3_scale(between, share * batch->mass);
+    }
+    push_ends(context, batches, count, ends);
+}
+
+static void follow_winch(const PsBatchRun *run)
+{
+    if (((const PsLinkBatch *)run->data)->is_wound)
+        pack_laws(run);
+}
+
+const PsParticleKernels PS_KERNEL(ps_link_kernels) = {clear, pack,      follow_winch, start,
+                                                      solve, stabilize, unpack};

@@ -4,6 +4,9 @@
  * then rings up unless the warm start fades this many times as fast as the error is meant to. */
 static const double FADING = 1.5;
 
+/* Batches in a piece of a shared loop: a few microseconds of work. */
+enum { BATCH_GRAIN = 8 * PS_BATCH_GROUP };
+
 static size_t link_batch_size(uint32_t shape)
 {
     (void)shape;
@@ -26,11 +29,39 @@ static void visit(PsLinkSolver *solver, const PsSchedule *schedule, PsBatchKerne
     ps_schedule_visit(schedule, solver->context.sweep.problem->pool, kernel, &solver->context);
 }
 
-static void sweep_colors(PsLinkSolver *solver, const PsSchedule *schedule, bool backward,
-                         PsBatchKernel *kernel)
+typedef struct Color {
+    const PsLinkSweep *context;
+    const PsSchedule *schedule;
+    PsGroupKernel *kernel;
+    size_t first;
+} Color;
+
+static void run_groups(void *context, size_t begin, size_t end, int worker)
 {
-    ps_schedule_sweep(schedule, backward, solver->context.sweep.problem->pool, kernel,
-                      &solver->context);
+    (void)worker;
+    const Color *color = context;
+    for (size_t i = begin; i < end; i += PS_BATCH_GROUP) {
+        size_t offset = color->schedule->batches.items[color->first + i].offset;
+        color->kernel(color->context, (char *)color->schedule->storage.memory + offset,
+                      end - i < PS_BATCH_GROUP ? end - i : PS_BATCH_GROUP);
+    }
+}
+
+/* The batches past the last true colour may share particles, so they go one by one. */
+static void sweep_colors(PsLinkSolver *solver, const PsSchedule *schedule, bool backward,
+                         PsGroupKernel *kernel)
+{
+    for (int step = 0; schedule->batches.count > 0 && step < schedule->color_count; step++) {
+        int index = backward ? schedule->color_count - 1 - step : step;
+        Color color = {&solver->context, schedule, kernel,
+                       index > 0 ? schedule->color_ends[index - 1] : 0};
+        size_t count = schedule->color_ends[index] - color.first;
+        if (index < PS_COLOR_COUNT)
+            ps_pool_for(solver->context.sweep.problem->pool, count, BATCH_GRAIN, run_groups,
+                        &color);
+        for (size_t i = 0; index == PS_COLOR_COUNT && i < count; i++)
+            run_groups(&color, backward ? count - 1 - i : i, backward ? count - i : i + 1, 0);
+    }
 }
 
 PsStatus ps_link_solver_schedule(PsLinkSolver *solver, const PsSweep *sweep)
@@ -43,8 +74,11 @@ PsStatus ps_link_solver_schedule(PsLinkSolver *solver, const PsSweep *sweep)
     solver->context.sweep = *sweep;
 
     PS_TRY(ps_schedule_begin(&solver->links, work->links.count, body_count, 1));
-    for (size_t i = 0; i < work->links.count; i++)
+    solver->has_winch = false;
+    for (size_t i = 0; i < work->links.count; i++) {
         ps_schedule_add(&solver->links, sweep->dynamic, work->links.items[i]->bodies, 2, 0);
+        solver->has_winch |= work->links.items[i]->law->is_wound;
+    }
     PS_TRY(ps_schedule_finish(&solver->links, false, link_batch_size));
     visit(solver, &solver->links, solver->link_kernels->clear);
 
@@ -75,8 +109,10 @@ void ps_link_solver_pack(PsLinkSolver *solver, const PsSweep *sweep, bool starts
 
 void ps_link_solver_unpack(PsLinkSolver *solver)
 {
-    if (solver->links.batches.count > 0)
-        visit(solver, &solver->links, solver->link_kernels->unpack);
+    if (solver->links.batches.count == 0)
+        return;
+    visit(solver, &solver->links, solver->link_kernels->unpack);
+    visit(solver, &solver->bends, solver->bend_kernels->unpack);
 }
 
 void ps_link_solver_start(PsLinkSolver *solver, const PsSweep *sweep)
@@ -91,6 +127,10 @@ void ps_link_solver_start(PsLinkSolver *solver, const PsSweep *sweep)
             (float)(sweep->phase == PS_PHASE_VELOCITY ? rate : (1 - ps_exp(-rate * step)) / step);
         context->warmth = (float)ps_exp(-FADING * rate * step / 2);
     }
+    if (solver->has_winch && sweep->phase == PS_PHASE_POSITION) {
+        visit(solver, &solver->links, solver->link_kernels->follow_winch);
+        visit(solver, &solver->bends, solver->bend_kernels->follow_winch);
+    }
     sweep_colors(solver, &solver->links, false, solver->link_kernels->start);
     sweep_colors(solver, &solver->bends, false, solver->bend_kernels->start);
 }
@@ -104,10 +144,11 @@ void ps_link_solver_sweep(PsLinkSolver *solver, const PsSweep *sweep, bool backw
         sweep_colors(solver, &solver->links, backward, solver->link_kernels->stabilize);
         return;
     }
-    if (backward)
+    bool bends = sweep->phase == PS_PHASE_POSITION;
+    if (bends && backward)
         sweep_colors(solver, &solver->bends, true, solver->bend_kernels->solve);
     sweep_colors(solver, &solver->links, backward, solver->link_kernels->solve);
-    if (!backward)
+    if (bends && !backward)
         sweep_colors(solver, &solver->bends, false, solver->bend_kernels->solve);
 }
 

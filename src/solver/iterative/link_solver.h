@@ -10,6 +10,7 @@ typedef struct PsLinkSolver {
     const PsParticleKernels *link_kernels, *bend_kernels;
     PsCorrection correction;
     PsLinkSweep context;
+    bool has_winch;
 } PsLinkSolver;
 
 /* Colours them anew. */
