@@ -82,6 +82,30 @@ static PsStatus find_bridging_contacts(PsProblem *problem)
     return PS_OK;
 }
 
+/* A sweep and a direct solve alternate only once, which joints just beyond a bridge feel as play.
+ * So each velocity iteration after the first takes the bridges one joint further. */
+static PsStatus extend_hold(PsProblem *problem)
+{
+    PsIndexArray *reached = &problem->newly_held;
+    bool grows = problem->direct.constraints.count + problem->direct.contacts.count > 0;
+    for (int round = 1; grows && round < problem->settings->velocity_iterations; round++) {
+        reached->count = 0;
+        for (size_t i = 0; i < problem->constraints.count; i++) {
+            const PsConstraint *joint = problem->constraints.items[i];
+            if (joint->solver == PS_SOLVER_DIRECT || joint->row_count == 0 ||
+                iterative_group(problem, joint->bodies, joint->body_count) != &problem->bridging)
+                continue;
+            for (int k = 0; k < joint->body_count; k++)
+                if (!problem->held_directly.items[joint->bodies[k]] &&
+                    any_simulated(problem, &joint->bodies[k], 1))
+                    PS_TRY(ps_array_push(reached, joint->bodies[k]));
+        }
+        hold_directly(problem, reached->items, (int)reached->count);
+        grows = reached->count > 0;
+    }
+    return PS_OK;
+}
+
 /* Direct contacts come and go, and move constraints between the two iterative groups as they do.
  * The lists are rewritten in place, so that a difference shows. */
 static PsStatus split_iterative_constraints(PsProblem *problem, bool *changed)
@@ -117,6 +141,7 @@ PsStatus ps_problem_sort(PsProblem *problem, const PsConstraintList *candidates,
     }
     PS_TRY(split_contacts(problem, contacts));
     PS_TRY(find_bridging_contacts(problem));
+    PS_TRY(extend_hold(problem));
     PS_TRY(split_iterative_constraints(problem, &changed));
     problem->constraints_version += changed;
     return PS_OK;
@@ -133,4 +158,5 @@ void ps_problem_free(PsProblem *problem)
     ps_array_free(&problem->constraints);
     ps_array_free(&problem->trial_poses);
     ps_array_free(&problem->held_directly);
+    ps_array_free(&problem->newly_held);
 }

@@ -33,7 +33,8 @@ typedef struct PsProblem {
     uint64_t constraints_version; /* changes whenever a list of constraints, or a row count, does */
 
     PS_ARRAY(PsPose) trial_poses; /* by body: scratch for whichever solver is running */
-    PS_ARRAY(bool) held_directly; /* by body */
+    PS_ARRAY(bool) held_directly; /* by body: all its joints are direct or bridging */
+    PsIndexArray newly_held;      /* scratch */
 } PsProblem;
 
 /* Before a sort for which the candidates have changed. */

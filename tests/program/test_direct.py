@@ -195,6 +195,23 @@ joints:
 """)
         self.assert_near(run.joint("scale")["position"], -162 * GRAVITY / 1e5, 1e-5)
 
+    def test_loop_of_both_kinds_of_joint_agrees_with_the_direct_solver(self):
+        scene = """
+world: {duration: 1}
+bodies:
+  - {name: crank, position: [0, 0.5, 0], velocity: [1, 0, 0], mass: 1, inertia: [0.1, 0.1, 0.1]}
+  - {name: rod, position: [1, 1.25, 0], mass: 50, inertia: [9, 9, 9]}
+  - {name: rocker, position: [2, 0.75, 0], mass: 1, inertia: [0.2, 0.2, 0.2]}
+joints:
+  - {type: hinge, bodies: [world, crank], anchor: [0, 0, 0], axis: [0, 0, 1], solver_type: direct}
+  - {type: hinge, bodies: [crank, rod], anchor: [0, 1, 0], axis: [0, 0, 1]}
+  - {type: hinge, bodies: [rod, rocker], anchor: [2, 1.5, 0], axis: [0, 0, 1]}
+  - {type: hinge, bodies: [rocker, world], anchor: [2, 0, 0], axis: [0, 0, 1]}
+"""
+        want = self.simulate(scene, {"solver.type": "direct"}).body("rod")["position"]
+        mixed = self.simulate(scene, {"solver.velocity_iterations": 3})
+        self.assert_near(mixed.body("rod")["position"], want, 1e-6)
+
     def test_resumed_run_has_the_same_bytes(self):
         scene = SCENES / "chain_and_gears.yaml"
         options = ("--set", "output.every=10", "--set", "teeth=12", "--set", "links=20")
