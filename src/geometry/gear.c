@@ -8,6 +8,9 @@
 #define DEDENDUM 1.25
 #define BACKLASH 0.06 /* along the pitch circle, between two gears */
 
+/* Taken off each corner of a tip, which would else strike the mating tooth before its turn. */
+#define TIP_RELIEF 0.04
+
 /* The tips of a mating gear dig into the feet of a gear with fewer teeth than this. */
 #define FEWEST_WITHOUT_UNDERCUT 17
 
@@ -44,6 +47,7 @@ static void trace_flank(double teeth, PsVec3 flank[FLANK_POINTS])
         double roll = first + (last - first) * share * (1.3 - 0.3 * share);
         flank[i] = polar(base * sqrt(1 + roll * roll), at_base - involute(roll));
     }
+    flank[FLANK_POINTS - 1].y -= TIP_RELIEF;
     double foot = flank[1].y * root / flank[1].x * (1 - undercut);
     flank[0] = ps_vec3(sqrt(root * root - foot * foot), foot, 0);
 }

@@ -99,6 +99,22 @@ joints:
                 self.assert_near(joints["output"]["position"], -joints["input"]["position"] / 2,
                                  0.012)
 
+    def test_the_tips_of_gears_do_not_stall_a_weak_motor(self):
+        for solver in SOLVERS:
+            run = self.simulate("""
+world: {duration: 3}
+bodies:
+  - {name: small, mass: 5, shape: {type: gear, teeth: 8, radius: 0.2, thickness: 0.1}}
+  - {name: large, mass: 5, position: [0.8, 0, 0], orientation: {euler: [0, 0, pi / 24]},
+     shape: {type: gear, teeth: 24, radius: 0.6, thickness: 0.1}}
+joints:
+  - {name: input, type: hinge, bodies: [world, small], axis: [0, 0, 1],
+     motor: {speed: 3, max_torque: 30}}
+  - {type: hinge, bodies: [world, large], axis: [0, 0, 1], friction: 2}
+""", {"solver.type": solver})
+            for frame in run.frames[60:]:
+                self.assert_near(frame["joints"]["input"]["speed"], 3, 0.15)
+
     def test_a_bullet_stops_at_a_mesh_from_either_side(self):
         wall = ("{type: mesh, vertices: [[0, -2, -2], [0, 2, -2], [0, 2, 2], [0, -2, 2]], "
                 "triangles: [[0, 1, 2], [0, 2, 3]]}")
