@@ -115,6 +115,17 @@ joints:
             for frame in run.frames[60:]:
                 self.assert_near(frame["joints"]["input"]["speed"], 3, 0.15)
 
+    def test_a_ball_in_a_finely_cut_bowl_gains_no_energy(self):
+        for solver in SOLVERS:
+            run = self.simulate("""
+world: {duration: 6}
+bodies:
+  - {type: static, material: {friction: 0},
+     shape: {type: heightfield, size: [4, 2], resolution: [161, 3], height: x * x / 4}}
+  - {position: [1, 0.362, 0.3], shape: {type: sphere, radius: 0.1}}
+""", {"solver.type": solver})
+            self.assertLessEqual(run.energies()[-1], run.energies()[0])
+
     def test_a_bullet_stops_at_a_mesh_from_either_side(self):
         wall = ("{type: mesh, vertices: [[0, -2, -2], [0, 2, -2], [0, 2, 2], [0, -2, 2]], "
                 "triangles: [[0, 1, 2], [0, 2, 3]]}")

@@ -15,6 +15,10 @@
  */
 #define SHALLOW 0.01
 
+/* The same share. A guest that has sunk this far into one slope is as far under the plane of the
+ * next, and must still know of it: lifting it out afterwards would add energy. */
+#define SUNK 0.05
+
 typedef struct Touch {
     const PsMesh *mesh;
     const PsConvex *triangle, *guest;
@@ -158,8 +162,9 @@ static void touch_past_seam(Touch *touch, const PsNearest *nearest)
         add_points_over_triangle(touch);
     if (cosine < NEARLY_FLAT)
         keep_guest_corners(touch->patch);
+    double size = ps_convex_reach(touch->guest) + touch->guest->rounding;
     if (touch->patch->count == 0 && ps_dot(touch->patch->normal, inward) > 0)
-        add_points_before_valley(touch, 2 * ps_min(nearest->distance, 0));
+        add_points_before_valley(touch, ps_min(2 * nearest->distance, -SUNK * size));
 }
 
 /* The common case needs no search: the guest's lowest point, or a level face, is over the triangle.
