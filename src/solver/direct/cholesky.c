@@ -130,17 +130,21 @@ static bool factorize_by_lapack(PsCholesky *factor, const PsPanel *panel,
     return true;
 }
 
-void ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots, PsBackend backend)
+PsStatus ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots, PsBackend backend)
 {
     uint32_t least_lapack_width = backend == PS_BACKEND_LAPACK ? 1
                                   : backend == PS_BACKEND_AUTO ? LEAST_LAPACK_WIDTH
                                                                : UINT32_MAX;
     for (size_t k = 0; k < factor->panels.count; k++) {
         const PsPanel *panel = &factor->panels.items[k];
-        if (panel->width >= least_lapack_width && factorize_by_lapack(factor, panel, least_pivots))
-            continue;
+        if (panel->width >= least_lapack_width) {
+            PS_TRY(ps_lapack_reserve());
+            if (factorize_by_lapack(factor, panel, least_pivots))
+                continue;
+        }
         FOR_WIDTH(panel->width, factorize_panel, factor, panel, least_pivots)
     }
+    return PS_OK;
 }
 
 /* A narrow panel's unknowns are worked on in `local`, which the compiler keeps in registers. */

@@ -55,7 +55,7 @@ PsBlockPlace ps_cholesky_place(const PsCholesky *factor, uint32_t row_block, uin
 
 /* Replaces the matrix in `values` by its factors. A pivot that rounding takes below its entry in
  * `least_pivots` is raised to that. */
-void ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots, PsBackend backend);
+PsStatus ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots, PsBackend backend);
 
 /* Replaces a right side by the solution. */
 void ps_cholesky_solve(const PsCholesky *factor, double *vector);

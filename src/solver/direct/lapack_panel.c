@@ -4,9 +4,28 @@
 #include <lapacke.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* The serial build of OpenBLAS shares its buffers among callers, so the lock is the process's. */
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* OpenBLAS maps 128 MiB and a page at its first call, and keeps them. */
+enum { BUFFER_BYTES = 129 << 20 };
+
+PsStatus ps_lapack_reserve(void)
+{
+    static bool has_buffer;
+    pthread_mutex_lock(&library_lock);
+    if (!has_buffer) {
+        void *room =
+            mmap(NULL, BUFFER_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        has_buffer = room != MAP_FAILED && munmap(room, BUFFER_BYTES) == 0 &&
+                     LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', 1, &(double){1}, 1) == 0;
+    }
+    PsStatus status = has_buffer ? PS_OK : PS_NO_MEMORY;
+    pthread_mutex_unlock(&library_lock);
+    return status;
+}
 
 /* A lower triangle stored by rows is the upper triangle that the library reads by columns. */
 static bool call_library(int width, int height, double *square, double *product)

@@ -5,6 +5,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/status.h"
+
+/* Call it first. OpenBLAS would ask for its buffer for ever, rather than fail for want of memory.
+ */
+PsStatus ps_lapack_reserve(void);
+
 /* Replaces `values`, laid out as in PsPanel, by L, and starts `work` with the lower triangle of the
  * height x height product L D L^T of the lower rows. `work` has room for that and for a copy of
  * the panel. Gives false, with `values` untouched, when a pivot falls below its least. */

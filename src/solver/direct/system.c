@@ -104,20 +104,21 @@ static void add_diagonal(PsSystem *system, const PsSystemInput *input, double *a
     }
 }
 
-static void factorize(PsSystem *system, const PsSystemInput *input)
+static PsStatus factorize(PsSystem *system, const PsSystemInput *input)
 {
     PsCholesky *factor = &system->factor;
     system->is_redundant = false;
     if (factor->row_count == 0)
-        return;
+        return PS_OK;
     memset(factor->values.items, 0, factor->values.count * sizeof(double));
     for (size_t k = 0; k < system->couplings.count; k++)
         add_coupling(system, input, &system->couplings.items[k]);
     double *added = system->vector.items, *sums = &added[factor->row_count];
     add_diagonal(system, input, added, sums);
-    ps_cholesky_factorize(factor, added, input->backend);
+    PS_TRY(ps_cholesky_factorize(factor, added, input->backend));
     for (uint32_t row = 0; row < factor->row_count; row++)
         system->is_redundant |= factor->inverse_pivots.items[row] * sums[row] * REDUNDANT_PIVOT > 1;
+    return PS_OK;
 }
 
 static bool has_same_pattern(const PsSystem *system, const PsSystemInput *input)
@@ -156,9 +157,9 @@ PsStatus ps_system_update(PsSystem *system, const PsSystemInput *input, bool mov
     }
     memcpy(system->diagonal.items, input->diagonal, input->row_count * sizeof(double));
     system->backend = input->backend;
-    factorize(system, input);
-
-    return PS_OK;
+    PsStatus status = factorize(system, input);
+    system->has_pattern = status == PS_OK; /* or half a factor would pass for a current one */
+    return status;
 }
 
 void ps_system_solve(PsSystem *system, const double *speeds, double *impulses)
