@@ -43,6 +43,6 @@ class Binary(ProgramTest):
     def test_it_loads_the_serial_openblas_and_no_other(self):
         if not Path("/usr/lib/x86_64-linux-gnu/openblas-serial").exists():
             self.skipTest("this is not Debian's OpenBLAS")
-        found = [path for name, path in loaded_libraries().items() if re.search("blas|lapack", name)]
+        found = [path for path in loaded_libraries().values() if re.search("blas|lapack", path)]
         self.assertEqual([Path(path).parent.name for path in found], ["openblas-serial"])
         self.assertIn("openblas-serial", output("readelf", "--dynamic", PROGRAM))
