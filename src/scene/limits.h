@@ -1,4 +1,4 @@
-/* What a scene may not exceed. docs/scenes.md states these. */
+/* What a scene may not exceed. docs/limits.md states these. */
 #ifndef PS_SCENE_LIMITS_H
 #define PS_SCENE_LIMITS_H
 
