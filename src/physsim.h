@@ -39,8 +39,9 @@ typedef struct PhyssimError {
 
 typedef struct PhyssimWorld PhyssimWorld;
 
-/* A body, joint or force of one world. Once the item is removed or breaks, its handle gives
- * PHYSSIM_REMOVED, even if another item takes its name. A zeroed handle is no item. */
+/* A body, joint, force, rope, cloth, pin or stitch of one world. Once the item is removed or
+ * breaks, its handle gives PHYSSIM_REMOVED, even if another item takes its name. A zeroed handle is
+ * no item. */
 typedef struct PhyssimItem {
     uint32_t kind, index, generation;
 } PhyssimItem;
@@ -140,6 +141,34 @@ typedef void PhyssimForceFunction(void *context, PhyssimForceCall *call);
 PHYSSIM_API PhyssimStatus physsim_add_force(PhyssimWorld *world, const char *name, PhyssimItem body,
                                             double substep, PhyssimForceFunction *function,
                                             void *context, PhyssimItem *force, PhyssimError *error);
+
+/* Ropes and cloths. Stiffness, length, pins and stitches change through physsim_apply. */
+
+typedef struct PhyssimParticle {
+    double position[3], velocity[3], mass;
+} PhyssimParticle;
+
+/* These three give the whole count, and fill in as many as `capacity`, which may be 0. Links are
+ * listed by number, and a removed one joins particles -1 and -1. */
+PHYSSIM_API PhyssimStatus physsim_get_particles(const PhyssimWorld *world, PhyssimItem item,
+                                                PhyssimParticle *particles, size_t capacity,
+                                                size_t *count, PhyssimError *error);
+PHYSSIM_API PhyssimStatus physsim_get_links(const PhyssimWorld *world, PhyssimItem item,
+                                            int (*links)[2], size_t capacity, size_t *count,
+                                            PhyssimError *error);
+PHYSSIM_API PhyssimStatus physsim_get_triangles(const PhyssimWorld *world, PhyssimItem item,
+                                                int (*triangles)[3], size_t capacity, size_t *count,
+                                                PhyssimError *error);
+
+/* As the timeline's actions. Any number of them before a step cost one rebuild. */
+PHYSSIM_API PhyssimStatus physsim_tear(PhyssimWorld *world, PhyssimItem item, int link,
+                                       PhyssimError *error);
+PHYSSIM_API PhyssimStatus physsim_remove_link(PhyssimWorld *world, PhyssimItem item, int link,
+                                              PhyssimError *error);
+
+/* A `length` of 0 is the particles' present distance. The link gets the next number. */
+PHYSSIM_API PhyssimStatus physsim_add_link(PhyssimWorld *world, PhyssimItem item, int first,
+                                           int second, double length, PhyssimError *error);
 
 typedef struct PhyssimRayHit {
     PhyssimItem body; /* zeroed for a rope or cloth */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/api.h"
+#include "dynamics/deformables.h"
 #include "dynamics/forces.h"
 #include "run/items.h"
 #include "run/live_fields.h"
@@ -17,6 +18,10 @@ PhyssimItem ps_api_handle(const PhyssimWorld *world, PsItem item)
         handle.generation = engine->joints.items[item.index].generation;
     else if (item.kind == PS_ITEM_FORCE)
         handle.generation = ps_forces_generation(engine, item.index);
+    else if (item.kind == PS_ITEM_DEFORMABLE && ps_world_deformable(engine, item.index))
+        handle.generation = ps_world_deformable(engine, item.index)->serial;
+    else if (item.kind == PS_ITEM_PIN || item.kind == PS_ITEM_STITCH)
+        handle.generation = ps_world_tie(engine, item.index)->serial;
     else
         handle = (PhyssimItem){0};
     return handle;
@@ -24,7 +29,7 @@ PhyssimItem ps_api_handle(const PhyssimWorld *world, PsItem item)
 
 const char *physsim_name(const PhyssimWorld *world, PhyssimItem item)
 {
-    const PsFieldKind *kind = item.kind <= PS_ITEM_FORCE ? ps_field_kind(item.kind) : NULL;
+    const PsFieldKind *kind = item.kind <= PS_ITEM_STITCH ? ps_field_kind(item.kind) : NULL;
     if (!kind || item.index >= kind->slot_count(world->engine))
         return NULL;
     const char *name = kind->name(world->engine, item.index);

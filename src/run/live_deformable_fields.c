@@ -1,4 +1,4 @@
-/* The fields of ropes, cloths and pins. */
+/* The fields of ropes, cloths, pins and stitches. */
 #include "dynamics/deformables.h"
 #include "dynamics/forces.h"
 #include "run/live_fields.h"
@@ -93,3 +93,27 @@ static PsStatus read_pin(const PsFieldRead *read, PsValue *value)
 
 const PsFieldKind ps_pin_fields = {"pin",      pin_fields, PS_COUNT_OF(pin_fields),
                                    count_ties, pin_name,   .read = read_pin};
+
+static const PsField stitch_fields[] = {{"error", 1, 0}};
+
+static const char *stitch_name(const PsWorld *world, uint32_t index)
+{
+    const PsTie *tie = ps_world_tie(world, index);
+    return tie->kind == PS_ITEM_STITCH ? tie->name : NULL;
+}
+
+/* The distance of the pair that is furthest apart. */
+static PsStatus read_stitch(const PsFieldRead *read, PsValue *value)
+{
+    const PsConstraintList *pairs = &ps_world_tie(read->world, read->item)->constraints;
+    const PsBody *bodies = read->world->bodies.states.items;
+    double widest = 0;
+    for (size_t i = 0; i < pairs->count; i++)
+        widest = ps_max(widest, ps_distance(bodies[pairs->items[i]->bodies[0]].pose.position,
+                                            bodies[pairs->items[i]->bodies[1]].pose.position));
+    *value = ps_value_number(widest);
+    return PS_OK;
+}
+
+const PsFieldKind ps_stitch_fields = {"stitch",   stitch_fields, PS_COUNT_OF(stitch_fields),
+                                      count_ties, stitch_name,   .read = read_stitch};

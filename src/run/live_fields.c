@@ -17,6 +17,8 @@ const PsFieldKind *ps_field_kind(PsItemKind kind)
         return &ps_deformable_fields;
     case PS_ITEM_PIN:
         return &ps_pin_fields;
+    case PS_ITEM_STITCH:
+        return &ps_stitch_fields;
     default:
         return NULL;
     }

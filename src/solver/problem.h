@@ -27,7 +27,7 @@ typedef struct PsProblem {
 
     PsConstraintList constraints; /* those of all three groups */
     PsWork iterative;
-    PsLinkWork links; /* iterative too; their particles are never held directly */
+    PsLinkWork links; /* always swept, and never bridging */
     PsWork direct;
     PsWork bridging;              /* iterative, but on a dynamic body that direct work holds */
     uint64_t constraints_version; /* changes whenever a list of constraints, or a row count, does */
