@@ -81,8 +81,9 @@ PhyssimStatus physsim_remove(PhyssimWorld *world, PhyssimItem item, PhyssimError
 {
     PS_API_TRY(ps_api_may_change(world, error));
     PS_API_TRY(require_item(world, item, error));
-    PsStatus status = ps_item_actions(item.kind)->remove(world->simulation, item.index);
-    return ps_api_finish(status, &(PsError){"the item could not be removed"}, error);
+    PsError cause = {"the item could not be removed"};
+    PsStatus status = ps_item_actions(item.kind)->remove(world->simulation, item.index, &cause);
+    return ps_api_finish(status, &cause, error);
 }
 
 static PsVec3 vector_or(const double values[3], double fallback)

@@ -81,6 +81,11 @@ static PsStatus build(PhyssimWorld *world, const char *path, const char *text,
     if (options->threads < 0 || options->threads > MOST_THREADS)
         return ps_fail(error, PS_BAD_INPUT, "threads must be from 0 to %d", MOST_THREADS);
     PS_TRY(load_scene(world, path, text, options, error));
+    if (world->scene->network.enabled)
+        return ps_fail(
+            error, PS_BAD_INPUT,
+            "the library runs one world, and this scene has a `network`; use `physsim run`, "
+            "or set network=null");
     if (options->threads > 1)
         PS_TRY(ps_pool_create(options->threads, &world->pool));
     PsSimulationOptions running = {world->pool, .warnings = {options->warn, options->context}};

@@ -69,6 +69,7 @@ typedef struct PsBodyDef {
     double linear_damping, angular_damping; /* 1/s */
     double gravity_scale;
     unsigned lock;
+    bool prevent_takeover, maintain_ownership; /* for a network; the second while it sleeps */
     PsPathDef path;
     PsVec3 surface_velocity; /* body axes */
     PsFilter filter;

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "run/simulation.h"
+#include "run/network.h"
 
 typedef struct Tally {
     size_t errors, warnings;
@@ -25,6 +25,8 @@ static PsStatus build_world(const PsScene *scene, PsWarningSink warnings)
     PsSimulation *simulation = NULL;
     PsStatus status = ps_simulation_create(scene, &(PsSimulationOptions){.warnings = warnings},
                                            &simulation, &error);
+    if (status == PS_OK)
+        status = ps_warn_of_unowned_motion(simulation);
     ps_simulation_destroy(simulation);
     if (status != PS_OK)
         ps_report_failure(status, &error);

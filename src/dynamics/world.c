@@ -4,6 +4,7 @@
 #include "dynamics/deformables.h"
 #include "dynamics/forces.h"
 #include "dynamics/impacts.h"
+#include "dynamics/nodes.h"
 #include "dynamics/sleep.h"
 #include "solver/iterative/iterative.h"
 
@@ -60,6 +61,7 @@ void ps_world_destroy(PsWorld *world)
 {
     if (!world)
         return;
+    ps_nodes_destroy(world->nodes);
     ps_forces_destroy(world->forces);
     ps_deformables_destroy(world->deformables);
     ps_link_work_free(&world->links);

@@ -52,6 +52,7 @@ typedef enum PsEventType {
     PS_EVENT_CONTACT_BEGIN,
     PS_EVENT_CONTACT_END,
     PS_EVENT_CHANGED,
+    PS_EVENT_DESYNC,
 } PsEventType;
 
 /* The names are interned, so they outlive their items. */
@@ -76,6 +77,7 @@ typedef struct PsWorld {
     PS_ARRAY(PsJoint) joints; /* a joint keeps its index for life */
     PsIndexArray free_joint_slots;
     struct PsForces *forces;
+    struct PsNodes *nodes; /* null until there is a node */
     struct PsDeformables *deformables;
     PS_ARRAY(PsEvent) events; /* whoever reads them empties the array */
 

@@ -2,6 +2,7 @@
 
 #include "dynamics/deformables.h"
 #include "dynamics/forces.h"
+#include "dynamics/nodes.h"
 
 void ps_pose_archive(PsPose *pose, const char *name, PsArchive *archive)
 {
@@ -90,6 +91,7 @@ void ps_world_archive(PsWorld *world, PsGeometryCatalog *catalog, PsArchive *arc
     ps_archive_begin(archive, "bodies");
     ps_world_archive_bodies(world, catalog, archive);
     ps_archive_end(archive);
+    ps_nodes_archive(world, catalog, archive);
     for (size_t i = 0; i < PS_COUNT_OF(parts_after_bodies) && !ps_archive_status(archive); i++) {
         ps_archive_begin(archive, parts_after_bodies[i].name);
         parts_after_bodies[i].archive(world, archive);

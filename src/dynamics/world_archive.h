@@ -25,6 +25,7 @@ void ps_settings_archive(PsWorldSettings *settings, PsArchive *archive);
 void ps_correction_archive(PsCorrection *correction, PsArchive *archive);
 void ps_world_archive_bodies(PsWorld *world, PsGeometryCatalog *catalog, PsArchive *archive);
 void ps_world_archive_joints(PsWorld *world, PsArchive *archive);
+void ps_shape_archive(PsShapeDef *shape, PsGeometryCatalog *catalog, PsArchive *archive);
 void ps_geometry_archive(PsGeometry *geometry, PsGeometryCatalog *catalog, PsArchive *archive);
 void ps_material_archive(PsMaterial *material, PsArchive *archive);
 void ps_filter_archive(PsWorld *world, PsFilter *filter, PsArchive *archive);

@@ -7,7 +7,7 @@ typedef struct BodyArchive {
     PS_ARRAY(PsShapeDef) shapes; /* of the body being loaded */
 } BodyArchive;
 
-static void archive_shape(PsShapeDef *shape, PsGeometryCatalog *catalog, PsArchive *archive)
+void ps_shape_archive(PsShapeDef *shape, PsGeometryCatalog *catalog, PsArchive *archive)
 {
     ps_archive_begin(archive, "shape");
     ps_geometry_archive(&shape->geometry, catalog, archive);
@@ -26,7 +26,7 @@ static void archive_shapes(BodyArchive *job, PsBodyDef *def)
     job->shapes.count = 0;
     for (size_t i = 0; i < count && ps_archive_status(archive) == PS_OK; i++) {
         PsShapeDef shape = loading ? ps_default_shape_def() : def->shapes[i];
-        archive_shape(&shape, job->catalog, archive);
+        ps_shape_archive(&shape, job->catalog, archive);
         ps_archive_fail(archive, ps_array_push(&job->shapes, shape), NULL);
     }
     def->shapes = job->shapes.items;
@@ -69,6 +69,8 @@ static void archive_def(BodyArchive *job, PsBodyDef *def)
     ps_archive_doubles(archive, "angular_damping", &def->angular_damping, 1);
     ps_archive_doubles(archive, "gravity_scale", &def->gravity_scale, 1);
     def->lock = ps_archive_integer(archive, "lock", def->lock, PS_LOCK_LINEAR | PS_LOCK_ANGULAR);
+    ps_archive_flag(archive, "prevent_takeover", &def->prevent_takeover);
+    ps_archive_flag(archive, "maintain_ownership", &def->maintain_ownership);
     archive_path(def, archive);
     ps_archive_doubles(archive, "surface_velocity", def->surface_velocity.at, 3);
     ps_filter_archive(job->world, &def->filter, archive);

@@ -22,8 +22,8 @@ static PsStatus write_all(PsSimulation *simulation, const PsAssignments *batch, 
     return PS_OK;
 }
 
-static PsStatus set_item(PsSimulation *simulation, const PsSceneItem *origin, PsItem item,
-                         const void *context, PsError *error)
+PsStatus ps_set_item(PsSimulation *simulation, const PsSceneItem *origin, PsItem item,
+                     const void *context, PsError *error)
 {
     const PsAssignments *batch = context;
     const PsSection *section = batch->items->section;
@@ -65,7 +65,7 @@ static PsStatus set_parameter(PsSimulation *simulation, const PsAssignments *bat
     return ps_live_world_set_parameter(simulation->live, slot, value);
 }
 
-static PsStatus set_batch(PsSimulation *simulation, const PsAssignments *batch, PsError *error)
+PsStatus ps_set_batch(PsSimulation *simulation, const PsAssignments *batch, PsError *error)
 {
     switch (batch->items->target) {
     case PS_ASSIGN_PARAMETER:
@@ -76,21 +76,27 @@ static PsStatus set_batch(PsSimulation *simulation, const PsAssignments *batch, 
         if (batch->items->if_present &&
             ps_world_find(simulation->world, batch->items->pattern).kind == PS_ITEM_NONE)
             return PS_OK;
-        return ps_items_visit(simulation, batch->items->pattern, set_item, batch, error);
+        return ps_items_visit(simulation, batch->items->pattern, ps_set_item, batch, error);
     default:
         return ps_fail(error, PS_BAD_INPUT, "'%s' cannot change while the scene runs",
                        batch->items->path);
     }
 }
 
+PsAssignments ps_batch_at(const PsTimelineEntry *entry, size_t first)
+{
+    PsAssignments batch = {&entry->set->items[first], 1};
+    while (first + batch.count < entry->set->count &&
+           have_same_target(batch.items, &batch.items[batch.count]))
+        batch.count++;
+    return batch;
+}
+
 PsStatus ps_action_set(PsSimulation *simulation, const PsTimelineEntry *entry, PsError *error)
 {
     for (size_t done = 0; done < entry->set->count;) {
-        PsAssignments batch = {&entry->set->items[done], 1};
-        while (done + batch.count < entry->set->count &&
-               have_same_target(batch.items, &batch.items[batch.count]))
-            batch.count++;
-        PS_TRY(set_batch(simulation, &batch, error));
+        PsAssignments batch = ps_batch_at(entry, done);
+        PS_TRY(ps_set_batch(simulation, &batch, error));
         done += batch.count;
     }
     return PS_OK;

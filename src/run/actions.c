@@ -18,7 +18,7 @@ static PsStatus remove_item(PsSimulation *simulation, const PsSceneItem *origin,
     const PsItemActions *actions = ps_item_actions(item.kind);
     if (!actions->remove)
         return ps_fail(error, PS_BAD_INPUT, "'%s' cannot be removed", origin->name);
-    return actions->remove(simulation, item.index);
+    return actions->remove(simulation, item.index, error);
 }
 
 /* All that is named must be there at the start; a joint may then go with its body. */
@@ -62,7 +62,7 @@ static PsStatus strike(PsSimulation *simulation, const PsTimelineEntry *entry, P
     return ps_world_apply_impulse(simulation->world, item.index, linear, angular, point, error);
 }
 
-/* `stop` has no row: the run ends before anything fires. */
+/* `stop` has no row, as the run ends before anything fires; nor have the network's actions. */
 static PsAction *const actions[PS_ACTION_TYPE_COUNT] = {
     [PS_ACTION_SET] = ps_action_set,           [PS_ACTION_ADD] = add,
     [PS_ACTION_REMOVE] = remove_all,           [PS_ACTION_IMPULSE] = strike,

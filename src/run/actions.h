@@ -2,7 +2,7 @@
 #ifndef PS_RUN_ACTIONS_H
 #define PS_RUN_ACTIONS_H
 
-#include "run/simulation.h"
+#include "run/items.h"
 
 typedef PsStatus PsAction(PsSimulation *simulation, const PsTimelineEntry *entry, PsError *error);
 
@@ -10,5 +10,10 @@ typedef PsStatus PsAction(PsSimulation *simulation, const PsTimelineEntry *entry
 PsAction ps_action_apply;
 
 PsAction ps_action_set;
+
+/* The parts of a `set`. A batch is the assignments from `first` on that change the same thing. */
+PsAssignments ps_batch_at(const PsTimelineEntry *entry, size_t first);
+PsStatus ps_set_batch(PsSimulation *simulation, const PsAssignments *batch, PsError *error);
+PsItemVisit ps_set_item; /* its context is a batch */
 
 #endif

@@ -20,13 +20,15 @@ PsStatus ps_change_deformable(PsSimulation *simulation, uint32_t index, const vo
     return ps_world_change_deformable(simulation->world, index, def, error);
 }
 
-PsStatus ps_remove_deformable(PsSimulation *simulation, uint32_t index)
+PsStatus ps_remove_deformable(PsSimulation *simulation, uint32_t index, PsError *error)
 {
+    (void)error;
     return ps_world_remove_deformable(simulation->world, index);
 }
 
-PsStatus ps_remove_tie(PsSimulation *simulation, uint32_t index)
+PsStatus ps_remove_tie(PsSimulation *simulation, uint32_t index, PsError *error)
 {
+    (void)error;
     return ps_world_remove_tie(simulation->world, index);
 }
 

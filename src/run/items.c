@@ -6,19 +6,25 @@
 #include "dynamics/forces.h"
 #include "run/deformable_actions.h"
 #include "scene/assignment.h"
-
-enum { REPEAT_NAME_SIZE = 256 };
+#include "scene/hierarchy.h"
 
 static PsStatus add_body(PsSimulation *simulation, const void *def, PsError *error)
 {
     uint32_t index;
-    return ps_world_add_body(simulation->world, def, &index, error);
+    const PsSceneBody *body = def;
+    PsBodyDef placed = body->def;
+    if (body->space)
+        placed.pose = ps_transform_pose(body->space, placed.pose);
+    return ps_world_add_body(simulation->world, &placed, &index, error);
 }
 
 static int read_body(const PsSimulation *simulation, uint32_t index, void *def)
 {
     PsBodyDef *body = def;
     *body = ps_world_body_def(simulation->world, index);
+    const PsTransform *space = ((const PsSceneBody *)def)->space;
+    if (space)
+        body->pose = ps_transform_pose_back(space, body->pose);
     return (int)body->type;
 }
 
@@ -63,13 +69,21 @@ static PsStatus change_body(PsSimulation *simulation, uint32_t index, const void
 {
     PsWorld *world = simulation->world;
     PsBodyDef before = ps_world_body_def(world, index);
-    bool is_news = !looks_the_same(&before, def);
-    PS_TRY(ps_world_change_body(world, index, def, error));
+    const PsSceneBody *body = def;
+    PsBodyDef after = body->def;
+    if (body->space) { /* going there and back would round a pose that was left alone */
+        PsPose local = ps_transform_pose_back(body->space, before.pose);
+        after.pose = same_pose(&local, &after.pose) ? before.pose
+                                                    : ps_transform_pose(body->space, after.pose);
+    }
+    bool is_news = !looks_the_same(&before, &after);
+    PS_TRY(ps_world_change_body(world, index, &after, error));
     return is_news ? ps_world_raise(world, PS_EVENT_CHANGED, before.name, NULL) : PS_OK;
 }
 
-static PsStatus remove_body(PsSimulation *simulation, uint32_t index)
+static PsStatus remove_body(PsSimulation *simulation, uint32_t index, PsError *error)
 {
+    (void)error;
     return ps_world_remove_body(simulation->world, index);
 }
 
@@ -92,8 +106,9 @@ static PsStatus change_joint(PsSimulation *simulation, uint32_t index, const voi
     return ps_world_change_joint(simulation->world, index, def, error);
 }
 
-static PsStatus remove_joint(PsSimulation *simulation, uint32_t index)
+static PsStatus remove_joint(PsSimulation *simulation, uint32_t index, PsError *error)
 {
+    (void)error;
     return ps_world_remove_joint(simulation->world, index);
 }
 
@@ -116,12 +131,37 @@ static PsStatus change_force(PsSimulation *simulation, uint32_t index, const voi
     return ps_world_change_force(simulation->world, index, def, error);
 }
 
-static PsStatus remove_force(PsSimulation *simulation, uint32_t index)
+static PsStatus remove_force(PsSimulation *simulation, uint32_t index, PsError *error)
 {
+    (void)error;
     return ps_world_remove_force(simulation->world, index);
 }
 
+static PsStatus add_node(PsSimulation *simulation, const void *def, PsError *error)
+{
+    uint32_t index;
+    return ps_world_add_node(simulation->world, def, &index, error);
+}
+
+static int read_node(const PsSimulation *simulation, uint32_t index, void *def)
+{
+    *(PsNodeDef *)def = *ps_nodes_def(simulation->world, index);
+    return 0;
+}
+
+static PsStatus change_node(PsSimulation *simulation, uint32_t index, const void *def,
+                            PsError *error)
+{
+    return ps_world_change_node(simulation->world, index, def, error);
+}
+
+static PsStatus remove_node(PsSimulation *simulation, uint32_t index, PsError *error)
+{
+    return ps_world_remove_node(simulation->world, index, error);
+}
+
 static const PsItemActions kinds[] = {
+    [PS_ITEM_NODE] = {add_node, read_node, change_node, remove_node},
     [PS_ITEM_BODY] = {add_body, read_body, change_body, remove_body},
     [PS_ITEM_JOINT] = {add_joint, read_joint, change_joint, remove_joint},
     [PS_ITEM_FORCE] = {add_force, read_force, change_force, remove_force},
@@ -136,23 +176,36 @@ const PsItemActions *ps_item_actions(PsItemKind kind)
     return &kinds[kind < PS_COUNT_OF(kinds) ? kind : PS_ITEM_NONE];
 }
 
-/* The name of the item's `repeat`th further copy. */
-static void name_repeat(const PsSceneItem *item, uint32_t repeat, char name[REPEAT_NAME_SIZE])
+uint32_t ps_item_next_repeat(const PsSimulation *simulation, const PsSceneItem *item)
 {
-    snprintf(name, REPEAT_NAME_SIZE, "%.*s_%llu", REPEAT_NAME_SIZE - 16, item->name, repeat + 1ULL);
+    if (!item->added || !item->unnamed || ps_world_find(simulation->world, item->name).kind == PS_ITEM_NONE)
+        return 0;
+    size_t index = (size_t)(item - simulation->scene->items.items);
+    uint32_t repeat = index < simulation->repeats.count ? simulation->repeats.items[index] : 0;
+    char text[PS_REPEAT_NAME_SIZE];
+    do
+        repeat++;
+    while (ps_scene_find(simulation->scene, ps_repeat_name(item, repeat, text)));
+    return repeat;
+}
+
+PsStatus ps_item_note_repeat(PsSimulation *simulation, uint32_t index, uint32_t repeat)
+{
+    if (index >= simulation->repeats.count)
+        PS_TRY(ps_array_resize(&simulation->repeats, index + 1));
+    if (repeat > simulation->repeats.items[index])
+        simulation->repeats.items[index] = repeat;
+    return PS_OK;
 }
 
 /* An entry that fires again adds its unnamed items again, and they need names of their own. */
-static PsStatus rename_repeat(PsSimulation *simulation, const PsSceneItem *item, void *def)
+static PsStatus rename_repeat(PsSimulation *simulation, const PsSceneItem *item, uint32_t repeat,
+                              void *def)
 {
-    size_t index = (size_t)(item - simulation->scene->items.items);
-    if (index >= simulation->repeats.count)
-        PS_TRY(ps_array_resize(&simulation->repeats, index + 1));
-    char text[REPEAT_NAME_SIZE];
-    do
-        name_repeat(item, ++simulation->repeats.items[index], text);
-    while (ps_scene_find(simulation->scene, text));
-    const char *name = ps_world_intern(simulation->world, text);
+    char text[PS_REPEAT_NAME_SIZE];
+    PS_TRY(
+        ps_item_note_repeat(simulation, (uint32_t)(item - simulation->scene->items.items), repeat));
+    const char *name = ps_world_intern(simulation->world, ps_repeat_name(item, repeat, text));
     const PsKeyTable *table = item->section->key.table;
     for (size_t i = 0; i < table->count; i++)
         if (table->keys[i].type == &ps_name_type)
@@ -161,6 +214,12 @@ static PsStatus rename_repeat(PsSimulation *simulation, const PsSceneItem *item,
 }
 
 PsStatus ps_item_add(PsSimulation *simulation, const PsSceneItem *item, PsError *error)
+{
+    return ps_item_add_copy(simulation, item, ps_item_next_repeat(simulation, item), error);
+}
+
+PsStatus ps_item_add_copy(PsSimulation *simulation, const PsSceneItem *item, uint32_t repeat,
+                          PsError *error)
 {
     const PsItemActions *actions = ps_item_actions(item->kind);
     if (!item->section) /* a part comes with its whole */
@@ -174,9 +233,8 @@ PsStatus ps_item_add(PsSimulation *simulation, const PsSceneItem *item, PsError 
         ((PsBodyDef *)def)->name = item->name;
         ((PsBodyDef *)def)->pose = item->pose;
     }
-    if (item->added && item->unnamed &&
-        ps_world_find(simulation->world, item->name).kind != PS_ITEM_NONE)
-        PS_TRY(rename_repeat(simulation, item, def));
+    if (repeat > 0)
+        PS_TRY(rename_repeat(simulation, item, repeat, def));
     PsLiveScope scope = ps_simulation_scope(simulation, PS_NONE);
     PS_TRY(ps_late_values_apply(item->late, &simulation->world->live, &scope, def, error));
     return actions->add(simulation, def, error);
@@ -230,8 +288,8 @@ PsStatus ps_items_visit(PsSimulation *simulation, const char *pattern, PsItemVis
         PS_TRY(visit_if_matching(simulation, &search, origin, origin->name, error));
         for (uint32_t k = 0; i < simulation->repeats.count && k < simulation->repeats.items[i];
              k++) {
-            char name[REPEAT_NAME_SIZE];
-            name_repeat(origin, k + 1, name);
+            char name[PS_REPEAT_NAME_SIZE];
+            ps_repeat_name(origin, k + 1, name);
             PS_TRY(visit_if_matching(simulation, &search, origin, name, error));
         }
     }

@@ -174,7 +174,7 @@ static PsStatus survey(PsLiveWorld *live, const PsProgram *program, bool *absent
         PsLiveWorld *view;
         PS_TRY(ps_live_bind(live, index, &view, fault));
         *absent |= !view;
-        if (reference->kind == PS_REFERENCE_GROUP || binding->field.kind == &ps_energy_fields)
+        if (reference->kind == PS_REFERENCE_GROUP || ps_is_scene_field(&binding->field))
             continue;
         uint32_t names = reference->kind == PS_REFERENCE_FIELD ? 1 : reference->length;
         for (uint32_t i = 0; i < names; i++)

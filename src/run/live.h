@@ -40,10 +40,18 @@ void ps_live_world_archive(PsLiveWorld *live, PsArchive *archive);
 
 PsWorld *ps_live_world_world(const PsLiveWorld *live);
 
-/* What `clients.NAME.` and `owner(...)` read. */
+typedef enum PsNetworkFigure {
+    PS_FIGURE_BYTES_SENT,
+    PS_FIGURE_DISAGREEMENT,
+    PS_FIGURE_STALL,
+    PS_FIGURE_DESYNC_FRAME,
+} PsNetworkFigure;
+
+/* What `clients.NAME.`, `owner(...)` and `network.` read. */
 typedef struct PsLiveViews {
     PsLiveWorld *(*client)(void *context, const char *name); /* null while it is absent */
     const char *(*owner)(void *context, const PsWorld *world, PsItem item); /* null: nobody */
+    double (*figure)(void *context, PsNetworkFigure figure); /* unset if it cannot be known */
     void *context;
 } PsLiveViews;
 

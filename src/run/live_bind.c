@@ -43,8 +43,9 @@ static PsStatus look_up(PsLiveWorld *live, uint32_t index, const PsWorld *world,
     PsBinding *binding = &live->bindings.items[index];
     if (reference->kind == PS_REFERENCE_GROUP)
         return find_members(live, index);
-    if (ps_reference_is_energy(reference))
-        return ps_field_bind(&ps_energy_fields, NULL, "energy", reference, &binding->field, error);
+    const PsFieldKind *whole = ps_scene_fields(live->scene, reference);
+    if (whole)
+        return ps_field_bind(whole, NULL, reference->path[0], reference, &binding->field, error);
     binding->field.kind = NULL;
     bool is_field = reference->kind == PS_REFERENCE_FIELD;
     for (uint32_t i = 0; i < (is_field ? 1 : reference->length); i++)
@@ -114,7 +115,7 @@ static PsStatus read_field(PsLiveWorld *live, uint32_t index, PsFieldRead *read,
     const PsReference *reference = reference_at(live, index);
     PsBinding *binding = &live->bindings.items[index];
     PsItem item = {0};
-    if (binding->field.kind != &ps_energy_fields)
+    if (!ps_is_scene_field(&binding->field))
         PS_TRY(find_item(live, index, 0, &item, read->error));
     if (!reference->path[0] && (!binding->field.kind || binding->field.kind->find ||
                                 binding->items[0].kind != item.kind)) {

@@ -89,10 +89,17 @@ static PsStatus find_item(const PsLiveWorld *live, const PsReference *reference,
 static PsStatus check_network(const PsScene *scene, const PsReference *reference,
                               PsExprError *error)
 {
-    (void)scene;
-    if (reference->client || reference->kind == PS_REFERENCE_OWNER)
+    const PsNetworkSettings *network = &scene->network;
+    if (!network->enabled && (reference->client || reference->kind == PS_REFERENCE_OWNER ||
+                              ps_scene_fields(scene, reference) == &ps_network_fields))
         return ps_expr_fail(error, reference->offset, "this needs a `network` section");
-    return PS_OK;
+    if (!reference->client || ps_find_client(network, reference->client) != PS_NOBODY)
+        return PS_OK;
+    PsNearMiss miss = {.word = reference->client};
+    for (size_t i = 0; i < network->client_count; i++)
+        ps_near_miss_offer(&miss, network->clients[i].name);
+    ps_expr_fail(error, reference->offset, "there is no client named '%s'", reference->client);
+    return ps_near_miss_suggest(&miss, error);
 }
 
 /* The timeline may add another kind of item under a name that it has freed. */
@@ -116,8 +123,9 @@ static PsStatus check_field(const PsLiveWorld *live, const PsReference *referenc
 {
     PsFieldBinding binding;
     const PsSceneItem *item;
-    if (ps_reference_is_energy(reference)) {
-        PS_TRY(ps_field_bind(&ps_energy_fields, NULL, "energy", reference, &binding, error));
+    const PsFieldKind *whole = ps_scene_fields(live->scene, reference);
+    if (whole) {
+        PS_TRY(ps_field_bind(whole, NULL, reference->path[0], reference, &binding, error));
     } else {
         PS_TRY(find_item(live, reference, 0, &item, error));
         PS_TRY(bind_any_namesake(live->scene, item, reference, &binding, error));

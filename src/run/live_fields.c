@@ -11,6 +11,8 @@ const PsFieldKind *ps_field_kind(PsItemKind kind)
         return &ps_body_fields;
     case PS_ITEM_JOINT:
         return &ps_joint_fields;
+    case PS_ITEM_NODE:
+        return &ps_node_fields;
     case PS_ITEM_FORCE:
         return &ps_force_fields;
     case PS_ITEM_DEFORMABLE:
@@ -92,10 +94,13 @@ enum { KINETIC, POTENTIAL, TOTAL };
 
 static const PsField energy_fields[] = {{"kinetic", 1, 0}, {"potential", 1, 0}, {"total", 1, 0}};
 
-bool ps_reference_is_energy(const PsReference *reference)
+const PsFieldKind *ps_scene_fields(const PsScene *scene, const PsReference *reference)
 {
-    return reference->kind == PS_REFERENCE_FIELD && !reference->quoted && reference->path[0] &&
-           strcmp(reference->path[0], "energy") == 0;
+    if (reference->kind != PS_REFERENCE_FIELD || reference->quoted || !reference->path[0])
+        return NULL;
+    if (strcmp(reference->path[0], "network") == 0 && !ps_scene_find(scene, "network"))
+        return &ps_network_fields;
+    return strcmp(reference->path[0], "energy") == 0 ? &ps_energy_fields : NULL;
 }
 
 static PsStatus read_energy(const PsFieldRead *read, PsValue *value)

@@ -50,7 +50,8 @@ typedef struct PsFieldKind {
                      PsFieldBinding *binding, PsNearMiss *miss);
 } PsFieldKind;
 
-extern const PsFieldKind ps_energy_fields, ps_body_fields, ps_joint_fields, ps_force_fields;
+extern const PsFieldKind ps_energy_fields, ps_body_fields, ps_joint_fields, ps_force_fields,
+    ps_node_fields, ps_network_fields;
 extern const PsFieldKind ps_deformable_fields, ps_pin_fields, ps_stitch_fields;
 
 /* Null for a kind of item without fields. */
@@ -68,6 +69,13 @@ PsStatus ps_field_bind(const PsFieldKind *kind, const void *def, const char *nam
 PsStatus ps_field_narrow(const PsFieldBinding *binding, const PsReference *reference, double index,
                          PsValue *value, PsExprError *error);
 
-bool ps_reference_is_energy(const PsReference *reference);
+/* Those of `energy` or `network` if the reference reads them, which belong to no item; else null.
+ */
+const PsFieldKind *ps_scene_fields(const PsScene *scene, const PsReference *reference);
+
+static inline bool ps_is_scene_field(const PsFieldBinding *binding)
+{
+    return binding->kind && !binding->kind->slot_count;
+}
 
 #endif

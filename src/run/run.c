@@ -6,6 +6,7 @@
 #include "base/output_file.h"
 #include "run/checkpoint.h"
 #include "run/metrics.h"
+#include "run/network.h"
 #include "run/simulation.h"
 #include "trajectory/destination.h"
 #include "trajectory/writer.h"
@@ -17,7 +18,8 @@ typedef struct Run {
     uint64_t last_frame;
 
     PsPool *pool;
-    PsSimulation *simulation;
+    PsNetwork *network;       /* null if the scene has none */
+    PsSimulation *simulation; /* with a network, its datastore */
     PsMetrics *metrics;
     PsTrajectoryWriter *writer; /* null without an output */
     bool has_header;
@@ -64,6 +66,8 @@ static void describe_run(void *context, PsArchive *archive)
     ps_archive_begin(archive, "simulation");
     ps_simulation_archive(run->simulation, archive);
     ps_archive_end(archive);
+    if (run->network)
+        ps_network_archive(run->network, archive);
     ps_archive_begin(archive, "metrics");
     ps_metrics_archive(run->metrics, archive);
     ps_archive_end(archive);
@@ -88,8 +92,22 @@ static PsStatus create_simulation(const Run *run, bool empty, PsSimulation **sim
                                   PsError *error)
 {
     PsSimulationOptions options = {run->pool, run->options->warnings, run->options->portable,
-                                   empty};
+                                   .empty = empty};
     return ps_simulation_create(run->scene, &options, simulation, error);
+}
+
+static PsStatus create_worlds(Run *run, PsError *error)
+{
+    const PsRunOptions *options = run->options;
+    bool empty = options->resume != NULL;
+    if (!run->scene->network.enabled && !options->remote)
+        return create_simulation(run, empty, &run->simulation, error);
+    PsNetworkOptions network = {{run->pool, options->warnings, options->portable, .empty = empty},
+                                options->remote,
+                                options->interrupt};
+    PS_TRY(ps_network_create(run->scene, &network, &run->network, error));
+    run->simulation = ps_network_datastore(run->network);
+    return PS_OK;
 }
 
 static PsStatus pass_on_events(Run *run)
@@ -152,10 +170,12 @@ static PsStatus start(Run *run, PsError *error)
     PS_TRY(check_files(run, error));
     if (options->threads > 1)
         PS_TRY(ps_pool_create(options->threads, &run->pool));
-    PS_TRY(create_simulation(run, options->resume != NULL, &run->simulation, error));
+    PS_TRY(create_worlds(run, error));
     PS_TRY(ps_metrics_create(run->scene, run->simulation->live, &run->metrics));
     if (options->output)
         PS_TRY(ps_writer_open(options->output, run->scene, &run->writer, error));
+    if (run->writer && run->network)
+        ps_writer_show_network(run->writer, ps_network_view(run->network));
     return options->resume ? resume(run, error) : start_afresh(run, error);
 }
 
@@ -163,12 +183,14 @@ static PsStatus start(Run *run, PsError *error)
 static PsStatus advance(Run *run, bool *stops, PsError *error)
 {
     double began = ps_clock_seconds();
-    PS_TRY(ps_timeline_test(run->simulation, stops, error));
+    PsNetwork *network = run->network;
+    PS_TRY(network ? ps_network_test(network, stops, error)
+                   : ps_timeline_test(run->simulation, stops, error));
     if (*stops)
         return PS_OK;
-    PS_TRY(ps_timeline_fire(run->simulation, error));
+    PS_TRY(network ? ps_network_fire(network, error) : ps_timeline_fire(run->simulation, error));
     PS_TRY(pass_on_events(run));
-    PS_TRY(ps_simulation_step(run->simulation, error));
+    PS_TRY(network ? ps_network_step(network, error) : ps_simulation_step(run->simulation, error));
     run->result->step_seconds += ps_clock_seconds() - began;
     return record_frame(run, error);
 }
@@ -184,6 +206,8 @@ static PsStatus run_frames(Run *run, PsError *error)
         }
         bool stops;
         PS_TRY(advance(run, &stops, error));
+        if (stops && options->remote && options->interrupt && *options->interrupt)
+            run->result->outcome = PS_RUN_INTERRUPTED; /* while it waited for the others */
         if (stops)
             break;
         if (options->checkpoint_every && *frame % options->checkpoint_every == 0 &&
@@ -193,7 +217,9 @@ static PsStatus run_frames(Run *run, PsError *error)
             options->progress(options->progress_context, *frame, run->last_frame);
     }
     PS_TRY(save_checkpoint(run, error));
-    return run->writer ? ps_writer_last_frame(run->writer, run->simulation->world, error) : PS_OK;
+    if (run->writer)
+        PS_TRY(ps_writer_last_frame(run->writer, run->simulation->world, error));
+    return run->network ? ps_network_finish(run->network, error) : PS_OK;
 }
 
 static PsStatus gather_results(Run *run)
@@ -201,11 +227,15 @@ static PsStatus gather_results(Run *run)
     PsRunResult *result = run->result;
     result->collision_passes = run->simulation->world->collision_passes;
     result->force_evaluations = run->simulation->world->force_evaluations;
+    if (run->network)
+        ps_network_count_work(run->network, &result->collision_passes, &result->force_evaluations);
     PS_TRY(ps_array_resize(&result->metrics, ps_metrics_count(run->metrics)));
     for (size_t i = 0; i < result->metrics.count; i++) {
         PsRunMetric *metric = &result->metrics.items[i];
         PsMetricResult found = ps_metrics_result(run->metrics, i);
         *metric = (PsRunMetric){found.name, found.value, found.has_expect, found.passed, ""};
+        if (run->options->remote && isnan(found.value)) /* only another process could judge it */
+            metric->has_expect = false;
         snprintf(metric->expected, sizeof metric->expected, "%s", found.expectation);
         if (result->outcome == PS_RUN_OK && metric->has_expect && !metric->passed)
             result->outcome = PS_RUN_EXPECT_FAILED;
@@ -254,7 +284,9 @@ PsStatus ps_run(const PsScene *scene, const PsRunOptions *options, PsRunResult *
 
     ps_writer_close(run.writer);
     ps_metrics_destroy(run.metrics);
-    ps_simulation_destroy(run.simulation);
+    if (!run.network)
+        ps_simulation_destroy(run.simulation);
+    ps_network_destroy(run.network);
     ps_pool_destroy(run.pool);
     return status;
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 struct PsScene;
+struct PsRemoteOptions;
 
 /* A zeroed one runs the whole scene on one thread and writes nothing. */
 typedef struct PsRunOptions {
@@ -19,6 +20,8 @@ typedef struct PsRunOptions {
     const char *checkpoint;    /* written at the end and on an interruption; may be null */
     uint64_t checkpoint_every; /* frames, or 0 */
     const char *resume;        /* a checkpoint to start from; may be null */
+
+    const struct PsRemoteOptions *remote; /* run one side of the network, over sockets; or null */
 
     const volatile sig_atomic_t *interrupt; /* the run ends after the frame in which it is not 0 */
     PsWarningSink warnings;

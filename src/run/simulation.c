@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "dynamics/nodes.h"
 #include "dynamics/paths.h"
 #include "dynamics/world_archive.h"
 #include "run/items.h"
@@ -37,6 +38,7 @@ static PsStatus build(PsSimulation *simulation, const PsSimulationOptions *optio
     simulation->world->warnings = options->warnings;
     PS_TRY(ps_live_world_create(scene, simulation->world, &simulation->live, error));
     PS_TRY(ps_timeline_create(scene, &simulation->timeline));
+    simulation->timeline.client = options->client;
     return options->empty ? PS_OK : populate(simulation, error);
 }
 
@@ -102,6 +104,9 @@ static PsStatus list_geometry(const PsScene *scene, PsGeometryCatalog *catalog)
 {
     for (size_t i = 0; i < scene->items.count; i++) {
         const PsBodyDef *body = scene->items.items[i].def;
+        const PsNodeDef *node = scene->items.items[i].def;
+        if (scene->items.items[i].kind == PS_ITEM_NODE)
+            PS_TRY(ps_catalog_add_shapes(catalog, node->shapes, node->shape_count));
         if (scene->items.items[i].kind == PS_ITEM_BODY)
             PS_TRY(ps_catalog_add_shapes(catalog, body->shapes, body->shape_count));
     }

@@ -9,8 +9,9 @@
 typedef struct PsSimulationOptions {
     PsPool *pool; /* borrowed; may be null */
     PsWarningSink warnings;
-    bool portable; /* read `direct.backend: auto` as `portable` */
-    bool empty;    /* add no items: a checkpoint is to be loaded */
+    bool portable;   /* read `direct.backend: auto` as `portable` */
+    bool empty;      /* add no items: a checkpoint is to be loaded */
+    uint32_t client; /* whose world it is; PS_NOBODY for the datastore, or without a network */
 } PsSimulationOptions;
 
 typedef struct PsSimulation {

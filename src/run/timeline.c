@@ -51,6 +51,15 @@ void ps_timeline_free(PsTimeline *timeline)
     ps_array_free(&timeline->due);
 }
 
+/* A client that is yet to connect has no world, so the datastore watches for it. */
+static bool fires_here(const PsTimeline *timeline, uint32_t index)
+{
+    const PsTimelineEntry *entry = &timeline->entries[index];
+    if (entry->action == PS_ACTION_CONNECT)
+        return timeline->client == PS_NOBODY;
+    return entry->client == PS_NOBODY || entry->client == timeline->client;
+}
+
 static PsStatus find_appointments(PsTimeline *timeline, double frame)
 {
     const PsAppointment *appointments = timeline->appointments.items;
@@ -63,7 +72,8 @@ static PsStatus find_appointments(PsTimeline *timeline, double frame)
             high = middle;
     }
     for (; low < timeline->appointments.count && appointments[low].frame == frame; low++)
-        PS_TRY(ps_array_push(&timeline->due, appointments[low].entry));
+        if (fires_here(timeline, appointments[low].entry))
+            PS_TRY(ps_array_push(&timeline->due, appointments[low].entry));
     return PS_OK;
 }
 
@@ -80,7 +90,7 @@ static PsStatus find_periodic(PsTimeline *timeline, double frame, double timeste
         double period = timeline->entries[entry].every;
         double firings =
             periods_until(frame, timestep, period) - periods_until(frame - 1, timestep, period);
-        for (int k = 0; k < firings; k++)
+        for (int k = 0; k < firings && fires_here(timeline, entry); k++)
             PS_TRY(ps_array_push(&timeline->due, entry));
     }
     return PS_OK;
@@ -91,8 +101,9 @@ static PsStatus find_conditional(PsSimulation *simulation, PsError *error)
     PsTimeline *timeline = &simulation->timeline;
     for (size_t i = 0; i < timeline->conditional.count; i++) {
         const PsTimelineEntry *entry = &timeline->entries[timeline->conditional.items[i]];
-        bool latched = timeline->latched.items[i], holds = true;
-        if (!(latched && entry->once))
+        bool latched = timeline->latched.items[i],
+             holds = fires_here(timeline, timeline->conditional.items[i]);
+        if (holds && !(latched && entry->once))
             PS_TRY(ps_live_world_condition(simulation->live, entry->when, &holds, error));
         timeline->latched_next.items[i] = holds;
         if (holds && !latched)
@@ -109,8 +120,6 @@ PsStatus ps_timeline_test(PsSimulation *simulation, bool *stops, PsError *error)
     PS_TRY(find_appointments(timeline, (double)world->frame));
     PS_TRY(find_periodic(timeline, (double)world->frame, world->settings.timestep));
     PS_TRY(find_conditional(simulation, error));
-    if (timeline->due.count > 1)
-        qsort(timeline->due.items, timeline->due.count, sizeof(uint32_t), compare_indices);
     *stops = false;
     for (size_t i = 0; i < timeline->due.count; i++)
         *stops = *stops || timeline->entries[timeline->due.items[i]].stop;
@@ -127,17 +136,43 @@ static PsStatus blame_entry(const PsSimulation *simulation, const PsTimelineEntr
     return ps_scene_locate(simulation->scene, entry->place, status, error);
 }
 
-PsStatus ps_timeline_fire(PsSimulation *simulation, PsError *error)
+PsStatus ps_timeline_fire_with(PsSimulation *simulation, PsEntryHandler *handler, void *context,
+                               PsError *error)
 {
     PsTimeline *timeline = &simulation->timeline;
+    if (timeline->due.count > 1)
+        qsort(timeline->due.items, timeline->due.count, sizeof(uint32_t), compare_indices);
     for (size_t i = 0; i < timeline->latched.count; i++)
         timeline->latched.items[i] = timeline->latched_next.items[i];
     for (size_t i = 0; i < timeline->due.count; i++) {
         const PsTimelineEntry *entry = &timeline->entries[timeline->due.items[i]];
-        PS_TRY(blame_entry(simulation, entry, ps_action_apply(simulation, entry, error), error));
+        PS_TRY(blame_entry(simulation, entry, handler(context, entry, error), error));
     }
     timeline->due.count = 0;
     return PS_OK;
+}
+
+static PsStatus apply(void *simulation, const PsTimelineEntry *entry, PsError *error)
+{
+    return ps_action_apply(simulation, entry, error);
+}
+
+PsStatus ps_timeline_fire(PsSimulation *simulation, PsError *error)
+{
+    return ps_timeline_fire_with(simulation, apply, simulation, error);
+}
+
+bool ps_timeline_spend(PsTimeline *timeline, uint32_t entry)
+{
+    const PsIndexArray *entries = &timeline->conditional;
+    const uint32_t *found = entries->count ? bsearch(&entry, entries->items, entries->count,
+                                                     sizeof entry, compare_indices)
+                                           : NULL;
+    if (!found || !timeline->entries[entry].once || timeline->latched.items[found - entries->items])
+        return false;
+    timeline->latched.items[found - entries->items] =
+        timeline->latched_next.items[found - entries->items] = true;
+    return true;
 }
 
 void ps_timeline_archive(PsTimeline *timeline, PsArchive *archive)

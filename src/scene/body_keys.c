@@ -1,6 +1,7 @@
 /* The `bodies` section. */
 #include <string.h>
 
+#include "scene/hierarchy.h"
 #include "scene/loader.h"
 
 static PsStatus read_tensor(PsReader *reader, const PsKey *key, const PsNode *node, PsMat3 *inertia)
@@ -87,8 +88,8 @@ _Static_assert(offsetof(PsBodyDef, shape_count) - offsetof(PsBodyDef, shapes) ==
 static PsStatus read_body_shapes(PsReader *reader, const PsKey *key, const PsNode *node,
                                  void *field)
 {
-    const PsSceneBody *body =
-        (const PsSceneBody *)((char *)field - offsetof(PsSceneBody, def.shapes));
+    PsSceneBody *body = (PsSceneBody *)((char *)field - offsetof(PsSceneBody, def.shapes));
+    body->named_material = reader->named_material;
     return ps_read_shapes(reader, key, node, &body->material, field);
 }
 
@@ -139,6 +140,15 @@ static const PsKey body_keys[] = {
      "a conveyor: friction acts as if the surface moved so, in body axes", .unit = "m/s"},
     {BODY_KEY("collision", filter, filter), "what it collides with", .fallback = "true",
      .table = &ps_filter_table},
+    {PS_KEY("parent", PsSceneBody, parent, reference),
+     "a node or static body that never moves, in whose space its pose is given",
+     .fallback = "the world", .flags = PS_KEY_FIXED, .kinds = PS_PARENT_KINDS},
+    {PS_KEY("owner", PsSceneBody, owner, client), "the client that simulates it at first",
+     .fallback = "nobody, or the client that adds it", .flags = PS_KEY_FIXED},
+    {BODY_KEY("prevent_takeover", prevent_takeover, flag),
+     "while it is owned, other clients' requests are refused"},
+    {BODY_KEY("maintain_ownership_while_sleeping", maintain_ownership, flag),
+     "its owner keeps it when it falls asleep"},
     {BODY_KEY("color", color, text), "for the viewer: a CSS colour", .alias = "colour",
      .flags = PS_KEY_FIXED},
 };
@@ -166,7 +176,11 @@ static const char *likely_key(const char *fault)
 
 static PsStatus finish_body(PsReader *reader, const PsNode *map, void *target)
 {
+    PsSceneBody *body = target;
     PsBodyDef *def = target;
+    body->parent = ps_parent_or_none(body->parent);
+    if (def->shape_count == 0)
+        body->named_material = reader->named_material;
     if (ps_is_set(def->center_of_mass.x)) {
         PsBodyDef plain = *def;
         plain.center_of_mass.x = PS_UNSET;
@@ -174,7 +188,9 @@ static PsStatus finish_body(PsReader *reader, const PsNode *map, void *target)
                            &def->center_of_mass);
     }
     PsError error;
-    if (ps_body_def_check(def, &error) != PS_OK)
+    bool waits_for_nodes =
+        def->shape_count == 0 && def->type == PS_DYNAMIC && ps_may_gain_shapes(reader);
+    if (!waits_for_nodes && ps_body_def_check(def, &error) != PS_OK)
         return ps_reader_fail(reader, ps_node_blame(map, likely_key(error.message)), "%s",
                               error.message);
     return PS_OK;
@@ -202,7 +218,8 @@ static unsigned turn_lock(unsigned lock, PsQuat turn)
 static void place_body(void *item, PsPose pose)
 {
     PsBodyDef *def = item;
-    def->pose = ps_pose_compose(pose, def->pose);
+    if (!((const PsSceneBody *)item)->parent)
+        def->pose = ps_pose_compose(pose, def->pose);
     def->velocity = ps_rotate(pose.orientation, def->velocity);
     def->angular_velocity = ps_rotate(pose.orientation, def->angular_velocity);
     def->path.space = ps_pose_compose(pose, def->path.space);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "scene/hierarchy.h"
 #include "scene/loader.h"
 
 static void restart_reader(PsReader *reader, PsError *error)
@@ -21,7 +22,7 @@ static PsStatus add_trigger(PsReader *reader, const PsNode *action, const PsNode
 {
     static const PsNode at = {.kind = PS_NODE_TEXT, .count = 2, .text = "at"};
     static const PsNode zero = {.kind = PS_NODE_TEXT, .is_number = true, .count = 1, .text = "0"};
-    static const char *const refused[] = {"at", "when", "every", "stop"};
+    static const char *const refused[] = {"at", "when", "every", "stop", "client"};
     for (size_t i = 0; i < PS_COUNT_OF(refused); i++)
         if (ps_node_entry(action, refused[i]))
             return ps_reader_fail(reader, ps_node_entry(action, refused[i])->key,
@@ -71,6 +72,7 @@ PsStatus ps_scene_read_action(PsScene *scene, const char *text, const PsTimeline
     PS_TRY(ps_read_table(reader, ps_timeline_section.key.table, map, result));
     PS_TRY(ps_make_later_calls(reader));
     PS_TRY(ps_check_references(reader));
+    PS_TRY(ps_settle_parents(reader, result->add));
     *entry = result;
     return reader->errors.count ? PS_BAD_INPUT : refuse_fixed_parameters(result, error);
 }

@@ -17,6 +17,15 @@ const PsSceneItem *ps_scene_find(const PsScene *scene, const char *name)
     return found == PS_NONE ? NULL : &scene->items.items[found];
 }
 
+const char *ps_repeat_name(const PsSceneItem *item, uint32_t repeat, char text[PS_REPEAT_NAME_SIZE])
+{
+    if (repeat == 0)
+        return item->name;
+    snprintf(text, PS_REPEAT_NAME_SIZE, "%.*s_%llu", PS_REPEAT_NAME_SIZE - 16, item->name,
+             repeat + 1ULL);
+    return text;
+}
+
 const PsSceneItem *ps_reader_item(PsReader *reader, const char *name)
 {
     return ps_scene_find(reader->scene, name);

@@ -1,6 +1,7 @@
 /* Loading, from the top. */
 #include <string.h>
 
+#include "scene/hierarchy.h"
 #include "scene/loader.h"
 #include "scene/message.h"
 
@@ -64,6 +65,9 @@ static PsStatus read_scene(PsReader *reader)
     PS_GO_ON(reader, &worst, ps_check_references(reader));
     PS_GO_ON(reader, &worst, ps_check_overrides_used(reader));
     PS_TRY(reader->errors.count ? PS_BAD_INPUT : worst);
+    PS_GO_ON(reader, &worst, ps_settle_all_parents(reader));
+    PS_GO_ON(reader, &worst, ps_check_network(reader));
+    PS_TRY(worst);
     PS_TRY(ps_share_body_defs(reader->scene));
     ps_arena_free(&reader->body_drafts);
     return PS_OK;

@@ -106,7 +106,8 @@ struct PsReader {
     PsExprScope scope;      /* the counters, within the unit's parameters */
     double certain_repeats; /* how often the item being read is sure to be read; 0 if not known */
     bool has_self;
-    bool adding; /* the items being read are the timeline's */
+    bool lacks_network; /* a client was named without one, and that has been said */
+    bool adding;        /* the items being read are the timeline's */
     PsLateRecorder *late;
     const PsNode *name_node; /* of the item being read, and its finished name */
     const char *name;

@@ -3,8 +3,10 @@
 #ifndef PS_SCENE_SCENE_H
 #define PS_SCENE_SCENE_H
 
+#include "math/transform.h"
 #include "scene/keys.h"
 #include "scene/metric_keys.h"
+#include "scene/network.h"
 #include "scene/test_settings.h"
 
 /* The parsed files of a scene. Loading from it again, with other overrides, reads no file twice.
@@ -40,6 +42,11 @@ typedef struct PsItemRange {
 typedef struct PsSceneBody {
     PsBodyDef def;
     PsMaterial material; /* already given to the shapes that name none */
+    const char *parent;
+    const PsTransform *space; /* the parent's, in which `def` has its pose; null without one */
+    uint32_t owner;
+    uint32_t named_material; /* while loading */
+    bool has_node_shapes;
 } PsSceneBody;
 
 enum { PS_OUTPUT_CONTACTS = 1, PS_OUTPUT_ISLANDS = 2, PS_OUTPUT_STATS = 4 };
@@ -75,6 +82,7 @@ typedef struct PsScene {
     PsExprScope parameters; /* those of the scene's own file */
 
     /* Each further section has one field here. */
+    PsNetworkSettings network;
     PsMetricDefs metrics;
     PsList timeline; /* of PsTimelineEntry */
 
@@ -121,6 +129,12 @@ void ps_source_destroy(PsSceneSource *source);
 
 /* The first item of this name, or null. */
 const PsSceneItem *ps_scene_find(const PsScene *scene, const char *name);
+
+/* The name of an unnamed item's `repeat`th further copy, which the timeline makes by adding it
+ * again; its own name for 0. */
+enum { PS_REPEAT_NAME_SIZE = 256 };
+const char *ps_repeat_name(const PsSceneItem *item, uint32_t repeat,
+                           char text[PS_REPEAT_NAME_SIZE]);
 
 /* Rewrites the message in `error` as a complete one about `place`, and gives `status` back. Only
  * PS_BAD_INPUT is rewritten. */

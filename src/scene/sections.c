@@ -19,11 +19,13 @@ const PsSection *const ps_sections[] = {
     &ps_params_section,
     &ps_world_section,
     &ps_solver_section,
+    &ps_network_section,
     &ps_include_section,
     &ps_materials_section,
 
     /* Lists of items. */
     &ps_bodies_section,
+    &ps_nodes_section,
     &ps_joints_section,
     &ps_ropes_section,
     &ps_cloths_section,

@@ -24,6 +24,10 @@ typedef enum PsActionType {
     PS_ACTION_TEAR,
     PS_ACTION_REMOVE_LINK,
     PS_ACTION_ADD_LINK,
+    PS_ACTION_REQUEST,
+    PS_ACTION_CLEAR,
+    PS_ACTION_CONNECT,
+    PS_ACTION_DISCONNECT,
     PS_ACTION_STOP,
     PS_ACTION_TYPE_COUNT
 } PsActionType;
@@ -42,6 +46,7 @@ typedef struct PsTimelineEntry {
     double at, every; /* s */
     PsLive when;
     bool once;
+    uint32_t client; /* PS_NOBODY: it fires in every world */
 
     PsActionType action;
     const PsAssignments *set;
@@ -49,7 +54,14 @@ typedef struct PsTimelineEntry {
     PsTexts remove; /* names or patterns */
     PsImpulseDef impulse;
     PsLinkAction tear, remove_link, add_link;
+    PsTexts request, clear; /* names or patterns */
+    bool connect, disconnect;
     bool stop;
 } PsTimelineEntry;
+
+static inline bool ps_entry_changes_world(const PsTimelineEntry *entry)
+{
+    return entry->action < PS_ACTION_REQUEST || entry->action > PS_ACTION_STOP;
+}
 
 #endif

@@ -70,10 +70,23 @@ static const PsKey entry_keys[] = {
     [ACTION_ROW(PS_ACTION_ADD_LINK)] = {PS_KEY("add_link", PsTimelineEntry, add_link, map),
                                         "join two particles of one rope or cloth",
                                         .table = &ps_new_link_table},
+    [ACTION_ROW(
+        PS_ACTION_REQUEST)] = {PS_KEY("request_ownership", PsTimelineEntry, request, patterns),
+                               "the client takes these, and the dynamic bodies jointed to them",
+                               .kinds = PS_BIT(PS_ITEM_BODY) | PS_BIT(PS_ITEM_NODE)},
+    [ACTION_ROW(PS_ACTION_CLEAR)] = {PS_KEY("clear_ownership", PsTimelineEntry, clear, patterns),
+                                     "the client lets go of the same, if it owns them",
+                                     .kinds = PS_BIT(PS_ITEM_BODY) | PS_BIT(PS_ITEM_NODE)},
+    [ACTION_ROW(PS_ACTION_CONNECT)] = {PS_KEY("connect", PsTimelineEntry, connect, flag),
+                                       "the client joins, and is absent until then"},
+    [ACTION_ROW(PS_ACTION_DISCONNECT)] = {PS_KEY("disconnect", PsTimelineEntry, disconnect, flag),
+                                          "the client leaves, and all that it owned is released"},
     [ACTION_ROW(PS_ACTION_STOP)] = {PS_KEY("stop", PsTimelineEntry, stop, flag),
                                     "end the run here, successfully"},
     [ACTION_ROW(PS_ACTION_TYPE_COUNT)] = {PS_KEY("once", PsTimelineEntry, once, flag),
                                           "false: fire each time that `when` becomes true"},
+    {PS_KEY("client", PsTimelineEntry, client, client), "in whose world it is tested and applied",
+     .fallback = "every world"},
 };
 
 static void start_entry(void *target, int variant)
@@ -128,6 +141,9 @@ static PsStatus finish_entry(PsReader *reader, const PsNode *map, void *target)
     entry->action = (PsActionType)action;
     if (entry->trigger != PS_TRIGGER_WHEN && ps_node_find(map, "once"))
         return ps_reader_fail(reader, ps_node_blame(map, "once"), "'once' goes only with 'when'");
+    if ((entry->connect || entry->disconnect) && !ps_node_find(map, "client"))
+        return ps_reader_fail(reader, map, "'%s' needs a 'client'",
+                              entry_keys[ACTION_ROW(action)].name);
     double timestep = ps_reader_scene(reader)->world.settings.timestep;
     if (entry->trigger == PS_TRIGGER_EVERY && entry->every * MOST_FIRINGS_PER_FRAME < timestep)
         return ps_reader_fail(reader, ps_node_blame(map, "every"),

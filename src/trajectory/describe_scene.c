@@ -78,6 +78,8 @@ void ps_out_scene(PsJsonOut *out, const PsScene *scene, const PsWorld *world)
     describe_bodies(out, world, &surfaces);
     describe_joints(out, world);
     describe_wheels(out, world);
+    ps_out_nodes(out, world);
+    ps_out_network(out, &scene->network);
     describe_deformables(out, world);
     ps_out_surfaces(out, &surfaces);
     ps_out_close_object(out);

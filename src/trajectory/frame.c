@@ -11,6 +11,8 @@ static const Group groups[] = {
     {.write = ps_frame_joints},
     {.write = ps_frame_forces, .kind = PS_ITEM_FORCE},
     {.write = ps_frame_deformables, .kind = PS_ITEM_DEFORMABLE},
+    {.write = ps_frame_nodes, .kind = PS_ITEM_NODE},
+    {.write = ps_frame_network},
     {.write = ps_frame_energy},
     {.write = ps_frame_contacts, .request = PS_OUTPUT_CONTACTS},
     {.write = ps_frame_islands, .request = PS_OUTPUT_ISLANDS},
@@ -39,6 +41,9 @@ void ps_frame_source_free(PsFrameSource *source)
 {
     for (size_t i = 0; i < source->chunks.count; i++)
         ps_text_free(&source->chunks.items[i].text);
+    for (size_t i = 0; i < source->clients.count; i++)
+        ps_frame_source_free(&source->clients.items[i]);
+    ps_array_free(&source->clients);
     ps_array_free(&source->chunks);
     ps_array_free(&source->listed_bodies);
 }

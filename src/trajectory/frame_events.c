@@ -29,6 +29,10 @@ static void write_description(PsJsonOut *out, const PsWorld *world, const PsEven
         ps_out_body(out, world, item.index, &surfaces);
         ps_out_close_object(out);
         ps_out_surfaces(out, &surfaces);
+    } else if (item.kind == PS_ITEM_NODE) {
+        ps_out_open_object(out, "node");
+        ps_out_node(out, world, item.index);
+        ps_out_close_object(out);
     } else if (item.kind == PS_ITEM_JOINT) {
         ps_out_open_object(out, "joint");
         ps_out_joint(out, world, item.index);
@@ -57,6 +61,7 @@ static const struct {
     [PS_EVENT_SLEEP] = {"sleep", write_name},
     [PS_EVENT_WAKE] = {"wake", write_name},
     [PS_EVENT_OWNERSHIP] = {"ownership", write_owner},
+    [PS_EVENT_DESYNC] = {"desync", write_name},
     [PS_EVENT_SENSOR_ENTER] = {"sensor_enter", write_pair},
     [PS_EVENT_SENSOR_EXIT] = {"sensor_exit", write_pair},
     [PS_EVENT_CONTACT_BEGIN] = {"contact_begin", write_pair},

@@ -166,3 +166,8 @@ bool ps_writer_has_partial(const PsTrajectoryWriter *writer)
 {
     return ps_destination_has_partial(writer->destination);
 }
+
+void ps_writer_show_network(PsTrajectoryWriter *writer, const PsNetworkView *view)
+{
+    writer->source.network = view;
+}

@@ -14,6 +14,10 @@ PsStatus ps_writer_open(const char *path, const PsScene *scene, PsTrajectoryWrit
 /* Takes null. */
 void ps_writer_close(PsTrajectoryWriter *writer);
 
+/* From now on frames show this network, which is borrowed. */
+struct PsNetworkView;
+void ps_writer_show_network(PsTrajectoryWriter *writer, const struct PsNetworkView *view);
+
 /* The world must be at frame 0. */
 PsStatus ps_writer_header(PsTrajectoryWriter *writer, const PsWorld *world, PsError *error);
 
