@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/interrupt.h"
 #include "cli/progress.h"
+#include "cli/remote.h"
 #include "scene/scene.h"
 #include "trajectory/destination.h"
 
@@ -218,7 +219,7 @@ static int simulate(const PsArguments *arguments, const PsScene *scene, PsRunOpt
     return status == PS_OK ? exit_status : ps_report_failure(status, &error);
 }
 
-static int run_scene(const PsArguments *arguments)
+int ps_run_scene(const PsArguments *arguments, const PsRemoteOptions *remote)
 {
     const PsWords *overrides = ps_option_list(arguments, "set");
     PsLoadOptions load = {.overrides = overrides->items,
@@ -229,6 +230,7 @@ static int run_scene(const PsArguments *arguments)
     PsScene *scene = NULL;
     PsError error;
     PsStatus status = read_options(arguments, &storage, &run, &error);
+    run.remote = remote;
     if (status == PS_OK)
         status = ps_scene_load_file(arguments->operands.items[0], &load, &scene, &error);
     if (status == PS_OK)
@@ -238,6 +240,11 @@ static int run_scene(const PsArguments *arguments)
     ps_scene_destroy(scene);
     ps_text_free(&storage);
     return exit_status;
+}
+
+static int run_scene(const PsArguments *arguments)
+{
+    return ps_run_scene(arguments, NULL);
 }
 
 const PsCommand ps_run_command = {

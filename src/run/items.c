@@ -178,7 +178,8 @@ const PsItemActions *ps_item_actions(PsItemKind kind)
 
 uint32_t ps_item_next_repeat(const PsSimulation *simulation, const PsSceneItem *item)
 {
-    if (!item->added || !item->unnamed || ps_world_find(simulation->world, item->name).kind == PS_ITEM_NONE)
+    if (!item->added || !item->unnamed ||
+        ps_world_find(simulation->world, item->name).kind == PS_ITEM_NONE)
         return 0;
     size_t index = (size_t)(item - simulation->scene->items.items);
     uint32_t repeat = index < simulation->repeats.count ? simulation->repeats.items[index] : 0;

@@ -1,8 +1,17 @@
+#include "base/clock.h"
 #include "run/network_state.h"
 
 double ps_network_now(const PsNetwork *network)
 {
     return (double)network->beats * network->scene->world.settings.timestep;
+}
+
+double ps_beat_deadline(const PsNetwork *network, double start, double speed)
+{
+    const PsWorld *world = network->datastore->world;
+    if (network->is_stalled || network->has_ended)
+        return ps_clock_seconds() + world->settings.timestep / speed;
+    return start + world->time / speed;
 }
 
 PsFlush ps_network_flush(const PsNetwork *network)

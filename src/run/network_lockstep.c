@@ -99,6 +99,7 @@ PsStatus ps_lockstep_test(PsNetwork *network, bool *stops, PsError *error)
         PS_TRY(prepare_guests(network, &all_ready, error));
         *stops = world->frame >= network->last_frame ||
                  (network->options.remote && ps_network_is_interrupted(network));
+        network->is_stalled = !all_ready;
         if (all_ready || *stops)
             return PS_OK;
         if (!network->options.remote && ps_network_now(network) - began > LONGEST_STALL)

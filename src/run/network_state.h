@@ -67,6 +67,7 @@ struct PsNetwork {
     uint64_t last_frame; /* at which another process ends the run */
     uint64_t bytes_sent, guests_made;
     bool told_of_desync;
+    bool is_stalled, has_ended; /* either way, beats pass without frames */
 };
 
 static inline bool ps_is_lockstep(const PsScene *scene)
@@ -98,6 +99,9 @@ static inline PsGuest *ps_network_guest(const PsNetwork *network, uint32_t clien
 
 /* Lets a timestep go by on the network's clock. */
 PsStatus ps_network_beat(PsNetwork *network, PsError *error);
+
+/* The wall clock at which the present beat ends, given that at frame 0. */
+double ps_beat_deadline(const PsNetwork *network, double start, double speed);
 
 /* s on the network's clock. */
 double ps_network_now(const PsNetwork *network);

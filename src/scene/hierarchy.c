@@ -39,7 +39,8 @@ static const PsSceneItem *parent_of(const PsScene *scene, PsItemRange batch,
 static PsTransform local_transform(const PsSceneItem *item)
 {
     if (item->kind != PS_ITEM_NODE)
-        return ps_rigid_transform(item->shares_def ? item->pose : ((const PsBodyDef *)item->def)->pose);
+        return ps_rigid_transform(item->shares_def ? item->pose
+                                                   : ((const PsBodyDef *)item->def)->pose);
     const PsNodeDef *def = item->def;
     return ps_transform(def->pose, def->scale);
 }
