@@ -1,0 +1,96 @@
+"""A real server and real clients, on loopback only."""
+import os
+import random
+import socket
+import subprocess
+
+from harness import PROGRAM, ProgramTest, Trajectory
+
+SCENE = """
+world: {duration: 8}
+network: {clients: [a, b]}
+bodies:
+  - {type: static, shape: {type: plane}}
+  - {name: kept, position: [0, 0.2, 3], shape: {type: box, size: [0.4, 0.4, 0.4]}, owner: b,
+     maintain_ownership_while_sleeping: true}
+  - {name: puck, position: [0, 0.2, 0], shape: {type: box, size: [0.4, 0.4, 0.4]}}
+timeline:
+  - {at: 0.2, client: a, request_ownership: puck}
+  - {at: 0.2, client: a, set: {bodies.puck.velocity: [3, 0, 0]}}
+"""
+NO_TOKEN = {"PHYSSIM_TOKEN": ""}
+
+
+class ServeTest(ProgramTest):
+    def start(self, *arguments, token=""):
+        process = subprocess.Popen([PROGRAM, *map(str, arguments), "--threads", "1"], text=True,
+                                   cwd=self.folder, stdin=subprocess.DEVNULL,
+                                   stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                                   env={**os.environ, "PHYSSIM_TOKEN": token})
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        return process
+
+    def serve(self, scene, *arguments):
+        self.write("scene.yaml", scene)
+        server = self.start("serve", "scene.yaml", "--listen", "127.0.0.1:0", "-o", "server.jsonl",
+                            *arguments)
+        first = server.stderr.readline()
+        self.assertIn("listening on 127.0.0.1:", first)
+        self.address = first.split()[-1]
+        return server
+
+    def join(self, client, *arguments, token=""):
+        return self.start("join", "scene.yaml", "--server", self.address, "--client", client,
+                          *(arguments or ("-o", f"{client}.jsonl")), token=token)
+
+    def finish(self, process, status=0):
+        said = process.communicate(timeout=60)[1]
+        self.assertEqual(process.returncode, status, said)
+        return said
+
+    def read(self, name):
+        return Trajectory((self.folder / f"{name}.jsonl").read_text())
+
+    def test_a_killed_client_lets_go(self):
+        server = self.serve(SCENE.replace("8}", "10}"), "--speed", 4, "--timeout", 0.8)
+        stayer, victim = self.join("a"), self.join("b", "-o", "-")
+        victim.stdout.readline()
+        victim.kill()
+        self.finish(stayer)
+        self.finish(server)
+        served, seen = self.read("server"), self.read("a")
+        changes = [(event["name"], event["owner"]) for event in served.events("ownership")]
+        self.assertEqual(served.frames[0]["owners"]["kept"], "b")
+        self.assertCountEqual(changes, [("puck", "a"), ("puck", None), ("kept", None)])
+        self.assert_near(served.body("puck")["position"][0], 9 / 9.81, 0.02)
+        for group in ("bodies", "owners"):
+            self.assertEqual(seen.frame()["clients"]["a"][group], served.frame()[group])
+
+    def test_lockstep_gives_the_simulated_frames_despite_strangers(self):
+        scene = SCENE.replace("[a, b]", "[a, b], mode: lockstep").replace("8}", "2}")
+        server = self.serve(scene, "--speed", 8, "--token-file", self.write("token", "open\n"))
+        dice = random.Random(1)
+        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as noise:
+            noise.bind(("127.0.0.1", 0))
+            for _ in range(100):
+                noise.sendto(dice.randbytes(dice.choice([0, 3, 52, 1400, 5000])),
+                             ("127.0.0.1", int(self.address.split(":")[1])))
+        self.assertIn("token", self.finish(self.join("a", token="opens"), 2))
+        self.assertIn("another scene",
+                      self.finish(self.join("a", "--set", "network.seed=2", token="open"), 2))
+        for process in (self.join("a", token="open"), self.join("b", token="open"), server):
+            self.finish(process)
+        want = self.simulate(scene).track("puck")
+        self.assertGreater(want[-1][0], 0.5)
+        for name in ("server", "a", "b"):
+            self.assertEqual(self.read(name).track("puck"), want)
+
+    def test_an_address_beyond_loopback_needs_a_token(self):
+        # The metric's fault is found before any socket is opened, so nothing is bound even if the
+        # rule is broken.
+        scene = self.write("scene.yaml", SCENE + "metrics: {x: missing.mass}")
+        for address, words in (("192.0.2.1:7420", "needs a token"),
+                               ("127.0.0.1:0", "unknown name")):
+            said = self.physsim("serve", scene, "--listen", address, status=2, env=NO_TOKEN).stderr
+            self.assertIn(words, said)
