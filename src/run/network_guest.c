@@ -268,8 +268,8 @@ static PsStatus apply_for_server(void *context, PsEdit *edit, bool *applied)
     client->missed = is_news ? edit->entry + 1 : 0;
     if (edit->record == PS_NONE)
         return is_news ? ps_edit_replay(own, &client->ledger, edit, applied) : PS_OK;
-    if (edit->author == client->self && edit->kind != PS_EDIT_PLACE)
-        return PS_OK;
+    if (edit->author == client->self && client->ready && edit->kind != PS_EDIT_PLACE)
+        return PS_OK; /* its guess was right; before it is ready, they are from an earlier visit */
     if (edit->kind == PS_EDIT_MEMORY)
         return ps_edit_replay(own, &client->ledger, edit, applied);
     client->views.items[edit->record].differs = true;
