@@ -1,4 +1,4 @@
-/* libFuzzer target: damaged checkpoints of tests/run/eventful.yaml. Run it from the project's root.
+/* libFuzzer target: damaged checkpoints of two scenes. Run it from the project's root.
  * An input is tried as a file, and then as a list of edits to a sound checkpoint whose checksum is
  * put right afterwards, which is the only way past that check. */
 #include <string.h>
@@ -22,12 +22,12 @@ static void require(PsStatus status)
         abort();
 }
 
-static void make_checkpoint(PsScene **scene, PsText *bytes)
+static void make_checkpoint(const char *path, PsScene **scene, PsText *bytes)
 {
     PsError error;
     PsSimulation *simulation;
     bool stops;
-    require(ps_scene_load_file("tests/run/eventful.yaml", NULL, scene, &error));
+    require(ps_scene_load_file(path, NULL, scene, &error));
     require(ps_simulation_create(*scene, NULL, &simulation, &error));
     for (int i = 0; i < SAVED_FRAME; i++)
         require(ps_simulation_advance(simulation, &stops, &error));
@@ -54,10 +54,15 @@ static void try_to_resume(const PsScene *scene, const void *bytes, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    static PsScene *scene;
-    static PsText sound;
-    if (!scene)
-        make_checkpoint(&scene, &sound);
+    static const char *const paths[] = {"tests/run/eventful.yaml",
+                                        "tests/fixtures/version1/scene.yaml"};
+    static PsScene *scenes[PS_COUNT_OF(paths)];
+    static PsText checkpoints[PS_COUNT_OF(paths)];
+    size_t which = size % PS_COUNT_OF(paths);
+    if (!scenes[which])
+        make_checkpoint(paths[which], &scenes[which], &checkpoints[which]);
+    const PsScene *scene = scenes[which];
+    PsText sound = checkpoints[which];
     try_to_resume(scene, bytes, size);
 
     size_t checked = sound.count - CHECKSUM_SIZE;
