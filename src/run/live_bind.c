@@ -135,20 +135,24 @@ static PsStatus read_field(PsLiveWorld *live, uint32_t index, PsFieldRead *read,
 static PsStatus read_contact(PsLiveWorld *live, uint32_t index, PsValue *value, PsExprError *error)
 {
     const PsReference *reference = reference_at(live, index);
-    PsItem items[2] = {{0}, {PS_ITEM_BODY, PS_NONE}};
+    PsItem items[2] = {0};
     for (uint32_t i = 0; i < reference->length; i++) {
         PS_TRY(find_item(live, index, i, &items[i], error));
-        if (items[i].kind != PS_ITEM_BODY)
-            return ps_expr_fail(error, reference->offset, "only bodies have contacts");
+        if (items[i].kind != PS_ITEM_BODY && items[i].kind != PS_ITEM_DEFORMABLE)
+            return ps_expr_fail(error, reference->offset,
+                                "only bodies, ropes and cloths have contacts");
     }
-    const PsWorld *world = live->world;
     if (reference->kind == PS_REFERENCE_TOUCHING) {
-        *value = ps_value_number(ps_collision_touching(world->collision, &world->bodies,
-                                                       items[0].index, items[1].index));
+        /* Every pair of two cloths' particles would be too many to try. */
+        if (items[0].kind != PS_ITEM_BODY && items[1].kind != PS_ITEM_BODY)
+            return ps_expr_fail(
+                error, reference->offset,
+                "touching() needs one body; between ropes and cloths use contact_force(a, b)");
+        *value = ps_value_number(ps_live_touching(live->world, items[0], items[1]));
         return PS_OK;
     }
     PsVec3 force;
-    PS_TRY(ps_live_contact_force(live, items[0].index, items[1].index, &force));
+    PS_TRY(ps_live_contact_force(live, items[0], items[1], &force));
     live->read_load = true;
     *value = ps_value_vec3(force);
     return PS_OK;

@@ -17,13 +17,13 @@ PsStatus ps_live_fail(const PsLiveWorld *live, const PsProgram *program, const P
     return ps_scene_locate(live->scene, place, PS_BAD_INPUT, error);
 }
 
-static PsStatus require_body(PsItemKind kind, const char *name, const PsReference *reference,
-                             PsExprError *error)
+static PsStatus require_solid(PsItemKind kind, const char *name, const PsReference *reference,
+                              PsExprError *error)
 {
-    if (kind == PS_ITEM_BODY || reference->kind == PS_REFERENCE_OWNER)
+    if (kind == PS_ITEM_BODY || kind == PS_ITEM_DEFORMABLE || reference->kind == PS_REFERENCE_OWNER)
         return PS_OK;
-    return ps_expr_fail(error, reference->offset, "only bodies have contacts, and '%s' is none",
-                        name);
+    return ps_expr_fail(error, reference->offset,
+                        "only bodies, ropes and cloths have contacts, and '%s' is none", name);
 }
 
 PsStatus ps_group_admits(const PsLiveWorld *live, uint32_t group, PsItemKind kind, const void *def,
@@ -37,7 +37,7 @@ PsStatus ps_group_admits(const PsLiveWorld *live, uint32_t group, PsItemKind kin
         if (reference->kind == PS_REFERENCE_FIELD && !reference->path[0])
             PS_TRY(ps_field_bind(ps_field_kind(kind), def, name, reference, &binding, error));
         else if (!reference->path[0] || (reference->length == 2 && !reference->path[1]))
-            PS_TRY(require_body(kind, name, reference, error));
+            PS_TRY(require_solid(kind, name, reference, error));
     }
     return PS_OK;
 }
@@ -146,7 +146,7 @@ static PsStatus read_stand_in(PsRun *run, uint32_t number, double index, PsValue
     for (uint32_t i = 0; i < reference->length; i++) {
         const PsSceneItem *item;
         PS_TRY(find_item(live, reference, i, &item, error));
-        PS_TRY(require_body(item->kind, item->name, reference, error));
+        PS_TRY(require_solid(item->kind, item->name, reference, error));
     }
     if (reference->kind == PS_REFERENCE_OWNER)
         *value = ps_value_word("");

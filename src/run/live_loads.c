@@ -38,7 +38,7 @@ static PsStatus keep_push(PsKeptLoads *loads, uint32_t body, uint32_t by, PsVec3
     PsBodyLoads *pushed = &loads->bodies.items[body];
     PS_TRY(ps_array_push(&loads->pushes, (PsPush){by, pushed->first_push, force}));
     pushed->first_push = (uint32_t)loads->pushes.count;
-    pushed->contact_force = ps_add(pushed->contact_force, force);
+
     return PS_OK;
 }
 
@@ -70,19 +70,5 @@ PsStatus ps_live_body_loads(PsLiveWorld *live, uint32_t body, PsBodyLoads *loads
     if (live->loads.bodies_stamp != live->world->frame + 1)
         PS_TRY(keep_bodies(live));
     *loads = body < live->loads.bodies.count ? live->loads.bodies.items[body] : (PsBodyLoads){0};
-    return PS_OK;
-}
-
-PsStatus ps_live_contact_force(PsLiveWorld *live, uint32_t body, uint32_t other, PsVec3 *force)
-{
-    PsBodyLoads loads;
-    PS_TRY(ps_live_body_loads(live, body, &loads));
-    *force = other == PS_NONE ? loads.contact_force : ps_vec3(0, 0, 0);
-    for (uint32_t next = other == PS_NONE ? 0 : loads.first_push; next;) {
-        const PsPush *push = &live->loads.pushes.items[next - 1];
-        if (push->by == other)
-            *force = ps_add(*force, push->force);
-        next = push->next;
-    }
     return PS_OK;
 }

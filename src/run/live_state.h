@@ -24,7 +24,7 @@ typedef struct PsJointLoads {
 } PsJointLoads;
 
 typedef struct PsBodyLoads {
-    PsVec3 acceleration, contact_force;
+    PsVec3 acceleration;
     uint32_t first_push; /* in `pushes`, from 1 */
 } PsBodyLoads;
 
@@ -92,7 +92,11 @@ PsStatus ps_live_select(PsRun *run, uint32_t group, size_t member, bool *found, 
 PsStatus ps_live_joint_loads(PsLiveWorld *live, uint32_t index, const PsJointLoads **loads);
 PsStatus ps_live_body_loads(PsLiveWorld *live, uint32_t body, PsBodyLoads *loads);
 
-/* The force of contacts on `body`: of all, or of those with `other` unless that is PS_NONE. */
-PsStatus ps_live_contact_force(PsLiveWorld *live, uint32_t body, uint32_t other, PsVec3 *force);
+/* live_contacts.c. The items are bodies, ropes or cloths. */
+
+/* The force of contacts on `item`: of those with `other`, or of all if that is no item. */
+PsStatus ps_live_contact_force(PsLiveWorld *live, PsItem item, PsItem other, PsVec3 *force);
+
+bool ps_live_touching(const PsWorld *world, PsItem item, PsItem other);
 
 #endif

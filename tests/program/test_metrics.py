@@ -26,6 +26,22 @@ class Metrics(ProgramTest):
                 else:
                     self.assert_near(got, want, tolerance)
 
+    def test_a_rope_stands_for_its_particles_in_contacts(self):
+        metrics = self.simulate("""
+world: {duration: 1}
+bodies: [{name: floor, type: static, shape: {type: plane}}]
+ropes:
+  - {repeat: {i: 2}, name: line$(i), from: [0, 0.21, i], to: [1, 0.21, i], segments: 4, mass: 2 + i}
+metrics:
+  landing: {value: "touching(floor, line0)", reduce: first_time}
+  held: contact_force(line0).y
+  pressed: contact_force(floor, line1).y
+  between: length(contact_force(line0, line1))
+""").end["metrics"]
+        self.assert_near(metrics["landing"], (2 * 0.2 / 9.81) ** 0.5, 1 / 60)
+        self.assert_near([metrics["held"], metrics["pressed"], metrics["between"]],
+                         [2 * 9.81, -3 * 9.81, 0], 0.01)
+
     def test_reductions(self):
         self.check([
             ("t + dt", 1.1), ("7", 7),
