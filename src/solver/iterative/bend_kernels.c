@@ -28,7 +28,8 @@ static void clear(const PsBatchRun *run)
         const PsBend *bend = lane_bend(run, lane);
         EACH_PARTICLE (k) {
             /* A rope's missing fourth repeats the first, which is written after it. */
-            batch->bodies[k][lane] = bend->bodies[bend->bodies[k] == PS_WORLD_BODY ? 0 : k];
+            batch->bodies[k][lane] = ps_particle_place(bend->bodies[bend->bodies[k] == PS_WORLD_BODY ? 0 : k]);
+            batch->responses[k][lane] = sweep->masses[bend->bodies[k]].inverse_mass[0];
             batch->weights[k][lane] = (float)bend->weights[k];
         }
         batch->rest[lane] = (float)bend->rest;
@@ -36,8 +37,7 @@ static void clear(const PsBatchRun *run)
     }
     EACH_PARTICLE (k) {
 
-        batch->responses[k] = batch->weights[k] *
-                              ps_lanes_gather(&sweep->masses->inverse_mass, 3, batch->bodies[k]).x;
+        batch->responses[k] *= batch->weights[k];
         batch->mobility += batch->weights[k] * batch->responses[k];
     }
 }

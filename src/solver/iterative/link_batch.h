@@ -9,13 +9,15 @@
 typedef struct PsLinkSweep {
     PsSweep sweep;
     bool starts_frame;
+ bool is_new; /* the schedule is, and so the laws may be */
     float step;          /* s */
     float slop, largest; /* m, from the correction settings */
     float closing_rate;  /* Baumgarte's speed per metre of error in this phase, or 0 */
     float warmth;        /* the share of the last impulse that starts this phase */
 } PsLinkSweep;
 
-/* Spare lanes hold the world, and write its zeros back. A colour has them in one batch only. */
+/* Places in the arrays of motions, in units of 8 bytes, which an address takes without a shift.
+ * Spare lanes hold the world, and write its zeros back. A colour has them in one batch only. */
 typedef uint32_t PsLaneParticles[PS_LANE_COUNT];
 
 /* The spring laws of constraints/aim.c, as coefficients. All are 0 for a rigid link. */
@@ -37,7 +39,7 @@ typedef struct PsLinkBatch {
     PsLanes length, target, compliance, mass, impulse;
     PsLanes3 sideways_impulse;
 
-    bool is_wound, is_overloaded;
+    bool is_wound, is_overloaded, has_springs;
     PsLanes3 last_push; /* all of the last phase's impulse */
     PsLanes3 offset;    /* from the first particle to the second, less their moves */
 
@@ -77,15 +79,35 @@ typedef struct PsParticleKernels {
 extern const PsParticleKernels ps_link_kernels_baseline, ps_link_kernels_avx2;
 extern const PsParticleKernels ps_bend_kernels_baseline, ps_bend_kernels_avx2;
 
-PS_INLINE PsLanes3 ps_gather_linear(const PsPackedMotion *motions, const PsLaneParticles bodies)
+PS_INLINE uint32_t ps_particle_place(uint32_t body)
 {
-    return ps_lanes_gather(&motions->linear, 2, bodies);
+    return body * (uint32_t)(sizeof(PsPackedMotion) / sizeof(double));
 }
 
-PS_INLINE void ps_scatter_linear(PsPackedMotion *motions, const PsLaneParticles bodies,
-                                 PsLanes3 value)
+PS_INLINE PsQuad *ps_linear_at(const PsPackedMotion *motions, uint32_t place)
 {
-    ps_lanes_scatter(&motions->linear, 2, bodies, value);
+    return (PsQuad *)((const char *)motions + place * sizeof(double));
+}
+
+PS_INLINE PsLanes3 ps_gather_linear(const PsPackedMotion *motions, const PsLaneParticles places)
+{
+    PsLanes rows[4];
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        rows[k] = ps_lanes_join(*ps_linear_at(motions, places[k]), *ps_linear_at(motions, places[k + 4]));
+    ps_lanes_transpose(rows);
+    return (PsLanes3){rows[0], rows[1], rows[2]};
+}
+
+PS_INLINE void ps_scatter_linear(PsPackedMotion *motions, const PsLaneParticles places, PsLanes3 value)
+{
+    PsLanes rows[4] = {value.x, value.y, value.z, value.z};
+    ps_lanes_transpose(rows);
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) {
+        *ps_linear_at(motions, places[k]) = ps_lanes_low(rows[k]);
+        *ps_linear_at(motions, places[k + 4]) = ps_lanes_high(rows[k]);
+    }
 }
 
 #endif

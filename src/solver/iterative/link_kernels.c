@@ -28,14 +28,15 @@ static PsLink *lane_link(const PsBatchRun *run, uint32_t lane)
     return sweep->problem->links.links.items[run->schedule->order.items[run->plan->first + lane]];
 }
 
-static void clear(const PsBatchRun *run)
-{
-    PsLinkBatch *batch = run->data;
+static void clear(const PsBatchRun *run) { const PsSweep *sweep = run->context; PsLinkBatch *batch = run->data;
     memset(batch, 0, sizeof *batch);
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         const PsLink *link = lane_link(run, lane);
-        batch->bodies[0][lane] = link->bodies[0];
-        batch->bodies[1][lane] = link->bodies[1];
+        for (int k = 0; k < 2; k++) {
+            batch->bodies[k][lane] = ps_particle_place(link->bodies[k]);
+            batch->inverse_masses[k][lane] = sweep->masses[link->bodies[k]].inverse_mass[0];
+        }
+        batch->has_springs |= isfinite(link->law->stiffness);
         batch->is_wound |= link->law->is_wound;
     }
 }
@@ -105,11 +106,10 @@ static void pack(const PsBatchRun *run)
         batch->last_impulse[lane] = link->last_impulse;
         batch->total_impulse[lane] = context->starts_frame ? 0 : link->total_impulse;
     }
-    for (int k = 0; k < 2; k++)
-        batch->inverse_masses[k] =
-            ps_lanes_gather(&context->sweep.masses->inverse_mass, 3, batch->bodies[k]).x;
+    
     batch->is_overloaded = false;
-    pack_laws(run);
+ if (context->is_new)
+ pack_laws(run);
 }
 
 static void unpack(const PsBatchRun *run)
@@ -147,7 +147,9 @@ PS_INLINE void measure(PsLinkBatch *batch, const PsLinkSweep *context)
 /* Shrinks what is owed, and gives the error that is left for the correction settings. */
 PS_INLINE PsLanes settle_error(PsLinkBatch *batch, PsLanes length, PsLanes rest)
 {
-    PsLanes error = length - rest - batch->stretch, zero = ps_lanes(0);
+    if (!batch->has_springs)
+ return length - rest;
+PsLanes error = length - rest - batch->stretch, zero = ps_lanes(0);
     PsLanes owed =
         ps_lanes_clamp(batch->owed, ps_lanes_min(error, zero), ps_lanes_max(error, zero));
     batch->owed = ps_lanes_select(batch->law.is_soft, error, owed);
@@ -208,8 +210,9 @@ PS_INLINE void aim(PsLinkBatch *batch, const PsLinkSweep *context)
     const PsLawLanes *law = &batch->law;
     bool drifts = context->sweep.phase == PS_PHASE_POSITION;
     PsLanes error = settle_error(batch, batch->length, drifts ? law->rest_start : law->rest_end);
-    if (drifts) {
-        batch->stretch += batch->owed;
+    if (!batch->has_springs) {
+        batch->target = drifts ? (law->rest_end - law->rest_start) * context->sweep.per_step : law->rest_rate;
+    } else if (drifts) { batch->stretch += batch->owed;
         batch->compliance = law->position_compliance;
         batch->target = (law->rest_end - law->rest_start) * context->sweep.per_step -
                         law->pull * batch->stretch;
@@ -269,16 +272,23 @@ PS_INLINE PsLanes turning_speed(const PsLinkBatch *batch, PsLanes3 sideways, flo
     return batch->length * per_step * turn * (0.5F + turn * 0.125F);
 }
 
+/* The stretch that the position phase's impulse accounts for. */
+PS_INLINE void advance_springs(PsLinkBatch *batch, float step)
+{
+    const PsLawLanes *law = &batch->law;
+    PsMask is_spring = ps_lanes_less(ps_lanes(0), law->pull);
+    batch->mean_speed = -law->position_compliance * batch->impulse - law->pull * batch->stretch;
+    batch->stretch += batch->mean_speed * step;
+    batch->owed -= ps_lanes_select(is_spring, law->rest_end - law->rest_start, ps_lanes(0));
+}
+
 PS_INLINE void end_phase(PsLinkBatch *batch, const PsLinkSweep *context)
 {
     const PsLawLanes *law = &batch->law;
-    batch->last_push =
-        ps_lanes3_add_scaled(batch->sideways_impulse, batch->direction, batch->impulse);
+    batch->last_push = ps_lanes3_add_scaled(batch->sideways_impulse, batch->direction, batch->impulse);
     if (context->sweep.phase == PS_PHASE_POSITION) {
-        PsMask is_spring = ps_lanes_less(ps_lanes(0), law->pull);
-        batch->mean_speed = -law->position_compliance * batch->impulse - law->pull * batch->stretch;
-        batch->stretch += batch->mean_speed * context->step;
-        batch->owed -= ps_lanes_select(is_spring, law->rest_end - law->rest_start, ps_lanes(0));
+        if (batch->has_springs)
+            advance_springs(batch, context->step);
         batch->last_impulse = batch->impulse;
         return;
     }
