@@ -47,7 +47,8 @@ static void couple(PsBlow *blow, const PsBody *bodies)
     }
 }
 
-/* Leaves the other rows coupled as they are while the lock holds. */
+/* Leaves the other rows with the coupling and the speed that they have while the lock holds. The
+ * speed matters because the lock's impulse would otherwise do work that no row accounts for. */
 static void eliminate(PsBlow *blow, int lock)
 {
     int count = blow->row_count;
@@ -60,6 +61,7 @@ static void eliminate(PsBlow *blow, int lock)
         for (int j = 0; j < count; j++)
             row[j] -= factor * pivot_row[j];
         row[lock] = 0;
+        blow->rows[i].speed -= factor * blow->rows[lock].speed;
     }
 }
 
@@ -68,11 +70,13 @@ static void eliminate_locks(PsBlow *blow, double inverse[])
     int count = blow->row_count;
     double least[PS_BLOW_MOST_ROWS];
     for (int i = 0; i < count; i++)
-        least[i] = REDUNDANT * blow->coupling[i * count + i];
+        least[i] = ps_max(REDUNDANT, blow->rows[i].doubt) * blow->coupling[i * count + i];
     for (int i = 0; i < count; i++)
         if (blow->rows[i].kind == PS_BLOW_LOCK && blow->coupling[i * count + i] > least[i])
             eliminate(blow, i);
     for (int i = 0; i < count; i++) {
+        if (blow->rows[i].kind == PS_BLOW_LOCK)
+            blow->rows[i].speed = 0;
         double mobility = blow->coupling[i * count + i];
         inverse[i] = mobility > least[i] && mobility > 0 ? 1 / mobility : 0;
     }

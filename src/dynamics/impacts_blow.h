@@ -16,9 +16,10 @@ typedef enum PsBlowRowKind {
 
 typedef struct PsBlowRow {
     PsBlowRowKind kind;
-    double speed;       /* before the blow */
+    double speed;       /* before the blow; for a lock, what it has yet to take away */
     double coefficient; /* a stop's restitution, or the friction */
     double impulse;     /* the answer */
+    double doubt;       /* a share of its mobility that may be only an error of its direction */
     int body_count;     /* only those that can move */
     uint32_t bodies[PS_MOST_CONSTRAINT_BODIES];
     PsJacobian jacobians[PS_MOST_CONSTRAINT_BODIES];

@@ -4,6 +4,9 @@
 /* m or rad: points and limits this close take part in the same blow. */
 #define SIMULTANEOUS 1e-4
 
+/* The most of a row's mobility that is put down to its loop being slightly open. */
+#define LARGEST_DOUBT 1e-4
+
 /* Inside a heap no blow can take in all that holds it, so resting contacts get few rows there. */
 enum { ROWS_IN_A_HEAP = 30 };
 
@@ -104,7 +107,24 @@ static void add_contact(Strike *strike, PsContact *contact, bool starts_blow)
 typedef struct Measured {
     double values[PS_MOST_COORDINATES];
     PsJacobian jacobians[PS_MOST_COORDINATES * PS_MOST_CONSTRAINT_BODIES];
+    double doubt;
 } Measured;
+
+/* Bodies that drift freely open their joints a little, and the redundant rows of a loop then seem
+ * to hold what is free to move. The error grows with the turn. */
+static double doubt_of(const Strike *strike, const PsConstraint *constraint)
+{
+    double spin_squared = 0, step = strike->world->problem.step;
+    for (int k = 0; k < constraint->body_count; k++) {
+        uint32_t index = constraint->bodies[k];
+        const PsBody *body = &strike->world->bodies.states.items[index];
+        if (ps_body_is_simulated(body) &&
+            strike->impacts->bodies.items[index].blow != strike->impacts->blow_number)
+            return 0; /* it brings in a new body, so it closes no loop */
+        spin_squared = ps_max(spin_squared, ps_length_squared(body->velocity.angular));
+    }
+    return ps_min(spin_squared * step * step, LARGEST_DOUBT);
+}
 
 static void measure(const Strike *strike, const PsConstraint *constraint, Measured *measured)
 {
@@ -117,6 +137,19 @@ static void measure(const Strike *strike, const PsConstraint *constraint, Measur
         addresses[k] = &poses[k];
     }
     constraint->measure(constraint, addresses, measured->values, measured->jacobians);
+    measured->doubt = doubt_of(strike, constraint);
+}
+
+/* The same estimate as the contact points' speeds rest on. */
+static PsVelocity velocity_at_blow(const Strike *strike, uint32_t index)
+{
+    const PsBody *body = &strike->world->bodies.states.items[index];
+    if (!ps_body_is_simulated(body))
+        return body->velocity;
+    PsVelocity velocity = body->start;
+    ps_velocity_add(&velocity, ps_impacts_body(strike->world, index)->kick,
+                    2 * strike->time / strike->world->problem.step);
+    return velocity;
 }
 
 /* In an instant only rigid rows can act, and of limits only those that have been reached. */
@@ -131,24 +164,27 @@ static bool can_act(const PsRow *law, double value)
 }
 
 static void add_law(const Strike *strike, PsConstraint *constraint, PsRow *law,
-                    const PsJacobian jacobians[])
+                    const Measured *measured)
 {
+    const PsJacobian *jacobians = &measured->jacobians[law->coordinate * constraint->body_count];
     bool is_limit = law->role == PS_ROW_LOWER_LIMIT || law->role == PS_ROW_UPPER_LIMIT;
     PsBlowRow row = {.kind = is_limit ? PS_BLOW_STOP : PS_BLOW_LOCK,
+                     .doubt = measured->doubt,
                      .constraint = constraint,
                      .row = law,
                      .sign = law->role == PS_ROW_UPPER_LIMIT ? -1 : 1};
     double speed = 0;
     for (int k = 0; k < constraint->body_count; k++) {
-        const PsBody *body = &strike->world->bodies.states.items[constraint->bodies[k]];
-        const PsVelocity *velocity = ps_body_is_simulated(body) ? &body->start : &body->velocity;
+        PsVelocity velocity = velocity_at_blow(strike, constraint->bodies[k]);
         PsJacobian jacobian = {ps_scale(jacobians[k].linear, row.sign),
                                ps_scale(jacobians[k].angular, row.sign)};
-        speed +=
-            ps_dot(jacobian.linear, velocity->linear) + ps_dot(jacobian.angular, velocity->angular);
+        speed += ps_jacobian_dot(&jacobian, &velocity);
         add_row_body(strike, &row, constraint->bodies[k], jacobian);
     }
-    row.speed = is_limit ? ps_max(speed, 0) : 0;
+    if (is_limit)
+        row.speed = ps_max(speed, 0);
+    else if (law->role == PS_ROW_LOCK)
+        row.speed = speed - law->setpoint.end_rate;
     strike->blow->rows[strike->blow->row_count++] = row;
 }
 
@@ -161,8 +197,7 @@ static void add_constraint(const Strike *strike, PsConstraint *constraint)
     measure(strike, constraint, &measured);
     for (PsRow *law = constraint->rows; law < constraint->rows + constraint->row_count; law++)
         if (can_act(law, measured.values[law->coordinate]))
-            add_law(strike, constraint, law,
-                    &measured.jacobians[law->coordinate * constraint->body_count]);
+            add_law(strike, constraint, law, &measured);
 }
 
 static void gather(Strike *strike, uint32_t first)

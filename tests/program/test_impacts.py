@@ -135,6 +135,26 @@ class Impacts(ProgramTest):
                 for run in self.runs([room, shot]):
                     self.assertLess(max(abs(x) for p in run.track("shot") for x in p), 1)
 
+    def test_a_redundant_joint_does_not_change_a_bounce(self):
+        floor = {**FLOOR, "material": {"friction": 0}}
+        bodies = [floor, ball("a", [0.5, 2, -0.5], [-1, 0, 2]), ball("b", [-0.5, 1, 0.5])]
+        weld = {"type": "fixed", "bodies": ["a", "b"], "anchor": [0, 1.5, 0]}
+        rod = {"type": "distance", "bodies": ["a", "b"],
+               "anchors": [[0.4, 2, -0.6], [-0.6, 1, 0.6]]}
+        plain = self.runs(bodies, {"duration": 2}, joints=[weld])
+        for once, twice in zip(plain, self.runs(bodies, {"duration": 2}, joints=[weld, rod])):
+            self.assert_near(twice.energies()[-1], twice.energies()[1], 0.05)
+            self.assert_near(twice.body("a")["position"], once.body("a")["position"], 0.05)
+
+    def test_a_whirling_pair_gains_nothing_by_a_bounce(self):
+        weld = {"type": "fixed", "bodies": ["a", "b"], "anchor": [0, 1.4, 0]}
+        bodies = [FLOOR] + [ball(name, [0.4 * side, 1.4, 0], [0, 12 * side - 5, 0], radius=0.3,
+                                 angular_velocity=[0, 0, 30])
+                            for name, side in (("a", -1), ("b", 1))]
+        for run in self.runs(bodies, joints=[weld]):
+            self.assertGreater(run.body("a")["velocity"][1] + run.body("b")["velocity"][1], 0)
+            self.assertLess(run.energies()[-1], 1.005 * run.energies()[0])
+
     def test_a_wedged_ball_ends(self):
         walls = [box(f"wall{side}", [0.6 * side, 0, 0], [1, 9, 9], type="static")
                  for side in (-1, 1)]
