@@ -114,6 +114,9 @@ void ps_body_drift(PsBody *body, double step);
 /* Moves by a displacement and a rotation vector, and leaves the velocity alone. */
 void ps_body_displace(PsBody *body, PsVec3 displacement, PsVec3 rotation);
 
+/* Displaces for post-stabilization. The spin turns with the body, which keeps its energy. */
+void ps_body_correct(PsBody *body, PsVec3 displacement, PsVec3 rotation);
+
 double ps_body_kinetic_energy(const PsBody *body);
 
 #endif

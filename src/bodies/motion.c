@@ -234,6 +234,13 @@ void ps_body_displace(PsBody *body, PsVec3 displacement, PsVec3 rotation)
         ps_body_refresh_inertia(body);
 }
 
+void ps_body_correct(PsBody *body, PsVec3 displacement, PsVec3 rotation)
+{
+    ps_body_displace(body, displacement, rotation);
+    if (!is_isotropic(body->moments) && !(body->lock & PS_LOCK_ANGULAR))
+        body->velocity.angular = ps_rotate(ps_quat_from_rotation(rotation), body->velocity.angular);
+}
+
 double ps_body_kinetic_energy(const PsBody *body)
 {
     PsQuat axes = ps_quat_multiply(body->pose.orientation, body->principal_axes);

@@ -20,7 +20,7 @@ void ps_direct_warm_start(PsDirect *direct, PsProblem *problem, PsPhase phase);
 PsStatus ps_direct_solve(PsDirect *direct, PsProblem *problem, PsPhase phase);
 
 /* After the drift, with the constraints linearized: plans and does all post-stabilization of the
- * direct and bridging work, through ps_body_displace. */
+ * direct and bridging work, through ps_body_correct. */
 PsStatus ps_direct_stabilize(PsDirect *direct, PsProblem *problem);
 
 /* The last frame's islands. The arrays hold until the next ps_direct_prepare. */

@@ -160,7 +160,7 @@ static void store_poses(void *context, size_t begin, size_t end, int worker)
         PsVelocity shift = unpack_motion(pass->mirror->sweep.motions[index]);
         if (ps_is_zero(shift.linear) && ps_is_zero(shift.angular))
             continue;
-        ps_body_displace(&pass->bodies[index], shift.linear, shift.angular);
+        ps_body_correct(&pass->bodies[index], shift.linear, shift.angular);
         moved = true;
     }
     if (moved)

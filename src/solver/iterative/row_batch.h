@@ -12,7 +12,7 @@ typedef struct PsRowLanes {
     PsLanes target, compliance, lower, upper, impulse;
     PsLanes straight_target; /* before allowing for the curve of the path */
     PsLanes mobility, mass;
-    PsLanes shares[PS_MOST_COORDINATES]; /* of each earlier lock that was taken out */
+    PsLanes shares[PS_MOST_AXES]; /* of each earlier lock that was taken out */
 } PsRowLanes;
 
 typedef struct PsTermLanes {
