@@ -49,6 +49,14 @@ PsStatus ps_array_grow(void *items_address, size_t *capacity, size_t wanted, siz
 PsStatus ps_array_set_count(void *items_address, size_t *count, size_t *capacity, size_t wanted,
                             size_t item_size);
 
+/* Asks for memory that a loop will soon reach through a pointer; it need not be valid. */
+static inline void ps_prefetch(const void *start, size_t size)
+{
+#pragma GCC unroll 16
+    for (size_t offset = 0; offset < size; offset += 64)
+        __builtin_prefetch((const char *)start + offset);
+}
+
 /* Working memory aligned to a cache line. Growing it discards what it held. */
 typedef struct PsScratch {
     void *memory;

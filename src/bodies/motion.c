@@ -128,8 +128,6 @@ typedef struct ExtraSpin {
 
 static inline void turn_extra(const ExtraSpin *extra, double time, PsQuat *turn, PsVec3 *precession)
 {
-    if (fabs(extra->share) <= EQUAL_MOMENTS)
-        return;
     double angle = time * extra->share * ps_dot(*precession, extra->axis);
     PsQuat more = ps_quat_from_rotation(ps_scale(extra->axis, angle));
     *turn = ps_quat_multiply(*turn, more);
@@ -137,11 +135,11 @@ static inline void turn_extra(const ExtraSpin *extra, double time, PsQuat *turn,
 }
 
 /* Composing the two extra turns is accurate only while neither can be long. */
-static int count_pieces(const ExtraSpin *major, const ExtraSpin *minor, double turn_squared)
+static int count_pieces(const ExtraSpin *major, double turn_squared)
 {
     const double longest_turn = 0.5, most_pieces = 256;
     double square = turn_squared * major->share * major->share;
-    if (fabs(minor->share) <= EQUAL_MOMENTS || !(square > longest_turn * longest_turn))
+    if (!(square > longest_turn * longest_turn))
         return 1;
     return (int)ps_min(ceil(sqrt(square) / longest_turn), most_pieces);
 }
@@ -164,7 +162,7 @@ static Rotation tumble(const PsBody *body, PsVec3 moments, PsVec3 spin, double s
                                (moments.z / moments.y - 1) * ps_dot(local, greatest.axis));
 
     PsQuat turn = ps_quat_from_rotation(ps_scale(precession, step));
-    int pieces = count_pieces(major, minor, ps_length_squared(precession) * step * step);
+    int pieces = count_pieces(major, ps_length_squared(precession) * step * step);
     for (int piece = 0; piece < pieces; piece++) {
         turn_extra(minor, step / pieces / 2, &turn, &precession);
         turn_extra(major, step / pieces, &turn, &precession);
@@ -175,6 +173,20 @@ static Rotation tumble(const PsBody *body, PsVec3 moments, PsVec3 spin, double s
     local = ps_add_scaled(local, greatest.axis, greatest.share * ps_dot(precession, greatest.axis));
     PsQuat orientation = ps_quat_renormalize(ps_quat_multiply(body->pose.orientation, turn));
     return (Rotation){orientation, ps_rotate(orientation, local)};
+}
+
+/* With two equal moments there is one extra turn, and it needs no change of axes. */
+static inline __attribute__((always_inline)) Rotation
+spin_top(const PsBody *body, PsVec3 local_axis, double moment_ratio, PsVec3 spin, double step)
+{
+    PsVec3 axis = ps_rotate(body->pose.orientation, local_axis);
+    double extra = (1 - moment_ratio) * ps_dot(spin, axis);
+    PsVec3 precession = ps_add_scaled(spin, axis, -extra);
+    PsQuat spun = ps_quat_multiply(body->pose.orientation,
+                                   ps_quat_from_rotation(ps_scale(local_axis, extra * step)));
+    PsQuat orientation = ps_quat_turn(spun, ps_scale(precession, step));
+    return (Rotation){orientation,
+                      ps_add_scaled(precession, ps_rotate(orientation, local_axis), extra)};
 }
 
 /* With locked axes only the free components of the momentum last: the midpoint rule on those. */
@@ -189,7 +201,9 @@ static Rotation turn_locked(const PsBody *body, PsVec3 moments, PsVec3 spin, dou
     return (Rotation){end, ps_mat3_apply(&inverse, momentum)};
 }
 
-static inline Rotation rotate_freely(const PsBody *body, PsVec3 spin, double step)
+/* Inlined, so that a trial pose does not pay for the spin. */
+static inline __attribute__((always_inline)) Rotation rotate_freely(const PsBody *body, PsVec3 spin,
+                                                                    double step)
 {
     if (ps_is_zero(spin))
         return (Rotation){body->pose.orientation, spin};
@@ -198,7 +212,12 @@ static inline Rotation rotate_freely(const PsBody *body, PsVec3 spin, double ste
         return (Rotation){ps_quat_turn(body->pose.orientation, ps_scale(spin, step)), spin};
     if (body->lock & PS_LOCK_ANGULAR)
         return turn_locked(body, moments, spin, step);
-    return tumble(body, moments, spin, step);
+    bool is_rod = moments.z - moments.y <= EQUAL_MOMENTS * moments.y;
+    if (!is_rod && moments.y - moments.x > EQUAL_MOMENTS * moments.y)
+        return tumble(body, moments, spin, step);
+    PsMat3 axes = ps_mat3_from_quat(body->principal_axes);
+    PsVec3 odd_axis = is_rod ? ps_mat3_column(&axes, 0) : ps_mat3_column(&axes, 2);
+    return spin_top(body, odd_axis, (is_rod ? moments.x : moments.z) / moments.y, spin, step);
 }
 
 PsPose ps_body_drifted_pose(const PsBody *body, const PsVelocity *velocity, double step)

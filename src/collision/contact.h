@@ -35,6 +35,13 @@ typedef struct PsContact {
 
 typedef PS_ARRAY(PsContact *) PsContactList;
 
+/* Contacts lie scattered in memory, so a loop asks for the first `size` bytes of a later one. */
+static inline void ps_contacts_look_ahead(const PsContactList *list, size_t index, size_t size)
+{
+    if (index + 12 < list->count)
+        ps_prefetch(list->items[index + 12], size);
+}
+
 static inline double ps_contact_separation(const PsContact *contact, const PsContactPoint *point,
                                            const PsBody *bodies)
 {

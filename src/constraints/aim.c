@@ -195,7 +195,13 @@ static void stop_motors_at_limits(PsConstraint *constraint)
  * one kind are taken as one vector, so that the slop is the same in every direction. */
 static bool find_correctable(const PsConstraint *constraint, double shares[])
 {
-    double squares[2] = {0, 0};
+    double squares[2] = {0, 0}, all = 0;
+    for (int i = 0; i < constraint->row_count; i++)
+        all += constraint->rows[i].gap * constraint->rows[i].gap;
+    double least_slop =
+        ps_min(constraint->correction.slop[PS_LINEAR], constraint->correction.slop[PS_ANGULAR]);
+    if (all <= least_slop * least_slop)
+        return false;
     for (int i = 0; i < constraint->lock_count; i++) {
         const PsRow *row = &constraint->rows[i];
         squares[constraint->coordinates[row->coordinate].kind] += row->gap * row->gap;

@@ -55,6 +55,7 @@ static PsStatus split_contacts(PsProblem *problem, const PsContactList *contacts
 {
     problem->direct.contacts.count = problem->iterative.contacts.count = 0;
     for (size_t i = 0; i < contacts->count; i++) {
+        ps_contacts_look_ahead(contacts, i, 1);
         PsContact *contact = contacts->items[i];
         if (!any_simulated(problem, contact->bodies, 2))
             continue;

@@ -19,6 +19,17 @@ static PsContact *lane_contact(const PsBatchRun *run, uint32_t lane)
         .items[run->schedule->order.items[run->plan->first + lane]];
 }
 
+/* The next batch's contacts are scattered in memory, and arrive while this one is worked on. */
+PS_INLINE void ask_for_next(const PsBatchRun *run)
+{
+    size_t size = offsetof(PsContact, points) +
+                  (size_t)ps_shape_points(run->plan->shape) * sizeof(PsContactPoint);
+    size_t left = run->schedule->order.count - run->plan->first;
+    for (uint32_t lane = run->plan->count; lane < run->plan->count + PS_LANE_COUNT && lane < left;
+         lane++)
+        ps_prefetch(lane_contact(run, lane), size);
+}
+
 PS_INLINE void fill_lane(PsContactBatch *batch, Geometry *geometry, int lane,
                          const PsContact *contact, const PsSweep *sweep)
 {
@@ -156,6 +167,7 @@ static void pack(const PsBatchRun *run)
     batch->point_count = ps_shape_points(run->plan->shape);
     batch->rolls = run->plan->shape == PS_ROLLING_SHAPE;
     batch->residual = ps_lanes(0);
+    ask_for_next(run);
     for (uint32_t lane = 0; lane < PS_LANE_COUNT; lane++)
         fill_lane(batch, &geometry, (int)lane,
                   lane < run->plan->count ? lane_contact(run, lane) : &filler, sweep);
@@ -172,6 +184,7 @@ static void pack(const PsBatchRun *run)
 static void unpack(const PsBatchRun *run)
 {
     PsContactBatch *batch = run->data;
+    ask_for_next(run);
     PsLanes load = ps_lanes(0);
     for (int k = 0; k < batch->point_count; k++)
         load += batch->points[k].total;

@@ -75,6 +75,7 @@ static PsStatus schedule_contacts(PsIterative *iterative)
     PS_TRY(ps_schedule_begin(schedule, contacts->count, iterative->problem->bodies->states.count,
                              PS_CONTACT_SHAPE_COUNT));
     for (size_t i = 0; i < contacts->count; i++) {
+        ps_contacts_look_ahead(contacts, i, 128);
         const PsContact *contact = contacts->items[i];
         uint32_t shape =
             contact->rolling_friction > 0 ? PS_ROLLING_SHAPE : contact->point_count - 1;
