@@ -132,6 +132,13 @@ class Mechanics(ProgramTest):
         self.assertLess(run.frame()["energy"]["kinetic"], 0.01)
         self.assertLess(max(run.energies()[1:]), run.energies()[0])
 
+    def test_springs_at_the_limit_of_the_sweeps_gain_no_energy(self):
+        for stretch, bend in ((17, 0), (28, 0), (3, 1e3)):
+            sheet = cloth(v=[0, -0.7, 0.7], resolution=[11, 11], mass=1.21, bend_stiffness=bend,
+                          stretch_stiffness=stretch, pins=[{"particle": 0}, {"particle": 10}])
+            energies = self.simulate(scene(16, cloths=[sheet], output={"every": 120})).energies()
+            self.assertLess(max(energies), energies[0] + 0.03)
+
     def test_a_rope_pinned_inside_a_body_passes_through_it(self):
         for solver in SOLVERS:
             run = self.simulate(scene(2, solver, bodies=[

@@ -1,5 +1,6 @@
-/* Gauss-Seidel sweeps over bends, which are springs under the midpoint rule. None is stiffer than
- * the sweeps can follow: see `most_stiffness`. */
+/* Gauss-Seidel sweeps over bends, which are springs. None is stiffer than the sweeps can follow. A
+ * soft one keeps its energy by the midpoint rule; toward `most_stiffness` it takes its force from
+ * the end of the substep, which makes up for the sweeps' lag. */
 #include <string.h>
 
 #include "solver/iterative/link_batch.h"
@@ -15,8 +16,11 @@ static PsBend *lane_bend(const PsBatchRun *run, uint32_t lane)
 static void pack_stiffness(const PsBatchRun *run)
 {
     PsBendBatch *batch = run->data;
-    for (uint32_t lane = 0; lane < run->plan->count; lane++)
-        batch->stiffness[lane] = (float)ps_bend_stiffness(lane_bend(run, lane));
+    for (uint32_t lane = 0; lane < run->plan->count; lane++) {
+        const PsBend *bend = lane_bend(run, lane);
+        batch->stiffness[lane] = (float)ps_bend_stiffness(bend);
+        batch->dissipation[lane] = (float)(ps_bend_stiffness(bend) / bend->most_stiffness);
+    }
 }
 
 static void clear(const PsBatchRun *run)
@@ -28,7 +32,8 @@ static void clear(const PsBatchRun *run)
         const PsBend *bend = lane_bend(run, lane);
         EACH_PARTICLE (k) {
             /* A rope's missing fourth repeats the first, which is written after it. */
-            batch->bodies[k][lane] = ps_particle_place(bend->bodies[bend->bodies[k] == PS_WORLD_BODY ? 0 : k]);
+            batch->bodies[k][lane] =
+                ps_particle_place(bend->bodies[bend->bodies[k] == PS_WORLD_BODY ? 0 : k]);
             batch->responses[k][lane] = sweep->masses[bend->bodies[k]].inverse_mass[0];
             batch->weights[k][lane] = (float)bend->weights[k];
         }
@@ -111,8 +116,9 @@ PS_INLINE void aim(PsBendBatch *batch, const PsLinkSweep *context)
         excess = ps_lanes3_subtract_scaled(excess, batch->axis, batch->rest);
     }
     float half = context->step / 2;
-    batch->target = ps_lanes3_scale(excess, ps_lanes(-1 / half));
-    batch->compliance = 1 / ps_lanes_max(batch->stiffness * (half * half), ps_lanes(1e-30F));
+    PsLanes delay = half * (1 + batch->dissipation);
+    batch->target = ps_lanes3_scale(excess, -1 / delay);
+    batch->compliance = 1 / ps_lanes_max(batch->stiffness * delay * half, ps_lanes(1e-30F));
     batch->mass = ps_lanes_inverse(batch->mobility + batch->compliance);
 }
 

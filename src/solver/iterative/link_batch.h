@@ -9,7 +9,7 @@
 typedef struct PsLinkSweep {
     PsSweep sweep;
     bool starts_frame;
- bool is_new; /* the schedule is, and so the laws may be */
+    bool is_new;         /* the schedule is, and so the laws may be */
     float step;          /* s */
     float slop, largest; /* m, from the correction settings */
     float closing_rate;  /* Baumgarte's speed per metre of error in this phase, or 0 */
@@ -57,7 +57,7 @@ typedef struct PsBendBatch {
 
     PsLanes3 axis;   /* the one direction in which a bend that is curved at rest acts */
     PsLanes3 offset; /* the bend's vector, less the moves */
-    PsLanes rest, stiffness, mobility;
+    PsLanes rest, stiffness, mobility, dissipation;
 } PsBendBatch;
 
 /* Does up to PS_BATCH_GROUP batches of one colour. One batch is a single long chain of dependent
@@ -94,12 +94,14 @@ PS_INLINE PsLanes3 ps_gather_linear(const PsPackedMotion *motions, const PsLaneP
     PsLanes rows[4];
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++)
-        rows[k] = ps_lanes_join(*ps_linear_at(motions, places[k]), *ps_linear_at(motions, places[k + 4]));
+        rows[k] =
+            ps_lanes_join(*ps_linear_at(motions, places[k]), *ps_linear_at(motions, places[k + 4]));
     ps_lanes_transpose(rows);
     return (PsLanes3){rows[0], rows[1], rows[2]};
 }
 
-PS_INLINE void ps_scatter_linear(PsPackedMotion *motions, const PsLaneParticles places, PsLanes3 value)
+PS_INLINE void ps_scatter_linear(PsPackedMotion *motions, const PsLaneParticles places,
+                                 PsLanes3 value)
 {
     PsLanes rows[4] = {value.x, value.y, value.z, value.z};
     ps_lanes_transpose(rows);

@@ -14,7 +14,7 @@ static const float STEADY_LIMIT = 0.4F;
 static const float WIDEST_TURN = 0.25F;
 
 /* (omega h / 2)^2 up to which a few sweeps solve a spring, so that it can keep its energy. */
-static const float SOFTEST_STIFF_MODE = 0.25F;
+static const float SOFTEST_STIFF_MODE = 0.15F;
 
 /* A link whose force is already known gets this little say in the velocity, as c h / m. */
 static const float LEAST_DAMPING = 1e-9F;
@@ -28,7 +28,10 @@ static PsLink *lane_link(const PsBatchRun *run, uint32_t lane)
     return sweep->problem->links.links.items[run->schedule->order.items[run->plan->first + lane]];
 }
 
-static void clear(const PsBatchRun *run) { const PsSweep *sweep = run->context; PsLinkBatch *batch = run->data;
+static void clear(const PsBatchRun *run)
+{
+    const PsSweep *sweep = run->context;
+    PsLinkBatch *batch = run->data;
     memset(batch, 0, sizeof *batch);
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         const PsLink *link = lane_link(run, lane);
@@ -106,10 +109,10 @@ static void pack(const PsBatchRun *run)
         batch->last_impulse[lane] = link->last_impulse;
         batch->total_impulse[lane] = context->starts_frame ? 0 : link->total_impulse;
     }
-    
+
     batch->is_overloaded = false;
- if (context->is_new)
- pack_laws(run);
+    if (context->is_new)
+        pack_laws(run);
 }
 
 static void unpack(const PsBatchRun *run)
@@ -148,8 +151,8 @@ PS_INLINE void measure(PsLinkBatch *batch, const PsLinkSweep *context)
 PS_INLINE PsLanes settle_error(PsLinkBatch *batch, PsLanes length, PsLanes rest)
 {
     if (!batch->has_springs)
- return length - rest;
-PsLanes error = length - rest - batch->stretch, zero = ps_lanes(0);
+        return length - rest;
+    PsLanes error = length - rest - batch->stretch, zero = ps_lanes(0);
     PsLanes owed =
         ps_lanes_clamp(batch->owed, ps_lanes_min(error, zero), ps_lanes_max(error, zero));
     batch->owed = ps_lanes_select(batch->law.is_soft, error, owed);
@@ -211,8 +214,10 @@ PS_INLINE void aim(PsLinkBatch *batch, const PsLinkSweep *context)
     bool drifts = context->sweep.phase == PS_PHASE_POSITION;
     PsLanes error = settle_error(batch, batch->length, drifts ? law->rest_start : law->rest_end);
     if (!batch->has_springs) {
-        batch->target = drifts ? (law->rest_end - law->rest_start) * context->sweep.per_step : law->rest_rate;
-    } else if (drifts) { batch->stretch += batch->owed;
+        batch->target =
+            drifts ? (law->rest_end - law->rest_start) * context->sweep.per_step : law->rest_rate;
+    } else if (drifts) {
+        batch->stretch += batch->owed;
         batch->compliance = law->position_compliance;
         batch->target = (law->rest_end - law->rest_start) * context->sweep.per_step -
                         law->pull * batch->stretch;
@@ -285,7 +290,8 @@ PS_INLINE void advance_springs(PsLinkBatch *batch, float step)
 PS_INLINE void end_phase(PsLinkBatch *batch, const PsLinkSweep *context)
 {
     const PsLawLanes *law = &batch->law;
-    batch->last_push = ps_lanes3_add_scaled(batch->sideways_impulse, batch->direction, batch->impulse);
+    batch->last_push =
+        ps_lanes3_add_scaled(batch->sideways_impulse, batch->direction, batch->impulse);
     if (context->sweep.phase == PS_PHASE_POSITION) {
         if (batch->has_springs)
             advance_springs(batch, context->step);

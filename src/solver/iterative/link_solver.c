@@ -75,7 +75,7 @@ PsStatus ps_link_solver_schedule(PsLinkSolver *solver, const PsSweep *sweep)
 
     PS_TRY(ps_schedule_begin(&solver->links, work->links.count, body_count, 1));
     solver->has_winch = false;
- solver->is_new = true;
+    solver->is_new = true;
     for (size_t i = 0; i < work->links.count; i++) {
         ps_schedule_add(&solver->links, sweep->dynamic, work->links.items[i]->bodies, 2, 0);
         solver->has_winch |= work->links.items[i]->law->is_wound;
@@ -100,14 +100,14 @@ void ps_link_solver_pack(PsLinkSolver *solver, const PsSweep *sweep, bool starts
     solver->correction = ps_joint_correction(sweep->problem->settings, &link, NULL);
     solver->context = (PsLinkSweep){.sweep = *sweep,
                                     .starts_frame = starts_frame,
- .is_new = solver->is_new,
+                                    .is_new = solver->is_new,
                                     .step = (float)sweep->problem->step,
                                     .slop = (float)solver->correction.slop[PS_LINEAR],
                                     .largest = (float)solver->correction.largest[PS_LINEAR],
                                     .warmth = 1};
     visit(solver, &solver->links, solver->link_kernels->pack);
     visit(solver, &solver->bends, solver->bend_kernels->pack);
- solver->is_new = false;
+    solver->is_new = false;
 }
 
 void ps_link_solver_unpack(PsLinkSolver *solver)

@@ -11,7 +11,7 @@ typedef struct PsLinkSolver {
     PsCorrection correction;
     PsLinkSweep context;
     bool has_winch;
- bool is_new;
+    bool is_new;
 } PsLinkSolver;
 
 /* Colours them anew. */
