@@ -109,6 +109,15 @@ static void drive(PsWorld *world, const PsHold *hold)
         pose.position = ps_add_scaled(pose.position, velocity.linear, back);
         pose.orientation = ps_quat_turn(pose.orientation, ps_scale(velocity.angular, back));
     }
+    /* A loose body in motion keeps its mass: an immovable one that fell on another would squeeze it
+     * out at any speed. Its owner has already allowed for gravity. */
+    PsBodyRecord *record = &world->bodies.records.items[hold->body];
+    if (body->type == PS_DYNAMIC && !is_still && record->joint_count == 0) {
+        set_motion(world, body, velocity, false);
+        move(world, body, pose);
+        body->gravity_scale = record->rest_time = 0;
+        return;
+    }
     bool stays = is_still && !body->displaced && same_pose(pose, body->pose);
     *body = (PsBody){.pose = body->pose,
                      .velocity = velocity,
@@ -127,7 +136,9 @@ static void drive(PsWorld *world, const PsHold *hold)
 PsStatus ps_world_begin_hold(PsWorld *world, PsHold *hold)
 {
     if (hold->yields)
-        return place_body(world, hold->body, &(PsItemState){hold->target.pose, .asleep = true});
+        return place_body(
+            world, hold->body,
+            &(PsItemState){hold->target.pose, .asleep = world->settings.sleep.enabled});
     PsBodyRecord *record = &world->bodies.records.items[hold->body];
     hold->saved = world->bodies.states.items[hold->body];
     hold->saved_path[0] = record->def.path.position.at[0];

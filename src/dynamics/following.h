@@ -33,7 +33,7 @@ PsStatus ps_world_place_item(PsWorld *world, PsItem item, const PsItemState *sta
 /* A body that must end one step in a given state. Between steps it is like any other. */
 typedef struct PsHold {
     uint32_t body;
-    bool yields; /* it sleeps until it is touched; otherwise it pushes and is never pushed */
+    bool yields; /* it starts at rest and may be pushed; otherwise it is driven to its target */
     PsItemState target;
     PsBody saved; /* unless it yields */
     PsLive saved_path[2];

@@ -39,11 +39,19 @@ static void follow_joints(PsClient *client)
     }
 }
 
-/* Resting neighbours count however wide their gap, since they can only fall asleep together. */
-static bool is_touch(const PsBodies *bodies, const PsContact *contact)
+static bool is_resting_source(const PsClient *client, uint32_t body)
 {
-    if (ps_contact_has_acted(contact) || (bodies->records.items[contact->bodies[0]].rest_time > 0 &&
-                                          bodies->records.items[contact->bodies[1]].rest_time > 0))
+    return client->roles.items[body] == SOURCE &&
+           client->world->bodies.records.items[body].rest_time > 0;
+}
+
+/* A resting body's neighbours count however wide the gap, since it cannot fall asleep without them.
+ */
+static bool is_touch(const PsClient *client, const PsContact *contact)
+{
+    const PsBodies *bodies = &client->world->bodies;
+    if (ps_contact_has_acted(contact) || is_resting_source(client, contact->bodies[0]) ||
+        is_resting_source(client, contact->bodies[1]))
         return true;
     for (uint32_t k = 0; k < contact->point_count; k++)
         if (ps_contact_separation(contact, &contact->points[k], bodies->states.items) <=
@@ -59,7 +67,7 @@ static void follow_contacts(PsClient *client)
         const uint32_t *pair = contacts->items[i]->bodies;
         uint32_t first = client->roles.items[pair[0]], second = client->roles.items[pair[1]];
         if (first != APART && second != APART && (first == CANDIDATE || second == CANDIDATE) &&
-            is_touch(&client->world->bodies, contacts->items[i]))
+            is_touch(client, contacts->items[i]))
             ps_groups_join(&client->groups, pair[0], pair[1]);
     }
 }

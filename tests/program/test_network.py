@@ -24,7 +24,8 @@ def shove(time, client, body, velocity):
 def random_scene(seed, **network):
     """Two seconds of quarrelling over a bad link, and then time to come to rest."""
     dice = random.Random(seed)
-    timeline = []
+    timeline = [{"at": 0, "add": {"bodies": [{"name": "new", "position": [0, 0.2, 6], "shape": BOX,
+                                              "owner": "b"}]}}]
     for number in range(25):
         time, client = dice.uniform(0, 2), dice.choice(CLIENTS)
         body, other = (f"box{i}" for i in dice.sample(range(5), 2))
@@ -43,17 +44,15 @@ def random_scene(seed, **network):
             {"add": {"joints": [{"name": f"cord{number}", "type": "distance", "limits": [0, 30],
                                  "bodies": [body, other]}]}},
             {"remove": "new*"}])})
-    timeline += [{"every": 0.7, "add": {"nodes": [{"position": ["t", 0, 0]}]}, "client": "a"},
+    timeline += [{"every": 2.2, "add": {"nodes": [{"position": ["t", 0, 0]}]}, "client": "a"},
                  {"at": 2.9, "client": "a", "disconnect": True},
                  {"at": 3.2, "client": "a", "connect": True},
                  {"at": dice.uniform(0, 2), "client": "c", "connect": True},
                  {"at": 1, "set": {"bodies.box2.position": [0, 0.2, -3]}}]
-    scene = room(timeline, 9, **{"latency": dice.uniform(0, 0.15), "jitter": dice.uniform(0, 0.15),
-                                 "loss": dice.uniform(0, 0.4), "seed": seed, "drift": 1e-5,
-                                 "follow": dice.choice(["interpolate", "extrapolate", "snap"]),
-                                 **network})
-    scene["timeline"][-5]["every"] = 2.2
-    scene["world"]["duration"] = 10.9
+    scene = room(timeline, 10.9, **{
+        "latency": dice.uniform(0, 0.15), "jitter": dice.uniform(0, 0.15),
+        "loss": dice.uniform(0, 0.4), "seed": seed, "drift": 1e-5,
+        "follow": dice.choice(["interpolate", "extrapolate", "snap"]), **network})
     scene["output"] = {"every": 0}
     scene["metrics"] = {f"{client}_mass": "+".join(
         f"{i + 1} * (clients.{client}.box{i}.mass - box{i}.mass)" for i in range(5))
@@ -98,6 +97,19 @@ class OwnershipTest(ProgramTest):
                          [[None], [None, "a", None], [None, "a", None]])
         self.assertEqual(run.frame(3)["bytes_sent"], run.frame()["bytes_sent"])
         self.assert_agreed(run)
+
+    def test_without_sleep_a_touch_still_takes_and_nothing_is_released(self):
+        run = self.simulate(room(shove(0.2, "a", "box2", [4, 0, 0]), 2), {"world.sleep": False})
+        self.assertEqual([history(run, f"box{i}") for i in (1, 3)], [[None], [None, "a"]])
+        self.assertGreater(run.body("box3")["position"][0], 2.15)
+
+    def test_a_falling_follower_does_not_squeeze_a_body_out(self):
+        scene = room([], 3)
+        scene["bodies"][1].update(owner="a", maintain_ownership_while_sleeping=True)
+        scene["bodies"][2].update(owner="b", position=[0.3, 15, 0.1], orientation={
+            "euler": [0.3, 0.2, 0.6]})
+        scene["metrics"] = {"top": {"value": "length(box0.velocity)", "reduce": "max"}}
+        self.assertLess(self.simulate(scene).end["metrics"]["top"], 17)
 
     def test_followers_move_in_every_frame(self):
         for follow, lag in (("interpolate", 0.17), ("extrapolate", 0)):
@@ -165,7 +177,7 @@ class LockstepTest(ProgramTest):
         for frame, other in zip(lossy.frames, clean.frames):
             for view in (*frame["clients"].values(), other):
                 self.assertEqual(view["bodies"], frame["bodies"])
-        self.assertEqual(clean.body("box0", 0.5)["velocity"][0] > 1, False)
+        self.assert_near(clean.body("box0", 0.5)["velocity"][0], 0, 1e-3)
         self.assertGreater(clean.body("box0", 0.52)["velocity"][0], 3)
         self.assertGreater(lossy.end["metrics"]["stall"], clean.end["metrics"]["stall"])
         self.assertEqual(lossy.end["metrics"]["desync"], 0)

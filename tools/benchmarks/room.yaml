@@ -1,7 +1,7 @@
 # 16 clients and 500 boxes, all dropped by their owners. They are awake for the first 2 s, and the
-# room is asleep from 6 s on. Time the two with --duration 2, and with --duration 6 against 16.
+# room is asleep from 10 s on. Time the two with --duration 2, and with --duration 10 against 30.
 params: {clients: 16, count: 500}
-world: {duration: 16}
+world: {duration: 30}
 network: {clients: clients, latency: 0.05, jitter: 0.01, loss: 0.02}
 output: {every: 0}
 bodies:
@@ -13,5 +13,5 @@ bodies:
     owner: client$(i % clients)
 metrics:
   bytes_at_2: {value: network.bytes_sent, to: 2}
-  bytes_at_6: {value: network.bytes_sent, to: 6}
+  bytes_at_10: {value: network.bytes_sent, to: 10}
   bytes_at_end: network.bytes_sent
