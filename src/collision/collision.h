@@ -68,11 +68,24 @@ bool ps_collision_touching(const PsCollision *collision, const PsBodies *bodies,
 PsStatus ps_collision_warn_of_overlaps(PsCollision *collision, const PsBodies *bodies,
                                        const PsWarningSink *warnings);
 
+/* m: half the inner radius of the body's thinnest solid shape; infinite if it has none. */
+double ps_collision_leeway(const PsCollision *collision, uint32_t body);
+
 /* How far, in units of its leeway, a `travel` and `turn` are from the course that the body's
  * contacts were found for. Up to 1 the body cannot have crossed anything that it has no contact
  * with. */
 double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3 travel,
                              PsVec3 turn);
+
+/* Whether the body has a capsule or a cylinder and has turned too far for its contacts. Their arms
+ * stay fixed while such a shape's axis wobbles, so the spin seems to lift or sink it. That error is
+ * tiny, but beyond about two radians it feeds the wobble that causes it. */
+bool ps_collision_has_outspun(const PsCollision *collision, uint32_t body, PsVec3 turn);
+
+/* How far the body's centre of mass can go straight from `from` to `to`, as a share of the way, and
+ * stay short of static shapes. Always 1 if no shape of the body is around that centre. */
+double ps_collision_clear_share(const PsCollision *collision, const PsBodies *bodies, uint32_t body,
+                                PsVec3 from, PsVec3 to);
 
 /* When the body would next run into something, between `from` and `to` seconds from now, if every
  * body kept its velocity; infinite if it would not. What it only slides along does not count. */

@@ -8,7 +8,8 @@ enum { MOST_OVERLAP_WARNINGS = 5 };
 #define CORE 0.5
 #define INNER_CORE 0.05
 
-#define SMALL_TURN 0.3 /* rad */
+#define SMALL_TURN 0.3   /* rad */
+#define LONGEST_ROLL 1.7 /* rad */
 
 static PsPlacedShape placed_now(const PsCollider *collider, const PsBody *body)
 {
@@ -87,6 +88,12 @@ static double error_of_turning(const PsCollision *collision, const PsTrackedBody
     return arc * ps_length(turn) / 2;
 }
 
+double ps_collision_leeway(const PsCollision *collision, uint32_t body)
+{
+    bool has_shapes = body < collision->tracked.count && collision->tracked.items[body].count > 0;
+    return has_shapes ? collision->tracked.items[body].leeway : INFINITY;
+}
+
 double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3 travel,
                              PsVec3 turn)
 {
@@ -102,6 +109,76 @@ double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3
         error += ps_distance(travel, ps_scale(tracked->planned, along));
     }
     return ps_max(error > 0 ? error / tracked->leeway : 0, tracked->is_unsure ? 2 : 0);
+}
+
+bool ps_collision_has_outspun(const PsCollision *collision, uint32_t body, PsVec3 turn)
+{
+    if (ps_length_squared(turn) <= LONGEST_ROLL * LONGEST_ROLL || body >= collision->tracked.count)
+        return false;
+    const PsTrackedBody *tracked = &collision->tracked.items[body];
+    for (uint32_t k = 0; k < tracked->count; k++) {
+        const PsCollider *collider = &collision->colliders.items[tracked->first + k];
+        PsGeometryType type = collider->geometry.type;
+        if (!collider->shape->sensor && (type == PS_CAPSULE || type == PS_CYLINDER))
+            return true;
+    }
+    return false;
+}
+
+typedef struct Crossing {
+    const PsCollision *collision;
+    const PsBodies *bodies;
+    const PsProxy *mover;
+    PsRay ray;
+    double distance; /* to the nearest surface on the ray */
+} Crossing;
+
+static void test_crossing(void *context, uint32_t index)
+{
+    Crossing *crossing = context;
+    const PsCollision *collision = crossing->collision;
+    const PsProxy *other = &collision->proxies.items[index];
+    if (other->flags & (PS_PROXY_SENSOR | PS_PROXY_REMOVED) ||
+        !ps_colliders_may_meet(collision, crossing->bodies, crossing->mover, other))
+        return;
+    PsPlacedShape shape = placed_now(&collision->colliders.items[index],
+                                     &crossing->bodies->states.items[other->body]);
+    PsRayHit hit;
+    if (ps_cast_ray(&shape, &crossing->ray, &hit) && hit.distance > 0)
+        crossing->distance = ps_min(crossing->distance, hit.distance);
+}
+
+/* The solid shape whose core holds the body's centre of mass; null if there is none. */
+static const PsProxy *central_proxy(const PsCollision *collision, uint32_t body)
+{
+    if (body >= collision->tracked.count)
+        return NULL;
+    const PsTrackedBody *tracked = &collision->tracked.items[body];
+    for (uint32_t i = tracked->first; i < tracked->first + tracked->count; i++) {
+        const PsCollider *collider = &collision->colliders.items[i];
+        const PsProxy *proxy = &collision->proxies.items[i];
+        if (collider->shape->sensor)
+            continue;
+        PsVec3 center =
+            ps_to_world(collider->local, ps_geometry_volume(&collider->geometry).centroid);
+        if (ps_length(center) < CORE * proxy->inner_radius)
+            return proxy;
+    }
+    return NULL;
+}
+
+double ps_collision_clear_share(const PsCollision *collision, const PsBodies *bodies, uint32_t body,
+                                PsVec3 from, PsVec3 to)
+{
+    double length = ps_distance(from, to);
+    const PsProxy *mover = length > 0 && isfinite(length) ? central_proxy(collision, body) : NULL;
+    if (!mover)
+        return 1;
+    PsRay ray = {from, ps_scale(ps_subtract(to, from), 1 / length),
+                 length + INNER_CORE * mover->inner_radius};
+    Crossing crossing = {collision, bodies, mover, ray, INFINITY};
+    ps_tree_search_ray(&collision->static_tree, &ray, test_crossing, &crossing);
+    return ps_clamp((crossing.distance - CORE * mover->inner_radius) / length, 0, 1);
 }
 
 typedef struct Probe {

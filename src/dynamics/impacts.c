@@ -26,7 +26,8 @@ void ps_impacts_destroy(PsImpacts *impacts)
     ps_array_free(&impacts->body_links);
     ps_array_free(&impacts->queue);
     ps_array_free(&impacts->stopped);
-    ps_array_free(&impacts->straying);
+    ps_array_free(&impacts->courses);
+    ps_array_free(&impacts->watched);
     free(impacts->blow);
     free(impacts);
 }

@@ -19,6 +19,10 @@ PsStatus ps_impacts_resolve(PsWorld *world);
  * and the next substep has the impact. */
 PsStatus ps_impacts_hold_back(PsWorld *world);
 
+/* After the drift and the correction of positions. A body that is crushed, or spins wildly, can be
+ * driven across a static shape in spite of its contacts. It is put back. True if any was. */
+bool ps_impacts_keep_from_crossing(PsWorld *world);
+
 /* Before each substep but the first: true when a body has been thrown off the course that the
  * contacts were found for, so that they must be found again. */
 bool ps_impacts_need_new_contacts(const PsWorld *world, double time_left);

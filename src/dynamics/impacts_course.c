@@ -4,6 +4,9 @@
 /* In leeways: a body this far off its course has contacts that no longer fit it. */
 #define LOST 4
 
+/* In leeways per substep. */
+#define FAST 0.5
+
 static PsStatus stop_at(PsWorld *world, uint32_t body, double time)
 {
     PsImpactBody *state = ps_impacts_body(world, body);
@@ -93,6 +96,46 @@ bool ps_impacts_arrives(PsWorld *world, uint32_t index, double time)
     return false;
 }
 
+void ps_impacts_note_corner(PsWorld *world, uint32_t index, double time)
+{
+    const PsBody *body = &world->bodies.states.items[index];
+    PsImpactBody *state = ps_impacts_body(world, index);
+    PsVec3 corner = ps_add_scaled(body->pose.position, body->velocity.linear, time);
+    if (ps_distance(state->came_from, corner) > world->settings.solver.collision_tolerance &&
+        ps_collision_clear_share(world->collision, &world->bodies, index, state->came_from,
+                                 corner) == 1)
+        state->came_from = corner;
+}
+
+static PsStatus watch(PsWorld *world, uint32_t index, bool may_cross)
+{
+    PsImpacts *impacts = world->impacts;
+    bool is_involved = impacts->linked && impacts->bodies.items[index].substep == impacts->substep;
+    const PsBody *body = &world->bodies.states.items[index];
+    if (!(may_cross || is_involved) || body->type != PS_DYNAMIC || ps_body_is_particle(body))
+        return PS_OK;
+    PsVec3 from = is_involved ? impacts->bodies.items[index].came_from : body->pose.position;
+    return ps_array_push(&impacts->watched, (PsWatchedBody){index, from});
+}
+
+bool ps_impacts_keep_from_crossing(PsWorld *world)
+{
+    PsImpacts *impacts = world->impacts;
+    bool moved = false;
+    for (size_t i = 0; i < impacts->watched.count; i++) {
+        const PsWatchedBody *watched = &impacts->watched.items[i];
+        PsBody *body = &world->bodies.states.items[watched->body];
+        double share = ps_collision_clear_share(world->collision, &world->bodies, watched->body,
+                                                watched->came_from, body->pose.position);
+        if (share == 1)
+            continue;
+        PsVec3 back = ps_subtract(watched->came_from, body->pose.position);
+        ps_body_displace(body, ps_scale(back, 1 - share), ps_vec3(0, 0, 0));
+        impacts->needs_contacts = moved = true;
+    }
+    return moved;
+}
+
 static PsStatus look_ahead(PsWorld *world, uint32_t body, double ahead)
 {
     PsImpacts *impacts = world->impacts;
@@ -117,29 +160,46 @@ static double time_ahead(const PsWorld *world)
     return ps_clamp(frame_left, world->problem.step, 2 * world->problem.step);
 }
 
-static void measure_straying(void *context, size_t begin, size_t end, int worker)
+static PsCourse course_of(const PsWorld *world, uint32_t index, double ahead)
+{
+    const PsBody *body = &world->bodies.states.items[index];
+    PsCourse course = {.straying = straying_at(world, index, ahead)};
+    if (body->type != PS_DYNAMIC || ps_body_is_particle(body))
+        return course;
+    double fast = FAST * ps_collision_leeway(world->collision, index) / world->problem.step;
+    course.may_cross =
+        course.straying > 1 || ps_length_squared(body->velocity.linear) > fast * fast;
+    course.has_outspun = ps_collision_has_outspun(
+        world->collision, index, ps_add_scaled(body->turn, body->velocity.angular, ahead));
+    return course;
+}
+
+static void measure_courses(void *context, size_t begin, size_t end, int worker)
 {
     (void)worker;
     const PsWorld *world = context;
     double ahead = time_ahead(world);
     for (size_t i = begin; i < end; i++)
-        world->impacts->straying.items[i] =
-            straying_at(world, world->bodies.moving.items[i], ahead);
+        world->impacts->courses.items[i] = course_of(world, world->bodies.moving.items[i], ahead);
 }
 
 PsStatus ps_impacts_hold_back(PsWorld *world)
 {
     PsImpacts *impacts = world->impacts;
     double step = world->problem.step;
-    impacts->stopped.count = 0;
-    PS_TRY(ps_array_resize(&impacts->straying, world->bodies.moving.count));
-    ps_pool_for(world->pool, world->bodies.moving.count, 1024, measure_straying, world);
+    impacts->stopped.count = impacts->watched.count = 0;
+    PS_TRY(ps_array_resize(&impacts->courses, world->bodies.moving.count));
+    ps_pool_for(world->pool, world->bodies.moving.count, 1024, measure_courses, world);
     for (size_t i = 0; i < world->bodies.moving.count; i++) {
-        if (impacts->straying.items[i] <= 1)
+        PsCourse course = impacts->courses.items[i];
+        impacts->needs_contacts |= course.has_outspun;
+        if (course.may_cross || impacts->linked)
+            PS_TRY(watch(world, world->bodies.moving.items[i], course.may_cross));
+        if (course.straying <= 1)
             continue;
         const PsBody *body = &world->bodies.states.items[world->bodies.moving.items[i]];
         bool is_particle = body->type == PS_DYNAMIC && body->moments.x == 0;
-        impacts->needs_contacts |= impacts->straying.items[i] > LOST && !is_particle;
+        impacts->needs_contacts |= course.straying > LOST && !is_particle;
         if (body->type == PS_DYNAMIC)
             PS_TRY(look_ahead(world, world->bodies.moving.items[i], time_ahead(world)));
     }

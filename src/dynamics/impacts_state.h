@@ -16,11 +16,12 @@ typedef struct PsImpactLink {
 typedef struct PsImpactBody {
     uint32_t first_link; /* in `body_links`; the next body's ends the run */
     uint32_t blow;       /* the last that took it in */
-    uint32_t substep;    /* the one that the next four are for */
+    uint32_t substep;    /* the one that the next five are for */
     bool held;           /* by a joint or a resting contact, so that `kick` is an estimate */
     PsVelocity kick;     /* its change of velocity in half the substep, but for blows */
     double struck_at;    /* before this, its straight line is not where it truly was */
     double stops_at;     /* infinite unless it is held back */
+    PsVec3 came_from;    /* the last place on its path that it is known to have reached freely */
     PsVelocity change;
 } PsImpactBody;
 
@@ -28,6 +29,17 @@ typedef struct PsImpactEvent {
     double time;
     uint32_t contact;
 } PsImpactEvent;
+
+typedef struct PsCourse {
+    double straying;
+    bool has_outspun;
+    bool may_cross; /* it strays, or is so fast that one false contact would let it through */
+} PsCourse;
+
+typedef struct PsWatchedBody {
+    uint32_t body;
+    PsVec3 came_from;
+} PsWatchedBody;
 
 typedef struct PsImpacts {
     const PsContactList *contacts;
@@ -41,9 +53,10 @@ typedef struct PsImpacts {
     PsIndexArray body_links;
     uint32_t substep, blow_number; /* both count from 1 */
 
-    PS_ARRAY(PsImpactEvent) queue; /* a binary heap */
-    PsDoubleArray straying;        /* of each moving body */
-    PsIndexArray stopped;          /* the bodies that are held back */
+    PS_ARRAY(PsImpactEvent) queue;   /* a binary heap */
+    PS_ARRAY(PsCourse) courses;      /* of each moving body */
+    PsIndexArray stopped;            /* the bodies that are held back */
+    PS_ARRAY(PsWatchedBody) watched; /* those struck, astray or fast in this substep */
     PsBlow *blow;
     uint32_t members[PS_BLOW_MOST_BODIES]; /* of the last blow */
     int member_count;
@@ -71,6 +84,9 @@ double ps_impacts_threshold(const PsWorld *world);
 /* Whether the body gets as far as `time` before it meets something that it has no contact with.
  * If not, it waits there for the rest of the substep. */
 bool ps_impacts_arrives(PsWorld *world, uint32_t body, double time);
+
+/* Before a blow bends the body's path at `time`. */
+void ps_impacts_note_corner(PsWorld *world, uint32_t index, double time);
 
 /* impacts_strike.c */
 

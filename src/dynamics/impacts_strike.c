@@ -291,6 +291,7 @@ bool ps_impacts_strike(PsWorld *world, uint32_t contact, double time)
     for (int m = 0; acted && m < impacts->member_count; m++) {
         PsBody *body = &world->bodies.states.items[impacts->members[m]];
         PsImpactBody *state = &impacts->bodies.items[impacts->members[m]];
+        ps_impacts_note_corner(world, impacts->members[m], time);
         ps_velocity_add(&body->velocity, state->change, 1);
         ps_velocity_add(&body->start, state->change, 1);
         turn_back(body, state->change, time);

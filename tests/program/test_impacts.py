@@ -1,5 +1,6 @@
 """Bounces and fast bodies, against closed forms."""
 import math
+import random
 
 from harness import GRAVITY, SOLVERS, ProgramTest
 
@@ -134,6 +135,21 @@ class Impacts(ProgramTest):
                         "material": {"restitution": bounce, "friction": 0}}
                 for run in self.runs([room, shot]):
                     self.assertLess(max(abs(x) for p in run.track("shot") for x in p), 1)
+
+    def test_a_fast_bounce_goes_under_a_hanging_wall(self):
+        bodies = [FLOOR, box("wall", [0, 1.2, 0], [0.002, 2, 9], type="static"),
+                  ball("ball", [-0.5, 0.51, 0], [240, -240, 0], radius=0.01)]
+        for run in self.runs(bodies):
+            self.assert_near(run.body("ball")["position"], [119.5, 119.51, 0], 1e-3)
+
+    def test_a_fast_roller_runs_straight(self):
+        for kind in ("capsule", "cylinder"):
+            roller = {"name": "roller", "position": [0, 0.1, 0], "velocity": [25, 0, 0],
+                      "angular_velocity": [0.001, 0, -250],
+                      "shape": {"type": kind, "radius": 0.1, "length": 0.2,
+                                "orientation": {"euler": [math.pi / 2, 0, 0]}}}
+            for run in self.runs([FLOOR, roller], {"duration": 3}):
+                self.assert_near(run.body("roller")["position"], [75, 0.1, 0], 0.01)
 
     def test_a_redundant_joint_does_not_change_a_bounce(self):
         floor = {**FLOOR, "material": {"friction": 0}}
