@@ -150,6 +150,8 @@ PsStatus ps_substep_advance(PsWorld *world, double end_time, PsError *error)
     world->time = end_time;
     for_constraints(world, linearize_all);
     PS_TRY(stabilize(world));
+    if (ps_impacts_keep_from_crossing(world))
+        for_constraints(world, follow_displacements);
 
     PS_TRY(ps_forces_apply(world, PS_PHASE_VELOCITY, error));
     PS_TRY(ps_deformables_blow(world, error));
