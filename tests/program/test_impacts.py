@@ -201,3 +201,9 @@ class Impacts(ProgramTest):
                       ball("ball", [0, 0, 0], [speed, 0, 0], bounce=0)]
             for run in self.runs(bodies):
                 self.assert_near(run.body("ball")["velocity"], [speed, 0, 0], 1e-9)
+
+    def test_thousands_of_bodies_in_one_place_are_refused_with_the_cause(self):
+        path = self.write("heap.yaml",
+                          "bodies: [{repeat: {i: 2000}, shape: {type: sphere, radius: 1}}]")
+        done = self.physsim("run", path, status=2)
+        self.assertIn("check that repeated bodies have different positions", done.stderr)
