@@ -41,6 +41,7 @@ typedef struct PsClient {
     PsEditor editor;
     uint64_t answered;
     uint32_t missed;   /* the entry, plus 1, whose edits are arriving and that never fired here */
+    bool is_behind;    /* it has just become ready, and its own world is still as the scene began */
     bool needs_repair; /* some item may be in only one of the two worlds, or differ */
 
     /* Lockstep. */

@@ -56,9 +56,25 @@ PsStatus ps_client_take(PsClient *client, uint32_t record, uint64_t question)
                : start_simulating(client, record, ps_world_item_state(client->world, item));
 }
 
+static PsStatus catch_up(PsClient *client)
+{
+    client->is_behind = false;
+    for (uint32_t record = 0; record < client->views.count; record++) {
+        PsItem item = ps_client_item(client, record);
+        if (!ps_item_has_state(item))
+            continue;
+        PS_TRY(
+            ps_world_place_item(client->world, item, &client->ledger.records.items[record].state));
+        start_following(client, record);
+    }
+    return ps_world_take_in_poses(client->world);
+}
+
 /* What the client did not ask for, the scene has given it, and it starts from the datastore. */
 PsStatus ps_client_review(PsClient *client)
 {
+    if (client->is_behind)
+        PS_TRY(catch_up(client));
     for (uint32_t record = 0; record < client->views.count; record++) {
         PsView *view = &client->views.items[record];
         bool is_mine = client->ready && ps_client_owner(client, record) == client->self;
@@ -245,6 +261,7 @@ PsStatus ps_client_hear_ownership(PsClient *client, PsMessageType type, PsWire *
         client->answered = ps_take_count(message, client->channel.posted);
         return ps_wire_end(message);
     case PS_MESSAGE_READY:
+        client->is_behind = !client->ready;
         client->ready = true;
         return ps_wire_end(message);
     default:

@@ -117,7 +117,7 @@ PsSocketEvent ps_socket_poll(PsSocket *socket, double seconds)
     socket->held = NULL;
     if (enet_host_service(socket->host, &event,
                           (enet_uint32)ceil(ps_clamp(seconds, 0, 1) * 1000)) <= 0)
-        return (PsSocketEvent){PS_SOCKET_NOTHING};
+        return (PsSocketEvent){.type = PS_SOCKET_NOTHING};
     PsSocketEvent result = {PS_SOCKET_CLOSED, .peer = (uint32_t)(event.peer - socket->host->peers)};
     if (event.type == ENET_EVENT_TYPE_CONNECT) {
         result.type = PS_SOCKET_OPENED;

@@ -114,8 +114,8 @@ static PsStatus open_lines(PsNetwork *network, PsError *error)
     for (uint32_t client = 1; client <= settings->client_count; client++) {
         uint64_t seed = ps_hash_mix((uint64_t)settings->seed << 32 | client);
         PsLinkSettings link = settings->clients[client - 1].link;
-        *line_of(network, client) =
-            (Line){.up = {link, ps_hash_mix(seed + 1)}, .down = {link, ps_hash_mix(seed + 2)}};
+        *line_of(network, client) = (Line){.up = {link, .random = ps_hash_mix(seed + 1)},
+                                           .down = {link, .random = ps_hash_mix(seed + 2)}};
         if (!network->options.simulation.empty && !ps_joins_late(network->scene, client))
             PS_TRY(connect_client(network, client, error));
     }

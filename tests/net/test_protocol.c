@@ -38,7 +38,8 @@ static void sure_messages_arrive_once_and_in_order(void **state)
 {
     (void)state;
     static const char filling[3000];
-    End ends[2] = {{.link = {{0.05, 0.2, 0.5}, 1}}, {.link = {{0.05, 0.2, 0.5}, 2}}};
+    End ends[2] = {{.link = {{0.05, 0.2, 0.5}, .random = 1}},
+                   {.link = {{0.05, 0.2, 0.5}, .random = 2}}};
     PsText message = {0};
     for (uint64_t i = 0; i < 200; i++) {
         ps_text_clear(&message);

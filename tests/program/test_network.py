@@ -111,6 +111,13 @@ class OwnershipTest(ProgramTest):
         scene["metrics"] = {"top": {"value": "length(box0.velocity)", "reduce": "max"}}
         self.assertLess(self.simulate(scene).end["metrics"]["top"], 17)
 
+    def test_a_late_joiner_acts_on_the_present_state(self):
+        timeline = [*shove(0, "a", "box0", [-3, 0, 0]), {"at": 2, "client": "c", "connect": True},
+                    *shove(2, "c", "box0", [0, 0, 3])]
+        run = self.simulate(room(timeline))
+        self.assert_near(run.body("box0")["position"], [-9 / 9.81, 0.2, 9 / 9.81], 0.01)
+        self.assert_agreed(run)
+
     def test_followers_move_in_every_frame(self):
         for follow, lag in (("interpolate", 0.17), ("extrapolate", 0)):
             scene = room([], 2, follow=follow)
