@@ -114,7 +114,7 @@ static void print_metric(const PsRunMetric *metric, int name_width)
 {
     fprintf(stderr, "  %-*s  ", name_width, metric->name);
     if (isnan(metric->value))
-        fputs("no sample", stderr);
+        fputs("no value", stderr);
     else
         fprintf(stderr, "%.9g", metric->value + 0.0);
     if (metric->has_expect)

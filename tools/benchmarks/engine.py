@@ -1,4 +1,4 @@
-"""Measures threads, scaling, memory, output, start-up, the hybrid scene and force substepping.
+"""Measures threads, scaling, memory, output, start-up, two scenes and the network.
 
 Usage: engine.py [PHYSSIM]. The figure for threads needs two idle processors.
 """
@@ -68,11 +68,27 @@ def measure_scenes() -> None:
     print(f"car in a crowd: substepped wheels cost {coarse / fine:.3f} of the world at 2000 Hz")
 
 
+def measure_network() -> None:
+    def run(seconds: int) -> tuple[float, float]:
+        cost = best_of_three(*command(HERE / "room.yaml", f"world.duration={seconds}"), "-o", "out")
+        last_frame = json.loads(Path("out").read_text().splitlines()[-2])
+        return cost.processor_seconds, last_frame["bytes_sent"]
+
+    marks = {seconds: run(seconds) for seconds in (2, 6, 16)}
+    marks[0] = (0, 0)
+    for label, start, end in (("awake", 0, 2), ("asleep", 6, 16)):
+        seconds, sent = ((late - early) / (end - start)
+                         for early, late in zip(marks[start], marks[end]))
+        print(f"16 clients and 500 bodies, {label}: {seconds:.3f} s of processor time and "
+              f"{sent:,.0f} bytes for each simulated second")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         measure_start()
         measure_scenes()
+        measure_network()
         measure_pile()
         measure_scaling()
 
