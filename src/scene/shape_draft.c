@@ -53,7 +53,8 @@ static PsStatus list_heights(Job *job)
     for (size_t i = 0; i < job->draft->heights.count; i++) {
         if (rows[i].count != job->columns)
             return ps_reader_fail(job->reader, ps_node_blame(job->map, "heights"),
-                                  "row %zu has %zu heights, but row 0 has %zu", i, rows[i].count, job->columns);
+                                  "row %zu has %zu heights, but row 0 has %zu", i, rows[i].count,
+                                  job->columns);
         for (size_t k = 0; k < job->columns; k++)
             PS_TRY(ps_array_push(&job->heights, ((const double *)rows[i].items)[k]));
     }
@@ -63,13 +64,16 @@ static PsStatus list_heights(Job *job)
 static PsStatus sample_heights(Job *job)
 {
     const PsShapeDraft *draft = job->draft;
-    PsHeights grid = {NULL, (size_t)draft->resolution[0], (size_t)draft->resolution[1], draft->size[0], draft->size[1]};
+    PsHeights grid = {NULL, (size_t)draft->resolution[0], (size_t)draft->resolution[1],
+                      draft->size[0], draft->size[1]};
     PsError error;
     if (ps_heights_check_size(grid.columns, grid.rows, &error) != PS_OK)
-        return ps_reader_fail(job->reader, ps_node_blame(job->map, "resolution"), "%s", error.message);
+        return ps_reader_fail(job->reader, ps_node_blame(job->map, "resolution"), "%s",
+                              error.message);
     const PsExpr *expr;
     PS_TRY(ps_read_expression(job->reader, &(PsKey){.name = "height"}, draft->height, &expr));
-    PS_TRY(ps_reader_spend(job->reader, draft->height, grid.columns * grid.rows * (1 + draft->height->count / 32)));
+    PS_TRY(ps_reader_spend(job->reader, draft->height,
+                           grid.columns * grid.rows * (1 + draft->height->count / 32)));
     PS_TRY(ps_array_resize(&job->heights, grid.columns * grid.rows));
     job->columns = grid.columns;
     PsSymbol place[2] = {{.name = "x"}, {.name = "z"}};
@@ -85,7 +89,8 @@ static PsStatus sample_heights(Job *job)
         PsStatus status = ps_expr_numbers(expr, &scope, &job->heights.items[i], 1, &fault);
         PS_TRY(ps_reader_expr_status(job->reader, draft->height, status, &fault));
         if (!isfinite(job->heights.items[i]))
-            return ps_reader_fail(job->reader, draft->height, "height is not finite at x = %g, z = %g", point.x, point.z);
+            return ps_reader_fail(job->reader, draft->height,
+                                  "height is not finite at x = %g, z = %g", point.x, point.z);
     }
     return PS_OK;
 }
@@ -94,10 +99,19 @@ static PsStatus sample_heights(Job *job)
 static uint64_t identify(const Job *job)
 {
     const PsShapeDraft *draft = job->draft;
-    const double numbers[] = {draft->def.geometry.type, draft->def.geometry.radius, draft->teeth, draft->thickness,
-                              draft->scale.x, draft->scale.y, draft->scale.z, draft->size[0], draft->size[1],
-                              (double)draft->points.count, (double)job->columns};
-    uint64_t hash = ps_hash_bytes(draft->file ? draft->file->hash : PS_HASH_START, numbers, sizeof numbers);
+    const double numbers[] = {draft->def.geometry.type,
+                              draft->def.geometry.radius,
+                              draft->teeth,
+                              draft->thickness,
+                              draft->scale.x,
+                              draft->scale.y,
+                              draft->scale.z,
+                              draft->size[0],
+                              draft->size[1],
+                              (double)draft->points.count,
+                              (double)job->columns};
+    uint64_t hash =
+        ps_hash_bytes(draft->file ? draft->file->hash : PS_HASH_START, numbers, sizeof numbers);
     hash = ps_hash_bytes(hash, draft->points.items, draft->points.count * sizeof(PsVec3));
     hash = ps_hash_bytes(hash, draft->triangles.items, draft->triangles.count * sizeof(int[3]));
     return ps_hash_bytes(hash, job->heights.items, job->heights.count * sizeof(double));
@@ -108,13 +122,15 @@ static PsStatus collect(Job *job, PsError *error)
     const PsShapeDraft *draft = job->draft;
     const PsInputFile *file = draft->file;
     if (file && draft->def.geometry.type == PS_HEIGHTFIELD)
-        return ps_height_file_read(file->path, file->bytes, file->size, &job->heights, &job->columns, error);
+        return ps_height_file_read(file->path, file->bytes, file->size, &job->heights,
+                                   &job->columns, error);
     if (file)
         PS_TRY(ps_mesh_file_read(file->path, file->bytes, file->size, &job->polygons, error));
     for (size_t i = 0; i < draft->points.count; i++)
         PS_TRY(ps_array_push(&job->polygons.vertices, ((const PsVec3 *)draft->points.items)[i]));
     for (size_t i = 0; i < 3 * draft->triangles.count; i++)
-        PS_TRY(ps_array_push(&job->polygons.corners, (uint32_t)((const int *)draft->triangles.items)[i]));
+        PS_TRY(ps_array_push(&job->polygons.corners,
+                             (uint32_t)((const int *)draft->triangles.items)[i]));
     ps_polygons_scale(&job->polygons, draft->scale);
     return PS_OK;
 }
@@ -123,16 +139,20 @@ static PsStatus build(const Job *job, Built *built, PsError *error)
 {
     const PsShapeDraft *draft = job->draft;
     PsSurface surface = ps_polygons_surface(&job->polygons);
-    PsHeights heights = {job->heights.items, job->columns, job->columns ? job->heights.count / job->columns : 0, draft->size[0], draft->size[1]};
+    PsHeights heights = {job->heights.items, job->columns,
+                         job->columns ? job->heights.count / job->columns : 0, draft->size[0],
+                         draft->size[1]};
     switch (draft->def.geometry.type) {
     case PS_CONVEX:
-        return ps_hull_build(&built->arena, surface.vertices, surface.vertex_count, &built->geometry, error);
+        return ps_hull_build(&built->arena, surface.vertices, surface.vertex_count,
+                             &built->geometry, error);
     case PS_MESH:
         return ps_mesh_build(&built->arena, &surface, &built->geometry, error);
     case PS_HEIGHTFIELD:
         return ps_heightfield_build(&built->arena, &heights, &built->geometry, error);
     default:
-        return ps_gear_build(&built->arena, (uint32_t)draft->teeth, draft->def.geometry.radius, draft->thickness, &built->geometry, error);
+        return ps_gear_build(&built->arena, (uint32_t)draft->teeth, draft->def.geometry.radius,
+                             draft->thickness, &built->geometry, error);
     }
 }
 
@@ -156,9 +176,11 @@ static PsStatus build_and_report(Job *job, Built *built)
         status = build(job, built, &error);
     const PsInputFile *file = job->draft->file;
     if (status == PS_BAD_INPUT)
-        return ps_reader_fail(job->reader, blame(job), "%s%s%s", file ? file->path : "", file ? ": " : "", error.message);
+        return ps_reader_fail(job->reader, blame(job), "%s%s%s", file ? file->path : "",
+                              file ? ": " : "", error.message);
     PS_TRY(status);
-    return ps_reader_spend(job->reader, job->map, 2 * ps_geometry_surface(&built->geometry).triangle_count);
+    return ps_reader_spend(job->reader, job->map,
+                           2 * ps_geometry_surface(&built->geometry).triangle_count);
 }
 
 static PsStatus find_or_build(Job *job, PsGeometry *geometry)

@@ -43,7 +43,8 @@ TEST(text_is_exact_and_escaped)
     ps_text_number(&text, -0.0, 0);
     ps_text_format(&text, " %s ", "and");
     ps_text_number(&text, 1234.5678, 6);
-    assert_string_equal(ps_text_string(&text), "0.30000000000000004\"a\\\"\\\\\\u000a\"0 and 1234.57");
+    assert_string_equal(ps_text_string(&text),
+                        "0.30000000000000004\"a\\\"\\\\\\u000a\"0 and 1234.57");
     ps_text_free(&text);
 }
 

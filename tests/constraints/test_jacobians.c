@@ -24,7 +24,8 @@ static PsWorld *random_world(uint64_t *seed)
     return world;
 }
 
-static PsJointDef random_joint(uint64_t *seed, PsJointType type, const char *name, const char *first, const char *second)
+static PsJointDef random_joint(uint64_t *seed, PsJointType type, const char *name,
+                               const char *first, const char *second)
 {
     PsJointDef def = ps_default_joint_def(type);
     def.name = name;
@@ -55,12 +56,15 @@ static PsConstraint *add_joint(PsWorld *world, PsJointDef def)
     return world->joints.items[joint].constraint;
 }
 
-static void measure_moved(const PsConstraint *constraint, const PsBody *bodies, const PsVelocity motions[], double time, double values[])
+static void measure_moved(const PsConstraint *constraint, const PsBody *bodies,
+                          const PsVelocity motions[], double time, double values[])
 {
     PsPose poses[PS_COUNT_OF(NAMES) + 1];
     for (int k = 0; k < constraint->body_count; k++) {
         PsPose pose = bodies[constraint->bodies[k]].pose;
-        poses[constraint->bodies[k]] = (PsPose){ps_add_scaled(pose.position, motions[k].linear, time), ps_quat_turn(pose.orientation, ps_scale(motions[k].angular, time))};
+        poses[constraint->bodies[k]] =
+            (PsPose){ps_add_scaled(pose.position, motions[k].linear, time),
+                     ps_quat_turn(pose.orientation, ps_scale(motions[k].angular, time))};
     }
     ps_constraint_measure(constraint, poses, values);
 }
@@ -71,7 +75,8 @@ static void check_gradients(PsWorld *world, PsConstraint *constraint, uint64_t *
     PsBody *bodies = world->bodies.states.items;
     PsVelocity motions[PS_MOST_CONSTRAINT_BODIES];
     for (int k = 0; k < constraint->body_count; k++) {
-        ps_body_displace(&bodies[constraint->bodies[k]], random_vector(seed, 0.5), random_vector(seed, 0.35));
+        ps_body_displace(&bodies[constraint->bodies[k]], random_vector(seed, 0.5),
+                         random_vector(seed, 0.35));
         motions[k] = (PsVelocity){random_vector(seed, 1), random_vector(seed, 1)};
         bodies[constraint->bodies[k]].velocity = motions[k];
     }
@@ -80,7 +85,8 @@ static void check_gradients(PsWorld *world, PsConstraint *constraint, uint64_t *
     measure_moved(constraint, bodies, motions, nudge, ahead);
     measure_moved(constraint, bodies, motions, -nudge, behind);
     for (uint32_t k = 0; k < constraint->coordinate_count; k++)
-        assert_near(ps_constraint_speed(constraint, k, bodies), (ahead[k] - behind[k]) / (2 * nudge), 1e-6);
+        assert_near(ps_constraint_speed(constraint, k, bodies),
+                    (ahead[k] - behind[k]) / (2 * nudge), 1e-6);
 }
 
 TEST(joints_between_bodies)
@@ -89,7 +95,8 @@ TEST(joints_between_bodies)
     for (PsJointType type = 0; type < PS_JOINT_TYPE_COUNT; type++) {
         for (int trial = 0; type != PS_GEAR_JOINT && trial < TRIALS; trial++) {
             PsWorld *world = random_world(&seed);
-            check_gradients(world, add_joint(world, random_joint(&seed, type, "joint", "a", "b")), &seed);
+            check_gradients(world, add_joint(world, random_joint(&seed, type, "joint", "a", "b")),
+                            &seed);
             ps_world_destroy(world);
         }
     }
@@ -100,9 +107,12 @@ TEST(gears_on_three_and_four_bodies)
     uint64_t seed = 12;
     for (int trial = 0; trial < TRIALS; trial++) {
         PsWorld *world = random_world(&seed);
-        add_joint(world, random_joint(&seed, trial & 1 ? PS_HINGE_JOINT : PS_SLIDER_JOINT, "p", "a", "b"));
-        add_joint(world, random_joint(&seed, trial & 2 ? PS_HINGE_JOINT : PS_SLIDER_JOINT, "q", trial & 4 ? "a" : "c", "d"));
-        check_gradients(world, add_joint(world, random_joint(&seed, PS_GEAR_JOINT, "gear", "p", "q")), &seed);
+        add_joint(world,
+                  random_joint(&seed, trial & 1 ? PS_HINGE_JOINT : PS_SLIDER_JOINT, "p", "a", "b"));
+        add_joint(world, random_joint(&seed, trial & 2 ? PS_HINGE_JOINT : PS_SLIDER_JOINT, "q",
+                                      trial & 4 ? "a" : "c", "d"));
+        check_gradients(
+            world, add_joint(world, random_joint(&seed, PS_GEAR_JOINT, "gear", "p", "q")), &seed);
         ps_world_destroy(world);
     }
 }

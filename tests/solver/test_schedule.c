@@ -50,6 +50,7 @@ TEST(a_color_shares_no_dynamic_body_and_no_item_is_lost)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_color_shares_no_dynamic_body_and_no_item_is_lost)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_color_shares_no_dynamic_body_and_no_item_is_lost)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

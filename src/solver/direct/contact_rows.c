@@ -136,8 +136,8 @@ static void add_point(Gathering *gathering, uint8_t index)
     double separation =
         ps_contact_separation(entry->contact, point, task->problem->bodies->states.items);
     /* An impulse that is only a rounding residue must not make a distant point hold. */
-const double pushed_reach = 1e-4; /* m */
-bool touches = separation <= (point->normal_impulse > 0 ? pushed_reach : PS_TOUCHING_GAP);
+    const double pushed_reach = 1e-4; /* m */
+    bool touches = separation <= (point->normal_impulse > 0 ? pushed_reach : PS_TOUCHING_GAP);
     if (task->phase == PS_PHASE_VELOCITY && !touches)
         return;
     PsIslandRow *normal = add_point_row(gathering, point, entry->contact->normal);

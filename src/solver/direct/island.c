@@ -277,7 +277,7 @@ static void displace(const PsIslandTask *task)
     const PsIsland *island = task->island;
     for (size_t k = 0; k < island->bodies.count; k++)
         ps_body_correct(ps_task_body(task, island->bodies.items[k].index),
-                         island->velocities.items[k].linear, island->velocities.items[k].angular);
+                        island->velocities.items[k].linear, island->velocities.items[k].angular);
 }
 
 /* The solve is exact, so one does what any number of position iterations would. */
