@@ -25,6 +25,9 @@ cloths:
       wind: [4 + 3 * t, 0, "(1 + 1.5 * t) * noise(3 * t, 0)"]
     color: crimson
 
+timeline:
+  - {when: "flag.positions[-1].x > 3", stop: true}   # once it has blown away
+
 metrics:
   first_tear: {value: flag.tears > 0, reduce: first_time, expect: {min: 1.5, max: 6}}
   tears: flag.tears

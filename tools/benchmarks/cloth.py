@@ -17,7 +17,7 @@ from timing import HERE, measure
 
 FRAMES = 180
 SIZES = (50, 100, 200)
-JOLT_ITERATIONS = (5, 8, 10, 12, 16, 20, 24, 28, 32, 40, 48, 64, 96, 128)
+JOLT_ITERATIONS = (8, 12, 16, 20, 22, 24, 28, 32, 40, 48, 64, 96, 128)
 
 
 def command(physsim: str, size: int) -> list[str]:

@@ -128,6 +128,6 @@ int main(int count, char **words)
         }
     }
     std::printf("{\"ms_per_frame\": %g, \"strain\": %g}\n", 1e3 * seconds / double(frames),
-                strains / samples);
+                std::fmin(strains / samples, 1e30)); // for NaN, which JSON lacks
     return 0;
 }
