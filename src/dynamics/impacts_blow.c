@@ -75,8 +75,6 @@ static void eliminate_locks(PsBlow *blow, double inverse[])
         if (blow->rows[i].kind == PS_BLOW_LOCK && blow->coupling[i * count + i] > least[i])
             eliminate(blow, i);
     for (int i = 0; i < count; i++) {
-        if (blow->rows[i].kind == PS_BLOW_LOCK)
-            blow->rows[i].speed = 0;
         double mobility = blow->coupling[i * count + i];
         inverse[i] = mobility > least[i] && mobility > 0 ? 1 / mobility : 0;
     }
@@ -149,11 +147,21 @@ static void find_lock_impulses(PsBlow *blow, const double inverse[])
     for (int i = count; i-- > 0;) {
         if (blow->rows[i].kind != PS_BLOW_LOCK)
             continue;
-        double speed = 0;
+        double speed = blow->rows[i].speed;
         for (int j = 0; j < count; j++)
             speed += blow->coupling[i * count + j] * blow->rows[j].impulse;
         blow->rows[i].impulse = -inverse[i] * speed;
     }
+}
+
+void ps_blow_solve_locks(PsBlow *blow, const PsBody *bodies)
+{
+    double inverse[PS_BLOW_MOST_ROWS];
+    couple(blow, bodies);
+    eliminate_locks(blow, inverse);
+    for (int i = 0; i < blow->row_count; i++)
+        blow->rows[i].impulse = 0;
+    find_lock_impulses(blow, inverse);
 }
 
 void ps_blow_solve(PsBlow *blow, const PsBody *bodies)
@@ -165,6 +173,8 @@ void ps_blow_solve(PsBlow *blow, const PsBody *bodies)
     couple(blow, bodies);
     eliminate_locks(blow, sweeper.inverse);
     for (int i = 0; i < blow->row_count; i++) {
+        if (blow->rows[i].kind == PS_BLOW_LOCK)
+            blow->rows[i].speed = 0; /* taking it away is the solvers' work */
         sweeper.speeds[i] = blow->rows[i].speed;
         sweeper.impulses[i] = sweeper.least[i] = 0;
         sweeper.tolerance = ps_max(sweeper.tolerance, TOLERANCE * fabs(blow->rows[i].speed));

@@ -42,4 +42,7 @@ typedef struct PsBlow {
 /* Sets each row's impulse. They never add energy. */
 void ps_blow_solve(PsBlow *blow, const PsBody *bodies);
 
+/* For a blow of locks alone: sets the impulses that bring their speeds to zero. */
+void ps_blow_solve_locks(PsBlow *blow, const PsBody *bodies);
+
 #endif

@@ -7,6 +7,9 @@
 /* The most of a row's mobility that is put down to its loop being slightly open. */
 #define LARGEST_DOUBT 1e-4
 
+/* rad: a longer Newton step cannot be trusted, and the joints are left to the solvers. */
+#define LARGEST_CLOSING 0.2
+
 /* Inside a heap no blow can take in all that holds it, so resting contacts get few rows there. */
 enum { ROWS_IN_A_HEAP = 30 };
 
@@ -238,7 +241,7 @@ static void book_in_constraint(const Strike *strike, const PsBlowRow *row)
     ps_velocity_add(&constraint->load.blow, load, impulse);
 }
 
-static void book(const Strike *strike, const PsBlowRow *row)
+static void add_response(const Strike *strike, const PsBlowRow *row)
 {
     for (int k = 0; k < row->body_count; k++) {
         PsVelocity response = ps_body_response(&strike->world->bodies.states.items[row->bodies[k]],
@@ -246,6 +249,11 @@ static void book(const Strike *strike, const PsBlowRow *row)
         ps_velocity_add(&strike->impacts->bodies.items[row->bodies[k]].change, response,
                         row->impulse);
     }
+}
+
+static void book(const Strike *strike, const PsBlowRow *row)
+{
+    add_response(strike, row);
     if (row->point)
         row->point->total_impulse =
             ps_add_scaled(row->point->total_impulse, row->direction, row->impulse);
@@ -269,6 +277,57 @@ static void turn_back(PsBody *body, PsVelocity change, double time)
     turned = ps_scale(turned, sqrt(ps_dot(spin, momentum) / ps_dot(turned, momentum)));
     body->velocity.angular = turned;
     body->start.angular = ps_add(body->start.angular, ps_subtract(turned, spin));
+}
+
+/* Leaves only the joints' locks, as they stand at the start of the substep, each with how far it
+ * has been opened in place of a speed. */
+static void keep_opened_locks(const Strike *strike)
+{
+    Strike at_start = *strike;
+    at_start.time = 0;
+    PsBlow *blow = strike->blow;
+    const PsConstraint *last = NULL;
+    Measured measured;
+    int kept = 0;
+    for (int i = 0; i < blow->row_count; i++) {
+        PsBlowRow row = blow->rows[i];
+        if (!row.constraint || row.row->role != PS_ROW_LOCK)
+            continue;
+        if (row.constraint != last)
+            measure(&at_start, row.constraint, &measured);
+        last = row.constraint;
+        uint32_t coordinate = row.row->coordinate;
+        row.speed = measured.values[coordinate] - last->coordinates[coordinate].value;
+        for (int k = 0, slot = 0; k < last->body_count; k++)
+            if (ps_body_is_simulated(&strike->world->bodies.states.items[last->bodies[k]]))
+                row.jacobians[slot++] = measured.jacobians[coordinate * last->body_count + k];
+        blow->rows[kept++] = row;
+    }
+    blow->row_count = kept;
+}
+
+/* Turning bodies back along straight lines opens their joints to second order, which is enough to
+ * make a redundant loop bind. One Newton step closes them. */
+static void close_joints(const Strike *strike)
+{
+    PsImpacts *impacts = strike->impacts;
+    PsBody *bodies = strike->world->bodies.states.items;
+    keep_opened_locks(strike);
+    if (strike->blow->row_count == 0)
+        return;
+    ps_blow_solve_locks(strike->blow, bodies);
+    for (int m = 0; m < impacts->member_count; m++)
+        impacts->bodies.items[impacts->members[m]].change = (PsVelocity){0};
+    for (int i = 0; i < strike->blow->row_count; i++)
+        add_response(strike, &strike->blow->rows[i]);
+    for (int m = 0; m < impacts->member_count; m++)
+        if (!(ps_length(impacts->bodies.items[impacts->members[m]].change.angular) <
+              LARGEST_CLOSING))
+            return;
+    for (int m = 0; m < impacts->member_count; m++) {
+        PsVelocity shift = impacts->bodies.items[impacts->members[m]].change;
+        ps_body_displace(&bodies[impacts->members[m]], shift.linear, shift.angular);
+    }
 }
 
 bool ps_impacts_strike(PsWorld *world, uint32_t contact, double time)
@@ -297,5 +356,7 @@ bool ps_impacts_strike(PsWorld *world, uint32_t contact, double time)
         turn_back(body, state->change, time);
         state->struck_at = ps_max(state->struck_at, time);
     }
+    if (acted && time > 0)
+        close_joints(&strike);
     return acted;
 }

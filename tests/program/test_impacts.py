@@ -171,14 +171,16 @@ class Impacts(ProgramTest):
 
     def test_a_redundant_joint_does_not_change_a_bounce(self):
         floor = {**FLOOR, "material": {"friction": 0}}
-        bodies = [floor, ball("a", [0.5, 2, -0.5], [-1, 0, 2]), ball("b", [-0.5, 1, 0.5])]
         weld = {"type": "fixed", "bodies": ["a", "b"], "anchor": [0, 1.5, 0]}
         rod = {"type": "distance", "bodies": ["a", "b"],
                "anchors": [[0.4, 2, -0.6], [-0.6, 1, 0.6]]}
-        plain = self.runs(bodies, {"duration": 2}, joints=[weld])
-        for once, twice in zip(plain, self.runs(bodies, {"duration": 2}, joints=[weld, rod])):
-            self.assert_near(twice.energies()[-1], twice.energies()[1], 0.05)
-            self.assert_near(twice.body("a")["position"], once.body("a")["position"], 0.05)
+        for drop in (0, 5, 7, 9):
+            bodies = [floor, ball("a", [0.5, 2, -0.5], [-1, -drop, 2]),
+                      ball("b", [-0.5, 1, 0.5], [0, -drop, 0])]
+            plain = self.runs(bodies, {"duration": 1}, joints=[weld])
+            for once, twice in zip(plain, self.runs(bodies, {"duration": 1}, joints=[weld, rod])):
+                self.assert_near(twice.energies()[-1] / twice.energies()[1], 1, 0.002)
+                self.assert_near(twice.body("a")["position"], once.body("a")["position"], 0.05)
 
     def test_a_whirling_pair_gains_nothing_by_a_bounce(self):
         weld = {"type": "fixed", "bodies": ["a", "b"], "anchor": [0, 1.4, 0]}
