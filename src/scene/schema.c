@@ -179,7 +179,12 @@ static void append_variant(PsText *text, const PsKeyRows *rows, int variant)
 
 static bool is_item_key(const PsKey *key, const PsKeyTable *table)
 {
-    return key->table == table && strstr(key->type->schema, PS_SCHEMA_ITEM);
+    if (!(key->flags & PS_KEY_INLINE))
+        return key->table == table && strstr(key->type->schema, PS_SCHEMA_ITEM);
+    for (size_t i = 0; i < key->table->count; i++)
+        if (is_item_key(&key->table->keys[i], table))
+            return true;
+    return false;
 }
 
 static bool stands_in_lists(const Writer *writer, const PsKeyTable *table)
