@@ -195,7 +195,7 @@ static bool stands_in_lists(const Writer *writer, const PsKeyTable *table)
     for (size_t i = 0; i < writer->tables.count; i++)
         for (const PsKey *key = writer->tables.items[i]->keys;
              key < writer->tables.items[i]->keys + writer->tables.items[i]->count; key++)
-            if (key->type && is_item_key(key, table))
+            if (is_item_key(key, table))
                 return true;
     return false;
 }
