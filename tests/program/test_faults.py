@@ -23,6 +23,8 @@ COMMANDS = {
     "run": ([*RUN, "-o", "out.jsonl", "--summary", "/dev/null", "--checkpoint", "out.state",
              "--checkpoint-every", "40"], ["out.jsonl"]),
     "compressed run": ([*RUN, "-o", "out.json.zst"], ["out.json.zst"]),
+    "ropes and cloth": (["run", ROOT / "tests/fixtures/version1/scene.yaml", "--threads", "1"], []),
+    "network": (["run", "shared.yaml", "--threads", "1"], []),
     "resume": ([*RUN, "--resume", "half.state"], []),
     "sweep": (["sweep", "fall.yaml", "-q", "-j", "1", "--vary", "height=1:2:3", "-o", "study",
                "--trajectories"], []),
@@ -37,6 +39,14 @@ params: {height: 1}
 world: {frames: 5}
 bodies: [{name: ball, position: [0, height, 0], shape: {type: sphere, radius: 0.1}}]
 metrics: {low: ball.position.y}
+"""
+SHARED = """
+world: {frames: 30}
+network: {clients: [a, b], loss: 0.1}
+bodies: [{name: ball, shape: {type: sphere, radius: 0.1}, owner: a}]
+nodes: [{name: mark, parent: ball, owner: a}]
+timeline: [{at: 0.1, client: b, request_ownership: ball},
+           {at: 0.2, client: a, add: {bodies: [{mass: 1}]}}]
 """
 
 
@@ -57,6 +67,7 @@ class Faults(ProgramTest):
         super().setUp()
         shutil.copy(ROOT / "tests/run/eventful.yaml", self.folder / "scene.yaml")
         self.write("fall.yaml", FALL)
+        self.write("shared.yaml", SHARED)
         self.physsim(*RUN, "-o", "a.jsonl.gz", "--frames", 40, "--checkpoint", "half.state",
                      status=None)
         self.physsim(*RUN, "-o", "b.jsonl", "--frames", 40, "--set", "solver.substeps=3",
