@@ -1,0 +1,89 @@
+"""Laws that hold in any scene, tried on random ones. PHYSSIM_SEEDS sets how many."""
+import math
+import os
+import unittest
+
+import numpy
+from harness import ProgramTest
+from random_scenes import PITCH, in_space, mechanism, on_the_ground
+
+SEEDS = range(int(os.environ.get("PHYSSIM_SEEDS", 6)))
+# Each of these once broke a law.
+GROUND_SEEDS = [3, 21, 179, 259]
+SPACE_SEEDS = [98, 221]
+MECHANISM_SEEDS = [27, 103]
+
+
+def rotation(quaternion):
+    x, y, z, w = quaternion
+    cross = numpy.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    return numpy.eye(3) + 2 * w * cross + 2 * cross @ cross
+
+
+def momenta(run, frame):
+    """Of each body: its momentum, its angular momentum about the middle, and that one's scale."""
+    for name, state in frame["bodies"].items():
+        body, turn = run.header["scene"]["bodies"][name], rotation(state["orientation"])
+        arm = state["position"] + turn @ body["center_of_mass"] - (0, 2 * PITCH, 0)
+        linear = body["mass"] * numpy.array(state["velocity"])
+        spin = turn @ body["inertia"] @ turn.T @ state["angular_velocity"]
+        yield linear, numpy.cross(arm, linear) + spin, numpy.linalg.norm(spin) + \
+            numpy.linalg.norm(arm) * numpy.linalg.norm(linear)
+
+
+class RandomScenes(ProgramTest):
+    def run_scene(self, scene, settings=None):
+        run = self.simulate(scene, settings, "--threads", 1)
+        self.assertNotRegex(run.text.split("\n", 1)[1], r"(?i)[:,\[]-?(null|nan|inf)")
+        return run
+
+    def each(self, seeds, solvers, check):
+        for seed in sorted({*SEEDS, *seeds}):
+            for solver in solvers:
+                with self.subTest(solver, seed=seed):
+                    check(seed, solver)
+
+    def assert_no_energy_from_nowhere(self, run, solver):
+        energies = numpy.array(run.energies())
+        scale = max(frame["energy"]["kinetic"] for frame in run.frames)
+        self.assertLessEqual(max(energies - energies[0]) / scale, 0.005)
+        # Joints that the iterative solver has let stretch give some back as they are mended.
+        if solver == "direct":
+            self.assertLessEqual(max(energies - numpy.minimum.accumulate(energies)) / scale, 0.05)
+
+    def test_a_fall_makes_no_energy(self):
+        def check(seed, solver):
+            self.assert_no_energy_from_nowhere(self.run_scene(on_the_ground(seed, solver)), solver)
+        self.each(GROUND_SEEDS, ("iterative", "direct", "mixed"), check)
+
+    def test_bodies_in_space_keep_their_momentum_and_make_no_energy(self):
+        def check(seed, solver):
+            run = self.run_scene(in_space(seed, solver))
+            self.assert_no_energy_from_nowhere(run, solver)
+            (linear, angular, sizes), (last_linear, last_angular, _) = (
+                zip(*momenta(run, run.frames[at])) for at in (0, -1))
+            # The iterative solver works in single precision.
+            self.assert_near(list(sum(last_linear)), list(sum(linear)),
+                             (1e-10 if solver == "direct" else 2e-5) *
+                             sum(map(numpy.linalg.norm, linear)))
+            # Moving bodies apart, or back onto a joint, changes their moment a little.
+            self.assert_near(list(sum(last_angular)), list(sum(angular)), 0.03 * sum(sizes))
+        self.each(SPACE_SEEDS, ("iterative", "direct", "mixed"), check)
+
+    @unittest.expectedFailure
+    def test_a_stiff_spring_in_a_loop_of_long_levers_makes_no_energy(self):
+        # A known fault of the iterative solver's defaults: it gains a quarter of the motion's.
+        self.assert_no_energy_from_nowhere(self.run_scene(in_space(109, "iterative")), "iterative")
+
+    def test_more_iterations_approach_the_direct_solver(self):
+        def check(seed, solver):
+            exact = self.run_scene(mechanism(seed, "direct")).frame()["bodies"]
+
+            def gap(iterations):
+                run = self.run_scene(mechanism(seed, solver), {
+                    "solver.velocity_iterations": iterations,
+                    "solver.position_iterations": math.ceil(iterations / 10)})
+                return max(math.dist(run.body(name)["position"], body["position"])
+                           for name, body in exact.items())
+            self.assertLessEqual(gap(500), max(0.002, gap(4) / 10))
+        self.each(MECHANISM_SEEDS, ("iterative", "mixed"), check)
