@@ -94,6 +94,7 @@ static PsStatus claim(PsClient *client, PsMessageType type, uint32_t named)
         if (record == named || (client->roles.items[body] == CANDIDATE && is_reached(client, body)))
             PS_TRY(add_to_claim(client, record));
     }
+    PS_TRY(ps_text_status(&client->message));
     return client->message.count > empty ? ps_client_ask(client, NULL) : PS_OK;
 }
 
