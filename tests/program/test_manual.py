@@ -12,13 +12,14 @@ import subprocess
 import sys
 
 import yaml
-from harness import PROGRAM, ROOT, ProgramTest
+from harness import PROGRAM, ROOT, SCENES, ProgramTest
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These build, install or need a cluster; test_library.py compiles the C example.
 NOT_RUN = re.compile(r"tools/|\bsudo |--slurm|^cc |physsim (serve|join)")
 # What makes the files that a page takes for granted, and the page whose scenes it uses.
 GIVEN = {
+    "accuracy.md": f"ln -s '{SCENES}' .",
     "checkpoints.md": "physsim example stack > pile.yaml",
     "commands.md": "physsim example pendulum > pendulum.yaml",
     "viewer.md": """physsim example pendulum > pendulum.yaml
