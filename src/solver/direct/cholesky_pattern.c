@@ -165,6 +165,7 @@ static PsStatus lay_out(PsCholesky *factor, Elimination *elimination)
     PS_TRY(number_rows(factor, elimination));
     factor->panels.count = factor->updates.count = 0;
     factor->rows.count = factor->places.count = factor->values.count = 0;
+    PS_TRY(ps_array_reserve(&factor->rows, 1)); /* an empty panel still points into them */
     uint32_t first = 0;
     for (uint32_t column = 0; column < elimination->graph->block_count; column++) {
         if (shares_pattern_with_next(elimination, column))
