@@ -151,7 +151,8 @@ static void pack(const PsBatchRun *run)
             row->impulse[lane] = sweep->phase == PS_PHASE_STABILIZE ? 0 : (float)rows[i].impulse;
         }
     }
-    if (sweep->phase == PS_PHASE_STABILIZE)
+    /* Only in the first pass: such corrections are oblique, and repeating them can diverge. */
+    if (sweep->phase == PS_PHASE_STABILIZE && sweep->aiming)
         resist_winding(run);
     reduce_targets(batch);
     for (int i = 0; i < batch->row_count; i++) {
