@@ -280,6 +280,13 @@ static void allow_for_rim(const Aim *aim, PsRow *row)
         row->gap = ps_max(row->gap, sqrt(width * width + run * run) - width);
 }
 
+/* Past the middle, the cone's push would speed the axis on toward the far side. */
+static bool crosses_middle(const Aim *aim, const PsRow *row)
+{
+    double speed = ps_constraint_speed(aim->constraint, row->coordinate, aim->bodies);
+    return row->start_value + speed * aim->step < 0;
+}
+
 void ps_constraint_aim_position(PsConstraint *constraint, const PsBody *bodies, double step)
 {
     Aim aim = {constraint, bodies, step};
@@ -288,9 +295,10 @@ void ps_constraint_aim_position(PsConstraint *constraint, const PsBody *bodies, 
     ps_constraint_expect_turns(constraint, bodies, step);
     for (PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count; row++) {
         row->start_value = constraint->coordinates[row->coordinate].value;
-        if (constraint->coordinates[row->coordinate].is_cone)
+        bool is_cone = constraint->coordinates[row->coordinate].is_cone;
+        if (is_cone)
             allow_for_rim(&aim, row);
-        if (is_limit(row) && isinf(row->setpoint.end))
+        if ((is_limit(row) && isinf(row->setpoint.end)) || (is_cone && crosses_middle(&aim, row)))
             set_idle(row);
         else if (ps_row_has_gap(row))
             set_equation(row, (row->setpoint.end + row->gap - row->start_value) * per_step, 0,
@@ -324,6 +332,9 @@ void ps_constraint_aim_velocity(PsConstraint *constraint, const PsBody *bodies, 
             set_equation(row, row->setpoint.end_rate + closing, 0, step);
     }
     stop_motors_at_limits(constraint);
+    /* Should it become a bridge, the direct solver must not take this error for closed. */
+    if (is_swept(constraint))
+        ps_constraint_accept_error(constraint);
 }
 
 bool ps_constraint_plan_stabilization(PsConstraint *constraint)

@@ -31,6 +31,13 @@ static const void *def_of(const PsScene *scene, const char *name)
     return item->def;
 }
 
+static PsPose pose_of(const PsScene *scene, const char *name)
+{
+    const PsSceneItem *item = ps_scene_find(scene, name);
+    assert_non_null(item);
+    return item->pose;
+}
+
 static const PsBodyDef *body_of(const PsScene *scene, const char *name)
 {
     return def_of(scene, name);
