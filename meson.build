@@ -37,6 +37,7 @@ else
   libraries += dependency('openblas', include_type: 'system')
 endif
 
+subdir('scenes')
 subdir('src')
 
 # Loading the C++ library, for its two number conversions, would take a fifth of a short run.

@@ -1,24 +1,30 @@
 source_root = include_directories('.')
-list = 'cd "$0" && find . "$@" | sort'
-here = meson.current_source_dir()
-engine_sources = files(run_command('sh', '-c', list, here, '(', '-name', '*.c', '-o', '-name', '*.cpp', ')',
-  '!', '-path', './cli/*', '!', '-name', '*_kernels.c', check: true).stdout().split())
-kernel_sources = files(run_command('sh', '-c', list, here, '-name', '*_kernels.c', check: true).stdout().split())
-cli_sources = files(run_command('sh', '-c', list, here, '-path', './cli/*.c', check: true).stdout().split())
+engine_sources = []
+kernel_sources = []
+cli_sources = []
+generated_sources = []
+subdir('base')
+subdir('math')
+subdir('expr')
+subdir('geometry')
+subdir('bodies')
+subdir('collision')
+subdir('constraints')
+subdir('solver')
+subdir('deformable')
+subdir('dynamics')
+subdir('scene')
+subdir('trajectory')
+subdir('net')
+subdir('run')
+subdir('api')
+subdir('viewer')
+subdir('cli')
 
-# The shipped scenes go into the program, for `physsim example`.
-scene_folder = meson.project_source_root() / 'scenes'
-example_files = []
-foreach name : run_command('sh', '-c', list, scene_folder, '-maxdepth', '1', '-name', '[!_]*.yaml',
-                           check: true).stdout().split()
-  example_files += files(scene_folder / name)
-endforeach
 cli_sources += custom_target(input: example_files, output: 'example_files.c',
   command: [find_program(meson.project_source_root() / 'tools/embed'), '@OUTPUT@',
             'ps_example_files', '@INPUT@'])
 
-generated_sources = []
-subdir('viewer')
 generated_sources += custom_target(input: '../schemas/trajectory.schema.json',
   output: 'schema_files.c', command: [embed_page, '@OUTPUT@', 'ps_schema_files', '@INPUT@'])
 

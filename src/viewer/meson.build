@@ -1,3 +1,12 @@
+engine_sources += files(
+  'gap.c',
+  'html.c',
+  'page.c',
+  'recording.c',
+  'recording_pack.c',
+  'sweep_page.c',
+)
+
 # The page and three.js are compiled into the program, so an installed copy needs neither.
 three = '/usr/share/javascript/three'
 if not import('fs').exists(three / 'three.min.js')

@@ -65,7 +65,7 @@ TEST(commas_within_parentheses_are_rejoined)
                           "          position: [min(3, 1), 2, if(0, 1, 3)]}]",
                           NULL);
     assert_near(body_of(scene, "b2")->mass, 4, 0);
-    assert_near_vector(body_of(scene, "b2")->pose.position, ps_vec3(1, 2, 3), 0);
+    assert_near_vector(pose_of(scene, "b2").position, ps_vec3(1, 2, 3), 0);
     ps_scene_destroy(scene);
 }
 
@@ -91,9 +91,8 @@ TEST(the_three_forms_of_orientation_agree)
                           "  - {mass: 1, orientation: {euler: [0, 0, pi / 2]}}\n",
                           NULL);
     for (size_t i = 0; i < 3; i++) {
-        const PsBodyDef *body = scene->items.items[i].def;
-        assert_near_vector(ps_rotate(body->pose.orientation, ps_vec3(1, 0, 0)), ps_vec3(0, 1, 0),
-                           1e-15);
+        assert_near_vector(ps_rotate(scene->items.items[i].pose.orientation, ps_vec3(1, 0, 0)),
+                           ps_vec3(0, 1, 0), 1e-15);
     }
     ps_scene_destroy(scene);
 }
@@ -107,7 +106,7 @@ TEST(parameters_may_be_words_and_vectors)
              "          shape: {type: sphere, radius: start.y}}]",
              OVERRIDES("start.z=5"));
     const PsBodyDef *body = body_of(scene, "direct");
-    assert_near_vector(body->pose.position, ps_vec3(2, 4, 10), 0);
+    assert_near_vector(pose_of(scene, "direct").position, ps_vec3(2, 4, 10), 0);
     assert_int_equal(body->solver, PS_SOLVER_DIRECT);
     assert_near(body->shapes->material.friction, 0.02, 0);
     assert_near(body->shapes->geometry.radius, 2, 0);
@@ -119,7 +118,7 @@ TEST(parameters_see_the_seed_that_they_give)
     const char *text = "params: {s: 1, r: random(0)}\nworld: {seed: s}\n"
                        "bodies: [{name: b, mass: 1, position: [r, random(0), 0]}]";
     PsScene *first = load(text, NULL), *second = load(text, OVERRIDES("s=2"));
-    PsVec3 a = body_of(first, "b")->pose.position, b = body_of(second, "b")->pose.position;
+    PsVec3 a = pose_of(first, "b").position, b = pose_of(second, "b").position;
     assert_true(a.x == a.y && b.x == b.y && a.x != b.x);
     ps_scene_destroy(first);
     ps_scene_destroy(second);
@@ -139,7 +138,7 @@ TEST(overrides_reach_defaults_and_keep_their_neighbours)
                        "joints.j.motor.max_torque=6", "joints.j.limits.1=8", "world.gravity.x=1",
                        "PhysicsSolverConfig.blocks.revolute.slop=0"));
     const PsBodyDef *body = body_of(scene, "a.b");
-    assert_near_vector(body->pose.position, ps_vec3(1, 7, 3), 0);
+    assert_near_vector(pose_of(scene, "a.b").position, ps_vec3(1, 7, 3), 0);
     assert_near_vector(body_of(scene, "c")->velocity, ps_vec3(0, 0, 4), 0);
     PsMaterial material = body->shapes->material;
     assert_near_vector(ps_vec3(material.density, material.friction, material.restitution),

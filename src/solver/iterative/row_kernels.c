@@ -201,14 +201,18 @@ static void bend(const PsBatchRun *run)
     const PsSweep *sweep = run->context;
     const PsProblem *problem = sweep->problem;
     PsRowBatch *batch = run->data;
-    for (int i = 0; i < batch->row_count; i++)
+    PsMask straight[PS_MOST_ROWS]; /* a cone is too sharply curved for a Newton step */
+    for (int i = 0; i < batch->row_count; i++) {
         batch->rows[i].target = ps_lanes(0);
+        straight[i] = (PsMask){0};
+    }
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         const PsConstraint *constraint = lane_constraint(run, lane);
         double values[PS_MOST_COORDINATES];
         ps_constraint_measure(constraint, problem->trial_poses.items, values);
         for (int i = 0; i < batch->row_count; i++) {
             const PsRow *row = &constraint->rows[i];
+            straight[i][lane] = -constraint->coordinates[row->coordinate].is_cone;
             batch->rows[i].target[lane] =
                 (float)(row->target - (values[row->coordinate] - row->start_value) / problem->step);
         }
@@ -224,7 +228,7 @@ static void bend(const PsBatchRun *run)
     }
     for (int i = 0; i < batch->row_count; i++) {
         PsRowLanes *row = &batch->rows[i];
-        row->target = ps_lanes_select(too_fast, row->straight_target,
+        row->target = ps_lanes_select(too_fast | straight[i], row->straight_target,
                                       row->target + row_speed(batch, i, motions));
     }
 }

@@ -1,0 +1,6 @@
+engine_sources += files(
+  'deformables.c',
+  'items.c',
+  'language.c',
+  'worlds.c',
+)

@@ -1,0 +1,5 @@
+engine_sources += files(
+  'bodies.c',
+  'body_def.c',
+  'motion.c',
+)

@@ -1,0 +1,16 @@
+engine_sources += files(
+  'aim.c',
+  'constraint.c',
+  'correction.c',
+  'joint_build.c',
+  'joint_def.c',
+  'joint_place.c',
+  'joint_report.c',
+  'joints/ball.c',
+  'joints/cross.c',
+  'joints/distance.c',
+  'joints/gear.c',
+  'joints/pulley.c',
+  'joints/relative.c',
+  'joints/six_axis.c',
+)

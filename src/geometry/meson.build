@@ -1,0 +1,15 @@
+engine_sources += files(
+  'gear.c',
+  'geometry.c',
+  'height_file.c',
+  'hull.c',
+  'lines.c',
+  'mesh.c',
+  'mesh_file.c',
+  'mesh_tree.c',
+  'obj_file.c',
+  'polygons.c',
+  'stl_file.c',
+  'submerged.c',
+  'volume.c',
+)

@@ -1,0 +1,6 @@
+engine_sources += files(
+  'elementary.c',
+  'matrix.c',
+  'quaternion.c',
+  'simd.c',
+)

@@ -1,0 +1,18 @@
+engine_sources += files(
+  'channel.c',
+  'client.c',
+  'client_claims.c',
+  'client_lockstep.c',
+  'client_ownership.c',
+  'follower.c',
+  'gate.c',
+  'ledger.c',
+  'link.c',
+  'lockstep.c',
+  'protocol.c',
+  'server.c',
+  'server_lockstep.c',
+  'server_ownership.c',
+  'socket.c',
+  'wire.c',
+)
