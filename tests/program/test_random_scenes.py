@@ -11,7 +11,7 @@ SEEDS = range(int(os.environ.get("PHYSSIM_SEEDS", 6)))
 # Each of these once broke a law.
 GROUND_SEEDS = [3, 21, 179, 259]
 SPACE_SEEDS = [98, 221]
-MECHANISM_SEEDS = [27, 103]
+MECHANISM_SEEDS = [27, 75, 103]
 
 
 def rotation(quaternion):

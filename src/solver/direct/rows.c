@@ -81,7 +81,8 @@ static void gather_constraint(const PsIslandTask *task, PsConstraintBlock *entry
         task->island->has_bounds |= source->lower > -INFINITY || source->upper < INFINITY;
     }
     entry->own_row_count = writer.row_count;
-    if (constraint->steadying.sideways_mass > 0 && task->phase != PS_PHASE_STABILIZE)
+    if (constraint->is_link && constraint->steadying.sideways_mass > 0 &&
+        task->phase != PS_PHASE_STABILIZE)
         add_sideways_rows(task, &writer, entry);
     ps_close_block(&writer);
 }
