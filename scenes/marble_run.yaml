@@ -1,3 +1,4 @@
+name: marble_run
 description: Marbles zigzag down four chutes, all one triangle mesh, and collect in a bowl.
 
 params:
