@@ -2,7 +2,7 @@ project('physsim', 'c', 'cpp',
   version: '0.1.0',
   meson_version: '>= 1.0',
   default_options: ['c_std=c11', 'cpp_std=c++17', 'cpp_eh=none', 'buildtype=release',
-                    'optimization=2', 'warning_level=2', 'werror=true'])
+                    'warning_level=2', 'werror=true'])
 
 compiler = meson.get_compiler('c')
 

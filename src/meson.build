@@ -33,8 +33,8 @@ kernels = []
 foreach name, flags : {'baseline': [], 'avx2': ['-mavx2']}
   if get_option('fuzz')
     flags += '-fno-sanitize=all' # they parse nothing, and clang takes minutes to instrument them
-  elif name == 'avx2' and get_option('optimization') == '2'
-    flags += '-O3'
+  elif get_option('b_sanitize') != 'none'
+    flags += '-fno-sanitize-address-use-after-scope' # slow to compile for so many inlined temporaries
   endif
   kernels += static_library(name + '_kernels', kernel_sources, c_args: flags,
     include_directories: source_root, dependencies: libraries, gnu_symbol_visibility: 'hidden')

@@ -352,7 +352,7 @@ static PsStatus read_envelope(PsArchive *archive, const unsigned char *bytes, Ps
     size_t size = archive->size;
     if (size < SIGNATURE_SIZE + CHECKSUM_SIZE || !ps_archive_may_start_with(bytes, size))
         return ps_fail(error, PS_BAD_INPUT, "it is %s", size ? "not a checkpoint" : "empty");
-    Span rest = {bytes + SIGNATURE_SIZE, bytes + size - CHECKSUM_SIZE}, names = {0}, name;
+    Span rest = {bytes + SIGNATURE_SIZE, bytes + size - CHECKSUM_SIZE}, names = {0}, name = {0};
     uint32_t checksum = stored_checksum(bytes, size - CHECKSUM_SIZE);
     if (memcmp(&checksum, rest.end, CHECKSUM_SIZE) != 0)
         return ps_fail(error, PS_BAD_INPUT, "it is damaged or cut short (its checksum is wrong)");
