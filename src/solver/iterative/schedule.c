@@ -3,19 +3,25 @@
 #include "math/lanes.h"
 
 /* Batches in a piece of a shared loop: a few microseconds of work. */
-enum { BATCH_GRAIN = 16 };
+enum { BATCH_GRAIN = 8 };
+
+enum { SHORTEST_RUN_BITS = 11, MOST_RUNS = 16 };
 
 PsStatus ps_schedule_begin(PsSchedule *schedule, size_t item_count, size_t body_count,
                            uint32_t shape_count)
 {
     schedule->shape_count = shape_count;
     schedule->color_count = 0;
+    schedule->run_bits = SHORTEST_RUN_BITS;
+    while (item_count >> schedule->run_bits >= MOST_RUNS)
+        schedule->run_bits++;
+    schedule->run_count = (uint32_t)(item_count >> schedule->run_bits) + 1;
     schedule->keys.count = schedule->batches.count = 0;
     PS_TRY(ps_array_reserve(&schedule->keys, item_count));
     return item_count ? ps_array_reset(&schedule->colors_used, body_count) : PS_OK;
 }
 
-/* A counting sort by colour, then shape. */
+/* A counting sort by colour, run and shape. */
 static PsStatus sort_items(PsSchedule *schedule)
 {
     const PsIndexArray *keys = &schedule->keys;
@@ -39,8 +45,9 @@ static PsBatchPlan next_batch(const PsSchedule *schedule, uint32_t first, bool m
 {
     const uint32_t *keys = schedule->keys.items, *order = schedule->order.items;
     uint32_t key = keys[order[first]], count = 1;
-    *color = key / schedule->shape_count;
-    uint32_t last_key = mix_shapes ? (*color + 1) * schedule->shape_count - 1 : key;
+    uint32_t run = key / schedule->shape_count;
+    *color = run / schedule->run_count;
+    uint32_t last_key = mix_shapes ? (run + 1) * schedule->shape_count - 1 : key;
     uint32_t most = *color == PS_COLOR_COUNT ? 1 : PS_LANE_COUNT;
     while (count < most && first + count < schedule->order.count &&
            keys[order[first + count]] <= last_key)

@@ -25,6 +25,8 @@ typedef struct PsSchedule {
     PS_ARRAY(uint64_t) colors_used; /* by body */
     PsIndexArray keys, starts;
     uint32_t shape_count;
+    /* Within a colour, runs of items stay together, so that a thread keeps to its own bodies. */
+    uint32_t run_bits, run_count;
 } PsSchedule;
 
 /* An item's shape, below `shape_count`, says how much room and work it needs. */
@@ -56,7 +58,9 @@ static inline void ps_schedule_add(PsSchedule *schedule, const bool *dynamic,
     for (int k = 0; k < body_count; k++)
         used[bodies[k]] |= dynamic[bodies[k]] ? picked : 0;
     uint32_t color = (uint32_t)__builtin_ctzll(picked);
-    schedule->keys.items[schedule->keys.count++] = color * schedule->shape_count + shape;
+    uint32_t run = (uint32_t)(schedule->keys.count >> schedule->run_bits);
+    schedule->keys.items[schedule->keys.count++] =
+        (color * schedule->run_count + run) * schedule->shape_count + shape;
 }
 
 /* Forms the batches and makes room for them. With `mix_shapes`, smaller shapes may share a batch
