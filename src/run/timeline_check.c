@@ -91,7 +91,7 @@ static PsStatus follow_entry(const Foresight *sight, const PsTimelineEntry *entr
     for (size_t i = 0; i < entry->remove.count; i++) {
         PS_TRY(check_presence(sight, entry, entry->remove.items[i], error));
         Fate *fate = fate_of(sight, entry->remove.items[i]);
-        if (fate)
+        if (fate && entry->client == PS_NOBODY) /* a client's removal may be undone */
             fate->surely_removed = true;
     }
     return follow_additions(sight, entry, error);

@@ -198,3 +198,10 @@ class LockstepTest(ProgramTest):
         self.assertEqual(run.end["metrics"]["frame"], 46)
         self.assertIn("frame 46", run.stderr)
         self.assertEqual(len(run.events("desync")), 1)
+
+    def test_a_removal_that_may_be_undone_is_not_foretold_to_fail(self):
+        self.write("scene.yaml", {
+            "network": {"clients": ["a", "b"]}, "bodies": [{"name": "x", "mass": 1, "owner": "b"}],
+            "timeline": [{"at": 1, "client": "a", "remove": "x"},
+                         {"at": 2, "client": "b", "set": {"bodies.x.velocity": [1, 0, 0]}}]})
+        self.assertNotIn("will fail", self.physsim("check", "scene.yaml").stderr)
