@@ -360,22 +360,16 @@ static PsStatus update_near_pair(const Update *update, PsProxyPair *pair, const 
     return PS_OK;
 }
 
-static void prefetch(const void *start, size_t size)
-{
-    for (size_t offset = 0; offset < size; offset += 64)
-        __builtin_prefetch((const char *)start + offset);
-}
-
 static void prefetch_pair(const Update *update, const PsProxyPair *pair)
 {
     if (!pair->patches)
         return;
     const PsCollision *collision = update->collision;
     uint32_t second = pair->colliders[1];
-    prefetch(pair->patches, offsetof(PsContactPatch, contact.points[1]));
-    prefetch(&collision->colliders.items[second], offsetof(PsCollider, geometry.normal));
-    prefetch(&update->bodies->states.items[collision->proxies.items[second].body],
-             offsetof(PsBody, inverse_mass));
+    ps_prefetch(pair->patches, offsetof(PsContactPatch, contact.points[1]));
+    ps_prefetch(&collision->colliders.items[second], offsetof(PsCollider, geometry.normal));
+    ps_prefetch(&update->bodies->states.items[collision->proxies.items[second].body],
+                offsetof(PsBody, inverse_mass));
 }
 
 static void update_range(void *context, size_t begin, size_t end, int worker)
