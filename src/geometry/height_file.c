@@ -54,6 +54,34 @@ static bool may_group_thousands(PsSpan cell)
     return cell.end - first >= 5 && cell.end - first <= 7 && cell.end[-4] == ',' && *first != '0';
 }
 
+static PsStatus refuse_cell(const PsLines *lines, PsSpan cell, size_t column)
+{
+    bool is_ascii = true;
+    for (const char *letter = cell.start; letter < cell.end; letter++)
+        is_ascii = is_ascii && (unsigned char)*letter < 0x80;
+    return ps_lines_fail(lines, "'%s' in column %zu is not a finite number%s",
+                         ps_span_excerpt(cell).text, column,
+                         is_ascii ? ""
+                                  : "; it holds a character that is not ASCII, such as a long "
+                                    "minus or a non-breaking space");
+}
+
+/* A cell such as #DIV/0! or #N/A looks like a comment, but stands where a height belongs. */
+static PsStatus refuse_spreadsheet_error(const PsLines *lines)
+{
+    PsSpan cell = {lines->line.end, lines->line.end};
+    while (cell.end < lines->rest.start && !strchr(",;|\t\r\n ", *cell.end))
+        cell.end++;
+    if (ps_span_is_empty(cell) || !(strchr("!?", cell.end[-1]) || ps_span_is(cell, "#n/a")))
+        return PS_OK;
+    bool starts_row = cell.end < lines->rest.start && strchr(",;|\t", *cell.end);
+    bool follows_tab = !ps_span_is_empty(lines->line) && cell.start[-1] == '\t';
+    if (!starts_row && !follows_tab)
+        return PS_OK;
+    return ps_lines_fail(lines, "'%s' is a spreadsheet's error, not a height",
+                         ps_span_excerpt(cell).text);
+}
+
 /* Empty cells at the end of a row do not count. */
 static PsStatus read_row(const PsLines *lines, char separator, PsDoubleArray *heights)
 {
@@ -72,8 +100,7 @@ static PsStatus read_row(const PsLines *lines, char separator, PsDoubleArray *he
                                  "columns have no labels",
                                  first_empty);
         if (!ps_span_number(cell, &height))
-            return ps_lines_fail(lines, "'%s' in column %zu is not a finite number",
-                                 ps_span_excerpt(cell).text, column);
+            return refuse_cell(lines, cell, column);
         if (separator == ',' && may_group_thousands(cell))
             return ps_lines_fail(lines,
                                  "the comma of '%s' in column %zu may mark thousands or decimals; "
@@ -116,6 +143,7 @@ static PsStatus read_rows(PsLines *lines, PsDoubleArray *heights, size_t *column
     PsSpan names = lines->line;
     *columns = 0;
     while (ps_lines_next(lines)) {
+        PS_TRY(refuse_spreadsheet_error(lines));
         size_t before = heights->count;
         if (before == 0) {
             separator = separator_of(ps_span_trim(lines->line));

@@ -112,7 +112,7 @@ TEST(every_spelling_of_a_table_of_heights_is_read)
     static const char *const files[] = {
         "0,0.5,1\n2,-3,4\n",
         "\xef\xbb\xbfsep=;\r\nSurvey 2024;;\r\na;b;c\r\n;;\r\n0;0,5;1;\r\n\r\n2;-3;4;\r\n;;\r\n",
-        "# heights\n  0.0e0   5e-1  1\n  2  -3  +4",
+        "# heights\n#new!\n  0.0e0   5e-1  1\n  2  -3  +4",
         "0\t0,5\t1\r2\t-3\t4\r",
         "\"0\",\"0,5\",\"1\"\n 2 , -3 , 4 \n",
     };
@@ -138,6 +138,10 @@ TEST(a_faulty_table_is_never_guessed_at)
         {"nan,nan\n0,1\n", "hill.csv:1: 'nan' in column 1"},
         {"0,\"1,250\"\n", "hill.csv:1: the comma of '1,250'"},
         {"a,b,c\n0,1,\n2,3,\n", "hill.csv:2: column 3 has a name but no height"},
+        {"0,1\n#DIV/0!,2\n3,4\n", "hill.csv:2: '#DIV/0!' is a spreadsheet's error"},
+        {"0\t1\t#N/A\n2\t3\t#N/A\n", "hill.csv:1: '#N/A' is a spreadsheet's error"},
+        {"0,\u2212 1\n",
+         "hill.csv:1: '??? 1' in column 2 is not a finite number; it holds a character"},
         {"x,z\n", "hill.csv has no row of heights"},
     };
     for (size_t i = 0; i < PS_COUNT_OF(faults); i++) {
