@@ -179,7 +179,7 @@ static PsStatus finish_force(PsReader *reader, const PsNode *map, void *target)
             "a time, such as 1/2000, not a count",
             def->substep, timestep);
     const PsSceneItem *body = def->body ? ps_reader_item(reader, def->body) : NULL;
-    if (body && body->kind == PS_ITEM_BODY && body->variant != PS_DYNAMIC &&
+    if (body && body->kind == PS_ITEM_BODY && ((const PsBodyDef *)body->def)->type != PS_DYNAMIC &&
         def->type != PS_FORCE_WHEEL)
         ps_reader_warn(reader, ps_node_blame(map, "body"),
                        "'%.80s' is not dynamic, so this force cannot move it", def->body);

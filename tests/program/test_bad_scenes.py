@@ -92,6 +92,12 @@ joints:
         self.assertEqual(found, [("1", "error"), ("2", "warning"), ("2", "warning"),
                                  ("4", "error"), ("4", "error"), ("6", "error")])
 
+    def test_a_force_on_a_body_that_cannot_move_draws_a_warning(self):
+        self.write("scene.yaml", BODY + "forces: [{type: force, body: b, force: [1, 0, 0]}]")
+        for kind in ("static", "kinematic", "dynamic"):
+            said = self.physsim("check", "scene.yaml", "--set", f"bodies.b.type={kind}").stderr
+            self.assertEqual("'b' is not dynamic" in said, kind != "dynamic", said)
+
     def test_bytes_that_are_not_text(self):
         for content, words in ((b"name: w\xfcrfel", "1:8: error: this text is not UTF-8"),
                                ("name: a".encode("utf-16-le"), "byte-order mark"),
