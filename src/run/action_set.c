@@ -67,20 +67,14 @@ static PsStatus set_parameter(PsSimulation *simulation, const PsAssignments *bat
 
 PsStatus ps_set_batch(PsSimulation *simulation, const PsAssignments *batch, PsError *error)
 {
-    switch (batch->items->target) {
-    case PS_ASSIGN_PARAMETER:
+    if (batch->items->target == PS_ASSIGN_PARAMETER)
         return set_parameter(simulation, batch, error);
-    case PS_ASSIGN_WORLD:
+    if (batch->items->target == PS_ASSIGN_WORLD)
         return set_world(simulation, batch, error);
-    case PS_ASSIGN_ITEMS:
-        if (batch->items->if_present &&
-            ps_world_find(simulation->world, batch->items->pattern).kind == PS_ITEM_NONE)
-            return PS_OK;
-        return ps_items_visit(simulation, batch->items->pattern, ps_set_item, batch, error);
-    default:
-        return ps_fail(error, PS_BAD_INPUT, "'%s' cannot change while the scene runs",
-                       batch->items->path);
-    }
+    if (batch->items->if_present &&
+        ps_world_find(simulation->world, batch->items->pattern).kind == PS_ITEM_NONE)
+        return PS_OK;
+    return ps_items_visit(simulation, batch->items->pattern, ps_set_item, batch, error);
 }
 
 PsAssignments ps_batch_at(const PsTimelineEntry *entry, size_t first)

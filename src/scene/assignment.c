@@ -52,6 +52,13 @@ static PsStatus write_fields(const PsAssignment *assignment, const PsLiveSource 
     return ps_late_values_apply(assignment->late, live, scope, def, error);
 }
 
+bool ps_assignment_changes_shape(const PsAssignment *assignment, const PsBodyDef *body,
+                                 size_t shape)
+{
+    return (assignment->shape == PS_NONE || assignment->shape == shape) &&
+           (assignment->shape_types & PS_BIT(body->shapes[shape].geometry.type));
+}
+
 PsStatus ps_assignment_apply(const PsAssignment *assignment, const PsLiveSource *live,
                              const PsLiveScope *scope, void *def, PsArena *scratch, PsError *error)
 {
@@ -72,7 +79,7 @@ PsStatus ps_assignment_apply(const PsAssignment *assignment, const PsLiveSource 
         return PS_NO_MEMORY;
     body->shapes = memcpy(shapes, body->shapes, body->shape_count * sizeof *shapes);
     for (size_t i = 0; i < body->shape_count; i++)
-        if (assignment->shape == PS_NONE || assignment->shape == i)
+        if (ps_assignment_changes_shape(assignment, body, i))
             PS_TRY(write_fields(assignment, live, scope, &shapes[i], error));
     return PS_OK;
 }

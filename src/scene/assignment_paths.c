@@ -1,5 +1,6 @@
 /* Compiles the timeline's `set`. A path is followed through the key tables to a field, and the
  * value is read into a spare definition; the bytes of that field are what the entry will write. */
+#include <limits.h>
 #include <string.h>
 
 #include "deformable/deformable_def.h"
@@ -98,6 +99,31 @@ static PsStatus add_resets(Compiler *compiler, const PsKeyTable *table, int vari
     return PS_OK;
 }
 
+/* The types of shape in which the timeline can set the key that `path` starts with, as bits. */
+static PsStatus find_shape_types(PsReader *reader, const char *path, unsigned *types)
+{
+    const char *part = ps_take_path_part(reader, &path);
+    if (!part)
+        return PS_NO_MEMORY;
+    PsKeyRows rows;
+    ps_list_rows(&ps_shape_table, &rows);
+    *types = 0;
+    for (int type = 0; type < (int)sizeof *types * CHAR_BIT; type++) {
+        const PsKeyRow *row = ps_find_row(&rows, part, PS_BIT(type));
+        *types |= row && !(row->key->flags & PS_KEY_FIXED) ? PS_BIT(type) : 0;
+    }
+    return PS_OK;
+}
+
+/* The first shape that the assignment changes, or null. */
+static const PsShapeDef *changed_shape(const PsBodyDef *body, const PsAssignment *assignment)
+{
+    for (size_t i = 0; i < body->shape_count; i++)
+        if (ps_assignment_changes_shape(assignment, body, i))
+            return &body->shapes[i];
+    return NULL;
+}
+
 /* A body's `material`, and what lies within `shape` or `shapes`, are fields of its shapes. */
 static PsStatus follow_shapes(Compiler *compiler, const PsKey *key, Spot spot,
                               PsAssignment *assignment)
@@ -110,10 +136,9 @@ static PsStatus follow_shapes(Compiler *compiler, const PsKey *key, Spot spot,
         const char *part = ps_take_path_part(reader, &spot.rest);
         if (!part)
             return PS_NO_MEMORY;
-        if ((assignment->shape = ps_path_index(part)) >= body->shape_count || !*spot.rest)
+        if ((assignment->shape = ps_path_index(part)) == PS_NONE || !*spot.rest)
             return ps_reader_fail(reader, compiler->entry->key,
-                                  "after 'shapes' come a number below %zu and a key",
-                                  body->shape_count);
+                                  "after 'shapes' come a number and a key");
     }
     Spot inner = {ps_arena_allocate(&reader->scratch, 1, ps_shape_table.size), sizeof(PsShapeDef),
                   0, spot.rest};
@@ -123,9 +148,19 @@ static PsStatus follow_shapes(Compiler *compiler, const PsKey *key, Spot spot,
         inner.offset = offsetof(PsShapeDef, material);
         return follow_key(compiler, key, inner, assignment);
     }
-    if (body->shape_count == 0)
-        return ps_reader_fail(reader, compiler->entry->key, "'%.80s' has no shape", body->name);
-    const PsShapeDef *shape = &body->shapes[assignment->shape == PS_NONE ? 0 : assignment->shape];
+    PS_TRY(find_shape_types(reader, spot.rest, &assignment->shape_types));
+    const PsShapeDef *shape = changed_shape(body, assignment);
+    compiler->passed_over = !shape && compiler->passes_over && assignment->shape_types;
+    if (compiler->passed_over)
+        return PS_OK;
+    /* Without one, the table of the shape that the path names says what is wrong. */
+    size_t named = assignment->shape == PS_NONE ? 0 : assignment->shape;
+    if (!shape && named < body->shape_count)
+        shape = &body->shapes[named];
+    if (!shape)
+        return ps_reader_fail(reader, compiler->entry->key,
+                              "'%.80s' has no such shape; it has %zu, from index 0",
+                              assignment->pattern, body->shape_count);
     return follow_table(compiler, &ps_shape_table, (int)shape->geometry.type, inner, assignment);
 }
 
@@ -200,6 +235,7 @@ static PsStatus compile_items(Compiler *compiler, const char *path, const char *
     bool is_plain = named && named->section == assignment.section;
     bool one_type = !(assignment.section->key.table->keys->flags & PS_KEY_SELECTS);
     unsigned variants = 0;
+    bool matched = false;
     for (size_t i = is_plain ? (size_t)(named - scene->items.items) : 0; i < end; i++) {
         const PsSceneItem *item = &scene->items.items[i];
         reader->work += i % 16 == 0;
@@ -208,14 +244,18 @@ static PsStatus compile_items(Compiler *compiler, const char *path, const char *
         const char *rest = ps_path_after_name(path, first, item->name);
         if (!rest)
             continue;
-        variants |= PS_BIT(item->variant);
+        matched = true;
         assignment.pattern = compiler->passes_over ? first : item->name;
         PS_TRY(compile_item(compiler, item, rest, assignment));
+        /* Another body may have the shape that this one lacks. */
+        if (one_type && compiler->passed_over)
+            continue;
         if (one_type)
             break;
+        variants |= PS_BIT(item->variant);
         i = is_plain && i < scene->initial_count ? scene->initial_count - 1 : i;
     }
-    if (!variants)
+    if (!matched)
         return ps_refuse_path_name(reader, compiler->entry->key, assignment.section, first);
     if (compiler->done.count == before)
         return ps_reader_fail(reader, compiler->entry->key,
@@ -288,24 +328,18 @@ static PsStatus compile_parameter(Compiler *compiler, const char *first, const c
     return ps_array_push(&compiler->done, assignment);
 }
 
-static PsStatus compile_section(Compiler *compiler, const char *path, PsAssignment assignment)
+static PsStatus compile_settings(Compiler *compiler, const char *path, PsAssignment assignment)
 {
     PsReader *reader = compiler->reader;
     const PsKey *key = &assignment.section->key;
-    if ((key->flags & PS_KEY_FIXED) || !key->table || ps_key_size(key) != key->table->size ||
-        key->type != &ps_map_type)
+    if (assignment.section != &ps_world_section && assignment.section != &ps_solver_section)
         return ps_reader_fail(reader, compiler->entry->key,
                               "the timeline cannot change '%s' while it runs", key->name);
-    Spot spot = {.def_size = key->table->size, .rest = path};
-    const void *sample = (const char *)reader->scene + key->offset;
-    assignment.target = PS_ASSIGN_SECTION;
-    if (assignment.section == &ps_world_section || assignment.section == &ps_solver_section) {
-        assignment.target = PS_ASSIGN_WORLD;
-        sample = &reader->scene->world;
-        spot.def_size = sizeof(PsWorldSettings);
-        spot.offset = key->offset - offsetof(PsScene, world);
-    }
-    PS_TRY(compile_table(compiler, key->table, sample, spot, &assignment));
+    Spot spot = {.def_size = sizeof(PsWorldSettings),
+                 .offset = key->offset - offsetof(PsScene, world),
+                 .rest = path};
+    assignment.target = PS_ASSIGN_WORLD;
+    PS_TRY(compile_table(compiler, key->table, &reader->scene->world, spot, &assignment));
     return ps_array_push(&compiler->done, assignment);
 }
 
@@ -314,10 +348,10 @@ static PsStatus compile_entry(Compiler *compiler)
     static const PsKey path_key = {.name = "set"};
     PsReader *reader = compiler->reader;
     const PsNode *key = compiler->entry->key;
-    PsAssignment assignment = {.target = PS_ASSIGN_ITEMS, .place = key->place};
+    PsAssignment assignment = {.target = PS_ASSIGN_ITEMS, .place = key->place, .shape_types = ~0U};
     PS_TRY(ps_refuse_slip(reader, compiler->entry));
-    PS_TRY(ps_read_text(reader, &path_key, key, &assignment.path));
-    const char *path = assignment.path;
+    const char *path;
+    PS_TRY(ps_read_text(reader, &path_key, key, &path));
     PS_TRY(ps_take_path_section(reader, key, &path, &assignment.section));
     const char *rest = path, *first = ps_take_path_part(reader, &rest);
     if (!first)
@@ -329,7 +363,7 @@ static PsStatus compile_entry(Compiler *compiler)
         return compile_material(compiler, path, first, assignment);
     if (assignment.section->item_kind)
         return compile_items(compiler, path, first, assignment);
-    return compile_section(compiler, path, assignment);
+    return compile_settings(compiler, path, assignment);
 }
 
 static PsStatus compile_entries(Compiler *compiler, const PsNode *map, PsAssignments *result)

@@ -235,8 +235,8 @@ uint32_t ps_path_index(const char *part);
  * takes the others from that default. */
 void ps_complete_vector(const PsNode *node, PsVec3 derived, PsVec3 *vector);
 
-/* What follows `name` in a path that starts with it or with a pattern for it; else null. `first` is
- * the path's first part. */
+/* What follows `name` in a path that starts with it or with a pattern for it, either perhaps in
+ * brackets; else null. `first` is the path's first part. */
 const char *ps_path_after_name(const char *path, const char *first, const char *name);
 
 /* The section that a path starts with, moving `path` past it; null for a parameter, `params.` or

@@ -43,9 +43,10 @@ const char *ps_path_after_name(const char *path, const char *first, const char *
     size_t length = strlen(name);
     bool whole = strncmp(path, name, length) == 0 && strchr(".[", path[length]);
     if (!whole) {
-        if (!strchr(first, '*') || !ps_name_matches(first, name))
+        if (!(strchr(first, '*') ? ps_name_matches(first, name) : strcmp(first, name) == 0))
             return NULL;
-        length = strcspn(path, ".[");
+        length = strlen(first) + (*path == '[');
+        length += *path == '[' && path[length] == ']';
     }
     return path + length + (path[length] == '.');
 }

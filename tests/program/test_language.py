@@ -115,6 +115,37 @@ timeline: [{at: 1, set: {%s: 0.2}}]
 """ % path)
             self.assert_near(run.body("box")["velocity"][0], 5 - 0.2 * 9.81, 0.02)
 
+    def test_a_key_of_a_shape_changes_in_every_match_that_has_it(self):
+        scene = """
+world: {duration: 1.5}
+bodies:
+  - {name: ground, type: static, shape: {type: plane}}
+  - {name: speck, mass: 1, position: [9, 0, 0]}
+  - {name: box, position: [3, 1, 0], shape: {type: box, size: [1, 1, 1]}}
+  - {name: ball, position: [0, 1, 0], shape: {type: sphere, radius: 0.5}}
+  - {name: cog, type: static, position: [0, 9, 0],
+     shape: {type: gear, teeth: 8, radius: 1, thickness: 1}}
+timeline: [{at: 0, set: {%s}}]
+"""
+        for paths in ("bodies.*.shape.radius: 0.8, bodies.*.shape.size.y: 1.4",
+                      "bodies.*.shapes.0.radius: 0.8, bodies.*.shapes.0.size: [1, 1.4, 1]"):
+            run = self.simulate(scene % paths)
+            self.assert_near(run.body("ball")["position"][1], 0.8, 0.01)
+            self.assert_near(run.body("box")["position"][1], 0.7, 0.01)
+        for path, words in (("*.shape.length", "has this key"), ("cog.shape.radius", "cannot"),
+                            ("speck.shape.radius", "'speck' has no such shape")):
+            self.write("scene.yaml", scene % f"bodies.{path}: 1")
+            self.assertIn(words, self.physsim("check", "scene.yaml", status=2).stderr)
+
+    def test_brackets_tell_a_name_with_dots_from_a_shorter_one(self):
+        run = self.simulate("""
+world: {gravity: [0, 0, 0], duration: 1}
+bodies: [{name: Cube, mass: 1}, {name: Cube.001, mass: 1}]
+timeline: [{at: 0, set: {"bodies[Cube.001].velocity.y": 3, "bodies[Cu*].velocity.z": 1}}]
+""", {"bodies[Cube.001].velocity.x": 2})
+        self.assert_near(run.body("Cube")["position"], [0, 0, 1], 1e-9)
+        self.assert_near(run.body("Cube.001")["position"], [2, 3, 1], 1e-9)
+
     def test_a_position_target_replaces_a_speed_and_null_removes_the_motor(self):
         run = self.simulate("""
 world: {duration: 3}
