@@ -123,6 +123,11 @@ static void start_include(void *target, int variant)
 static const PsKeyTable include_table = {"include", PS_KEYS(include_keys), sizeof(Include),
                                          .start = start_include};
 
+static bool is_same_file(const PsSourceFile *a, const PsSourceFile *b)
+{
+    return a == b || (a->inode != 0 && a->inode == b->inode && a->device == b->device);
+}
+
 static PsStatus open_included(PsReader *reader, const PsNode *node, PsSourceFile **file)
 {
     if (reader->units.count > PS_MOST_INCLUDES)
@@ -133,7 +138,7 @@ static PsStatus open_included(PsReader *reader, const PsNode *node, PsSourceFile
                               PS_MOST_INCLUDE_DEPTH);
     PS_TRY(ps_reader_open_file(reader, &ps_include_section.key, node, PS_MOST_SCENE_BYTES, file));
     for (const PsUnit *unit = reader->unit; unit; unit = unit->parent)
-        if (unit->file->inode == (*file)->inode && unit->file->device == (*file)->device)
+        if (is_same_file(unit->file, *file))
             return ps_reader_fail(reader, node,
                                   "this include goes in a circle: '%s' is already being read",
                                   (*file)->input.path);
@@ -153,7 +158,7 @@ static PsStatus read_given(PsReader *reader, const PsEntry *entry, const PsUnit 
     /* One that is handed on unchanged goes on following the timeline. */
     const PsNode *value = entry->value;
     const PsSymbol *outer =
-        value->kind == PS_NODE_TEXT ? ps_reader_symbol(reader, value->text) : NULL;
+        value->kind == PS_NODE_TEXT ? ps_scope_find(&reader->scope, value->text) : NULL;
     symbol->slot = outer ? outer->slot : 0;
     const PsNode *own = unit->sections[ps_section_index(&ps_params_section)];
     size_t count = own && own->kind == PS_NODE_MAP ? own->count : 0;

@@ -1,9 +1,52 @@
-/* libFuzzer target: any text as a constant expression, as a live one, and as text with $(...). */
+/* libFuzzer target: any text as a constant expression, as a live one that is run, and as text with
+ * $(...). */
 #include <string.h>
 
-#include "expr/programs.h"
+#include "expr/run.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+/* A field of two parts is a vector, and a longer one a number. */
+static PsStatus read_reference(PsRun *run, uint32_t reference, double index, PsValue *value,
+                               PsExprError *error)
+{
+    const PsReference *read = &((const PsPrograms *)run->context)->references.items[reference];
+    *value = read->kind == PS_REFERENCE_OWNER ? ps_value_word("word")
+             : read->kind == PS_REFERENCE_TOUCHING || read->length > 2
+                 ? ps_value_number(1)
+                 : ps_value_vec3(ps_vec3(1, 0, -1));
+    return read->indexed ? ps_value_take_index(value, index, read->offset, error) : PS_OK;
+}
+
+/* Checking finds one member. A run then finds two in the first group, and none in any other. */
+static PsStatus select_member(PsRun *run, uint32_t group, size_t member, bool *found,
+                              PsExprError *error)
+{
+    (void)error;
+    *found = member < (run->checking ? 1U : group == 0 ? 2U : 0U);
+    return PS_OK;
+}
+
+static void try_programs(PsPrograms *programs)
+{
+    PsRun run = {.time = 1,
+                 .step = 0.5,
+                 .parameters = &programs->parameters.items[0].value,
+                 .group_sizes = calloc(programs->references.count + 1, sizeof(uint32_t)),
+                 .read = read_reference,
+                 .select = select_member,
+                 .context = programs};
+    for (size_t i = 0; run.group_sizes && i < programs->programs.count; i++) {
+        double numbers[PS_SHORT_VECTOR];
+        PsExprError error;
+        run.checking = true;
+        if (ps_program_run(&programs->programs.items[i], &run, numbers, &error) != PS_OK)
+            continue;
+        run.checking = false;
+        (void)ps_program_run(&programs->programs.items[i], &run, numbers, &error);
+    }
+    free(run.group_sizes);
+}
 
 static void try_tree(const PsExpr *expr, const PsExprScope *scope, PsPrograms *programs)
 {
@@ -16,6 +59,7 @@ static void try_tree(const PsExpr *expr, const PsExprScope *scope, PsPrograms *p
     PsCompileOptions options = {.place.file = "fuzz", .has_self = true};
     for (size_t count = 1; count <= 3; count += 2)
         (void)ps_programs_compile(programs, expr, scope, &options, lives, count, &error);
+    try_programs(programs);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
