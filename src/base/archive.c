@@ -225,11 +225,6 @@ void ps_archive_counter(PsArchive *archive, const char *name, uint64_t *value)
     transfer(archive, name, value, 1, sizeof *value);
 }
 
-void ps_archive_bytes(PsArchive *archive, const char *name, void *bytes, size_t size)
-{
-    transfer(archive, name, bytes, size, 1);
-}
-
 void ps_archive_flag(PsArchive *archive, const char *name, bool *value)
 {
     unsigned char byte = *value;

@@ -40,7 +40,6 @@ void ps_archive_floats(PsArchive *archive, const char *name, float *values, size
 void ps_archive_indices(PsArchive *archive, const char *name, uint32_t *values, size_t count);
 void ps_archive_counter(PsArchive *archive, const char *name, uint64_t *value);
 void ps_archive_flag(PsArchive *archive, const char *name, bool *value);
-void ps_archive_bytes(PsArchive *archive, const char *name, void *bytes, size_t size);
 
 /* A whole number or an enum; a stored one above `most` fails the archive. Gives the value. */
 uint32_t ps_archive_integer(PsArchive *archive, const char *name, uint32_t value, uint32_t most);

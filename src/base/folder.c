@@ -30,6 +30,12 @@ int ps_folder_length(const char *path)
     return (int)(ps_base_name(path) - path);
 }
 
+int ps_stem_length(const char *path)
+{
+    const char *name = ps_base_name(path), *dot = strrchr(name, '.');
+    return dot && dot > name ? (int)(dot - path) : (int)strlen(path);
+}
+
 bool ps_is_folder(const char *path)
 {
     struct stat facts;

@@ -17,6 +17,9 @@ PsPath ps_path_format(const char *format, ...) PS_PRINTF(1);
 const char *ps_base_name(const char *path);
 int ps_folder_length(const char *path);
 
+/* The length of the path without its extension. */
+int ps_stem_length(const char *path);
+
 bool ps_is_folder(const char *path);
 
 /* Makes it and its parents, unless they are there. */

@@ -1,19 +1,15 @@
 #include "cli/command.h"
 #include "run/network.h"
 
-typedef struct Tally {
-    size_t errors, warnings;
-} Tally;
-
-static void print_counted(void *count, const char *message)
+static void print_error(void *context, const char *message)
 {
-    ++*(size_t *)count;
+    (void)context;
     fprintf(stderr, "%s\n", message);
 }
 
-static void print_warning(void *count, const char *message)
+static void print_warning(void *warned, const char *message)
 {
-    ++*(size_t *)count;
+    *(bool *)warned = true;
     PsWarningSink printed = ps_printed_warnings();
     printed.warn(printed.context, message);
 }
@@ -35,18 +31,16 @@ static PsStatus build_world(const PsScene *scene, PsWarningSink warnings)
 
 static bool check_scene(const char *path, const PsArguments *arguments)
 {
-    Tally tally = {0};
-    const PsWords *overrides = ps_option_list(arguments, "set");
-    PsLoadOptions options = {.overrides = overrides->items,
-                             .override_count = overrides->count,
-                             .warnings = {print_warning, &tally.warnings},
-                             .errors = {print_counted, &tally.errors}};
+    bool warned = false;
+    PsLoadOptions options = ps_load_options(arguments);
+    options.warnings = (PsWarningSink){print_warning, &warned};
+    options.errors.warn = print_error;
     PsScene *scene;
     if (ps_scene_load_file(path, &options, &scene, NULL) != PS_OK)
         return false;
     bool sound = build_world(scene, options.warnings) == PS_OK;
     if (sound && !ps_option_given(arguments, "quiet"))
-        printf("%s: ok%s\n", scene->path, tally.warnings ? ", with warnings" : "");
+        printf("%s: ok%s\n", scene->path, warned ? ", with warnings" : "");
     ps_scene_destroy(scene);
     return sound;
 }

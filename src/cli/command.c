@@ -72,6 +72,12 @@ PsWarningSink ps_printed_warnings(void)
     return (PsWarningSink){print_warning, NULL};
 }
 
+PsLoadOptions ps_load_options(const PsArguments *arguments)
+{
+    const PsWords *overrides = ps_option_list(arguments, "set");
+    return (PsLoadOptions){overrides->items, overrides->count, .warnings = ps_printed_warnings()};
+}
+
 int ps_available_processors(void)
 {
     cpu_set_t allowed;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "base/array.h"
+#include "scene/scene.h"
 
 enum {
     PS_EXIT_OK = 0,
@@ -80,6 +80,9 @@ int ps_report_error(const char *format, ...) PS_PRINTF(1);
 
 /* Prints warnings on standard error. */
 PsWarningSink ps_printed_warnings(void);
+
+/* With the overrides of --set, and printed warnings. */
+PsLoadOptions ps_load_options(const PsArguments *arguments);
 
 /* Those that this process may use. */
 int ps_available_processors(void);

@@ -207,8 +207,7 @@ static PsStatus append_readable(PsText *text, const PsScene *scene)
 
 static int run_explain(const PsArguments *arguments)
 {
-    const PsWords *overrides = ps_option_list(arguments, "set");
-    PsLoadOptions options = {overrides->items, overrides->count, .warnings = ps_printed_warnings()};
+    PsLoadOptions options = ps_load_options(arguments);
     PsScene *scene;
     PsError error = {""};
     PsStatus status = ps_scene_load_file(arguments->operands.items[0], &options, &scene, &error);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "base/output_file.h"
 #include "cli/command.h"
 #include "cli/interrupt.h"
@@ -36,13 +37,11 @@ static bool is_standard(const char *path)
 /* STEM.jsonl in the current folder if standard output is a terminal. */
 static const char *choose_output(const PsArguments *arguments, PsText *storage)
 {
-    const char *path = arguments->operands.items[0], *slash = strrchr(path, '/');
+    const char *path = arguments->operands.items[0];
     if (ps_option_given(arguments, "output") || !isatty(STDOUT_FILENO))
         return ps_option_text(arguments, "output", "-");
-    const char *name = is_standard(path) ? "scene" : slash ? slash + 1 : path;
-    const char *dot = strrchr(name, '.');
-    ps_text_format(storage, "%.*s.jsonl",
-                   (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name);
+    const char *name = is_standard(path) ? "scene" : ps_base_name(path);
+    ps_text_format(storage, "%.*s.jsonl", ps_stem_length(name), name);
     return ps_text_string(storage);
 }
 
@@ -221,10 +220,7 @@ static int simulate(const PsArguments *arguments, const PsScene *scene, PsRunOpt
 
 int ps_run_scene(const PsArguments *arguments, const PsRemoteOptions *remote)
 {
-    const PsWords *overrides = ps_option_list(arguments, "set");
-    PsLoadOptions load = {.overrides = overrides->items,
-                          .override_count = overrides->count,
-                          .warnings = ps_printed_warnings()};
+    PsLoadOptions load = ps_load_options(arguments);
     PsText storage = {0};
     PsRunOptions run;
     PsScene *scene = NULL;

@@ -8,6 +8,7 @@
 #include "cli/diff_options.h"
 #include "run/failed_expects.h"
 #include "scene/scene.h"
+#include "trajectory/destination.h"
 #include "viewer/page.h"
 
 static const char *const golden_endings[] = {"", ".zst", ".gz"};
@@ -23,12 +24,6 @@ typedef struct Trial {
     PsText headline, details;
     PsError error;
 } Trial;
-
-int ps_stem_length(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? (int)(dot - path) : (int)strlen(path);
-}
 
 static PsPath golden_path(const char *scene, const char *ending)
 {
@@ -131,16 +126,14 @@ static PsStatus simulate(Trial *trial)
         options.output = trial->actual.text;
     PsStatus status = ps_run(trial->scene, &options, &trial->result, &trial->error);
     if (trial->updates)
-        unlink(ps_path_format("%s.partial", trial->golden.text).text);
+        unlink(ps_path_format("%s" PS_PARTIAL_SUFFIX, trial->golden.text).text);
     return status;
 }
 
 static PsStatus try_scene(Trial *trial)
 {
-    const PsWords *overrides = ps_option_list(trial->test->arguments, "set");
-    PsLoadOptions loading = {.overrides = overrides->items,
-                             .override_count = overrides->count,
-                             .warnings = {note_warning, &trial->details}};
+    PsLoadOptions loading = ps_load_options(trial->test->arguments);
+    loading.warnings = (PsWarningSink){note_warning, &trial->details};
     PS_TRY(ps_scene_load_file(trial->test->scene, &loading, &trial->scene, &trial->error));
     bool has_expect = false, wants_golden = trial->scene->test.golden;
     trial->updates = wants_golden && ps_option_given(trial->test->arguments, "update");
@@ -197,8 +190,7 @@ int ps_test_scene(const PsSceneTest *test, PsText *report)
     ps_diff_free(&trial.diff);
     ps_diff_options_free(&trial.options);
     ps_run_result_free(&trial.result);
-    if (trial.scene)
-        ps_scene_destroy(trial.scene);
+    ps_scene_destroy(trial.scene);
     if (status != PS_OK)
         return status == PS_DIVERGED ? PS_EXIT_DIVERGED : PS_EXIT_BAD_INPUT;
     return trial.failed ? PS_EXIT_FAILED : PS_EXIT_OK;

@@ -18,7 +18,4 @@ typedef struct PsSceneTest {
 /* Appends a headline, a newline and any details. Gives the exit status of this scene alone. */
 int ps_test_scene(const PsSceneTest *test, PsText *report);
 
-/* The path without its extension. */
-int ps_stem_length(const char *path);
-
 #endif

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "base/output_file.h"
 #include "base/scratch_file.h"
 #include "cli/diff_options.h"
@@ -54,7 +55,8 @@ static PsStatus run_scene(Input *input, const PsScene *scene, PsError *error)
     int saved = dup(STDOUT_FILENO);
     if (saved < 0 || dup2(fileno(input->trajectory), STDOUT_FILENO) < 0)
         return ps_fail(error, PS_IO_ERROR, "cannot redirect the run: %s", strerror(errno));
-    PsRunOptions options = {.output = "-", .threads = 1, .warnings = ps_printed_warnings()};
+    PsRunOptions options = {
+        .output = "-", .threads = ps_available_processors(), .warnings = ps_printed_warnings()};
     PsRunResult result = {0};
     PsStatus status = ps_run(scene, &options, &result, error);
     ps_run_result_free(&result);
@@ -95,7 +97,7 @@ static PsStatus prepare(Input *input, const PsArguments *arguments, const PsWord
     input->path = input->given;
     if (is_standard || S_ISFIFO(facts.st_mode))
         PS_TRY(copy_pipe(input, error));
-    if (!ps_is_trajectory_file(input->path) && !strcasestr(basename(input->given), ".jsonl"))
+    if (!ps_is_trajectory_file(input->path) && !strcasestr(ps_base_name(input->given), ".jsonl"))
         return simulate(input, arguments, overrides, output, error);
     if (overrides->count > 0)
         return ps_fail(error, PS_BAD_INPUT, "--set changes a scene, but %s is a trajectory",
@@ -144,8 +146,7 @@ static PsStatus refuse_unused_options(const PsArguments *arguments, bool is_swee
 static PsStatus write_page(const PsArguments *arguments, Input inputs[2], const char *output,
                            PsError *error)
 {
-    struct stat facts;
-    bool is_sweep = stat(inputs[0].given, &facts) == 0 && S_ISDIR(facts.st_mode);
+    bool is_sweep = ps_is_folder(inputs[0].given);
     PS_TRY(refuse_unused_options(arguments, is_sweep, error));
     PS_TRY(ps_output_check(output, error));
     if (is_sweep)

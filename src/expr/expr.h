@@ -26,6 +26,9 @@ typedef struct PsExprScope {
     void *context;
 } PsExprScope;
 
+/* The counter or parameter of this name, or null. */
+const PsSymbol *ps_scope_find(const PsExprScope *scope, const char *name);
+
 /* Whether all of `text` is one finite number, such as `-1_000.5e3`: the quick way past parsing. */
 bool ps_expr_plain_number(const char *text, size_t length, double *value);
 

@@ -83,8 +83,6 @@ typedef struct PsEvaluation {
 
 PsStatus ps_expr_walk(const PsEvaluation *evaluation, const PsExpr *node, PsValue *value);
 
-const PsSymbol *ps_scope_find(const PsExprScope *scope, const char *name);
-
 /* `pi` and its like. */
 bool ps_named_constant(const char *name, PsValue *value);
 

@@ -15,7 +15,4 @@ typedef PS_ARRAY(const PsKeyTable *) PsTableList;
 /* Every table that a scene can reach, each once and after the first that uses it. */
 PsStatus ps_list_tables(PsTableList *tables);
 
-/* A key's help, with its unit. */
-void ps_append_help(PsText *text, const PsKey *key);
-
 #endif

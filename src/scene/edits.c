@@ -42,14 +42,19 @@ static PsStatus add_trigger(PsReader *reader, const PsNode *action, const PsNode
     return PS_OK;
 }
 
+static PsStatus refuse_fixed(const char *parameter, PsError *error)
+{
+    return ps_fail(error, PS_BAD_INPUT,
+                   "the parameter '%s' was fixed on loading; list it among the variables",
+                   parameter);
+}
+
 static PsStatus refuse_fixed_parameters(const PsTimelineEntry *entry, PsError *error)
 {
     for (size_t i = 0; entry->set && i < entry->set->count; i++) {
         const PsAssignment *assignment = &entry->set->items[i];
         if (assignment->target == PS_ASSIGN_PARAMETER && !assignment->slot)
-            return ps_fail(error, PS_BAD_INPUT,
-                           "the parameter '%s' was fixed on loading; list it among the variables",
-                           assignment->key);
+            return refuse_fixed(assignment->key, error);
     }
     return PS_OK;
 }
@@ -116,11 +121,7 @@ PsStatus ps_scene_variable(const PsScene *scene, const char *name, const PsSymbo
     if ((*symbol)->value.count > PS_SHORT_VECTOR)
         return ps_fail(error, PS_BAD_INPUT, "'%s' has over %d numbers, so it cannot change", name,
                        PS_SHORT_VECTOR);
-    if (!(*symbol)->slot)
-        return ps_fail(error, PS_BAD_INPUT,
-                       "the parameter '%s' was fixed on loading; list it among the variables",
-                       name);
-    return PS_OK;
+    return (*symbol)->slot ? PS_OK : refuse_fixed(name, error);
 }
 
 PsSceneMark ps_scene_mark(const PsScene *scene)

@@ -3,25 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "scene/message.h"
-
-size_t ps_utf8_size(const char *text, size_t length)
-{
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-    if (bytes[0] < 0x80)
-        return 1;
-    size_t size = bytes[0] >= 0xF8 ? 0 : bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
-    if (size == 0 || bytes[0] < 0xC0 || size > length)
-        return 0;
-    uint32_t code = bytes[0] & (0x7FU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (bytes[i] & 0x3F);
-    }
-    return code < smallest[size] || code > 0x10FFFF || (code >> 11) == 0x1B ? 0 : size;
-}
 
 static size_t encode_utf8(uint32_t code, char *bytes)
 {
@@ -107,7 +90,7 @@ static PsStatus check_characters(const char *path, const PsText *text, PsError *
     PsPlace place = {path, 1, 1};
     for (size_t at = 0, size; at < text->count; at += size, place.column++) {
         unsigned char first = (unsigned char)text->items[at];
-        size = first < 0x80 ? 1 : ps_utf8_size(text->items + at, text->count - at);
+        size = ps_utf8_character_size(text->items + at);
         if (first == '\n')
             place = (PsPlace){path, place.line + 1, 0};
         else if (size == 0)

@@ -4,9 +4,6 @@
 
 #include "base/text.h"
 
-/* The bytes of the UTF-8 character that starts `text`, or 0 if there is none. */
-size_t ps_utf8_size(const char *text, size_t length);
-
 /* Gives UTF-8 with no byte-order mark and with line feeds as its only line ends. */
 PsStatus ps_decode_scene(const char *path, const char *bytes, size_t size, PsText *text,
                          PsError *error);

@@ -226,7 +226,7 @@ PsStatus ps_put_gears_last(PsReader *reader, size_t first)
     return PS_OK;
 }
 
-PsStatus ps_read_items(PsReader *reader, const PsSection *section, const PsNode *list)
+static PsStatus read_list(PsReader *reader, const PsSection *section, const PsNode *list)
 {
     PsKeyRows rows;
     ps_list_rows(section->key.table, &rows);
@@ -242,7 +242,7 @@ PsStatus ps_read_items(PsReader *reader, const PsSection *section, const PsNode 
 static PsStatus read_items(PsReader *reader, const PsKey *key, const PsNode *node, void *field)
 {
     (void)field;
-    return ps_read_items(reader, ps_find_section(key->name), node);
+    return read_list(reader, ps_find_section(key->name), node);
 }
 
 const PsKeyType ps_items_type = {"list", PS_SCHEMA_ITEMS, .read = read_items,

@@ -175,33 +175,27 @@ static PsStatus gather(PsReader *reader, const PsNode *item, void *context)
     return ps_read_key(reader, gathering->element, item, field);
 }
 
-PsStatus ps_read_list(PsReader *reader, const PsKey *element, const PsNode *list, PsList *result)
+PsStatus ps_read_list(PsReader *reader, const PsKey *element, const PsNode *list, void *field)
 {
     Gathering gathering = {.element = element, .size = ps_key_size(element)};
     gathering.capacity = list->kind == PS_NODE_LIST && list->count ? list->count : 1;
     if (!(gathering.list.items = ps_reader_allocate(reader, gathering.capacity, gathering.size)))
         return PS_NO_MEMORY;
     PS_TRY(ps_read_each(reader, element, list, gather, &gathering));
-    *result = gathering.list;
+    memcpy(field, &gathering.list, sizeof gathering.list);
     return PS_OK;
 }
 
 static PsStatus read_maps(PsReader *reader, const PsKey *key, const PsNode *node, void *field)
 {
-    PsKey element = {key->name, &ps_map_type, .table = key->table};
-    PsList list;
-    PS_TRY(ps_read_list(reader, &element, node, &list));
-    memcpy(field, &list, sizeof list);
-    return PS_OK;
+    return ps_read_list(reader, &(PsKey){key->name, &ps_map_type, .table = key->table}, node,
+                        field);
 }
 
 static PsStatus read_points(PsReader *reader, const PsKey *key, const PsNode *node, void *field)
 {
-    PsKey element = {key->name, &ps_vector_type, .range = key->range};
-    PsList list;
-    PS_TRY(ps_read_list(reader, &element, node, &list));
-    memcpy(field, &list, sizeof list);
-    return PS_OK;
+    return ps_read_list(reader, &(PsKey){key->name, &ps_vector_type, .range = key->range}, node,
+                        field);
 }
 
 const PsKeyType ps_list_type = {"list", PS_SCHEMA_ITEMS, sizeof(PsList), read_maps,

@@ -159,9 +159,6 @@ void ps_reader_enter(PsReader *reader, PsUnit *unit);
 /* `first` and `second` as one text that lasts as long as the scene, or null. */
 const char *ps_reader_join(PsReader *reader, const char *first, const char *second);
 
-/* The counter or parameter of this name, or null. */
-const PsSymbol *ps_reader_symbol(PsReader *reader, const char *name);
-
 /* The value of the word parameter of this name, or null. */
 const char *ps_reader_word(PsReader *reader, const char *name);
 
@@ -288,9 +285,6 @@ const char *ps_kind_name(PsItemKind kind);
  * holds until the next call. */
 const char *ps_rename(void *context, const char *name);
 PsStatus ps_check_references(PsReader *reader);
-
-/* Reads one of the scene's lists, adding its items to the scene. */
-PsStatus ps_read_items(PsReader *reader, const PsSection *section, const PsNode *list);
 
 /* Orders the items from `first` on so that each gear follows the joints that it ties. */
 PsStatus ps_put_gears_last(PsReader *reader, size_t first);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "scene/encoding.h"
+#include "base/utf8.h"
 
 enum { SHOWN_BEFORE = 100, SHOWN_COLUMNS = 160 };
 
@@ -61,9 +61,9 @@ static void show_line(char *out, size_t size, PsPlace place, const char *text)
 /* A message quotes the user's bytes, perhaps cut short, and goes to a terminal. */
 static void make_printable(char *text)
 {
-    for (size_t length = strlen(text), at = 0; at < length;) {
+    for (size_t at = 0; text[at];) {
         unsigned char first = (unsigned char)text[at];
-        size_t size = ps_utf8_size(text + at, length - at);
+        size_t size = ps_utf8_character_size(text + at);
         if (size == 0 || first == 0x7F || (first < ' ' && first != '\n'))
             text[at] = first == '\t' ? ' ' : '?';
         at += size ? size : 1;

@@ -251,8 +251,8 @@ static PsStatus read_flag(PsReader *reader, const PsKey *key, const PsNode *node
         return ps_reader_fail(reader, node, "%s must be true or false, not %s", key->name,
                               ps_node_kind_name(node));
     PsLive part = ps_constant(ps_truth_of(node->text));
-    if (part.value < 0 || ps_reader_symbol(reader, node->text)) {
-        if (ps_word_among(node->text, "on|off|y|n") && !ps_reader_symbol(reader, node->text))
+    if (part.value < 0 || ps_scope_find(&reader->scope, node->text)) {
+        if (ps_word_among(node->text, "on|off|y|n") && !ps_scope_find(&reader->scope, node->text))
             return ps_reader_fail(reader, node, "%s must be true or false; '%s' is only a word",
                                   key->name, node->text);
         PS_TRY(read_formula(reader, key, node, may_be_late(reader, field), &part, 1));

@@ -192,8 +192,7 @@ static PsStatus find_timeline_targets(PsReader *reader)
 {
     for (size_t i = 0; i < reader->options.variable_count; i++)
         PS_TRY(ps_names_put(&reader->timeline_targets, reader->options.variables[i], 0));
-    const PsSection *section = ps_find_section("timeline");
-    const PsNode *list = section ? reader->unit->sections[ps_section_index(section)] : NULL;
+    const PsNode *list = reader->unit->sections[ps_section_index(&ps_timeline_section)];
     for (size_t i = 0; list && list->kind == PS_NODE_LIST && i < list->count; i++) {
         PS_TRY(ps_reader_spend(reader, list, list->items[i]->count));
         const PsNode *paths = ps_node_find(list->items[i], "set");
@@ -203,8 +202,7 @@ static PsStatus find_timeline_targets(PsReader *reader)
     return PS_OK;
 }
 
-/* A parameter may call random(), and the seed may be a parameter: a trial reading finds the seed.
- */
+/* A parameter may call random(), and the seed may be a parameter: a trial reading finds it. */
 static PsStatus find_seed(PsReader *reader)
 {
     const PsNode *world = reader->unit->sections[ps_section_index(&ps_world_section)];

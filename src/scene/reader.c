@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/folder.h"
 #include "base/hash.h"
 #include "scene/loader.h"
 #include "scene/message.h"
@@ -220,18 +221,9 @@ const PsExprScope *ps_reader_scope(PsReader *reader)
     return &reader->scope;
 }
 
-const PsSymbol *ps_reader_symbol(PsReader *reader, const char *name)
-{
-    for (const PsExprScope *scope = &reader->scope; scope; scope = scope->outer)
-        for (size_t i = scope->symbol_count; i-- > 0;)
-            if (strcmp(scope->symbols[i].name, name) == 0)
-                return &scope->symbols[i];
-    return NULL;
-}
-
 const char *ps_reader_word(PsReader *reader, const char *name)
 {
-    const PsSymbol *symbol = ps_reader_symbol(reader, name);
+    const PsSymbol *symbol = ps_scope_find(&reader->scope, name);
     return symbol && symbol->value.type == PS_VALUE_WORD ? symbol->value.word : NULL;
 }
 
@@ -248,15 +240,13 @@ PsStatus ps_reader_later(PsReader *reader, const PsNode *node, PsVisit *visit, v
                          (PsLaterCall){visit, kept, context, reader->unit, counters, count});
 }
 
-/* Leaves the path in `reader->text`. One from the command line is relative to the present folder.
- */
+/* Leaves the path in `reader->text`. One from an override is relative to the present folder. */
 static PsStatus resolve_path(PsReader *reader, PsPlace place, const char *written)
 {
     PsText *path = &reader->text;
     ps_text_clear(path);
-    const char *slash = place.line && *written != '/' ? strrchr(place.file, '/') : NULL;
-    size_t folder_length = slash ? (size_t)(slash + 1 - place.file) : 0;
-    ps_text_format(path, "%.*s%s", (int)folder_length, place.file, written);
+    int folder_length = place.line && *written != '/' ? ps_folder_length(place.file) : 0;
+    ps_text_format(path, "%.*s%s", folder_length, place.file, written);
     PS_TRY(ps_text_status(path));
     if (strchr(written, '\\') && access(path->items, F_OK) != 0) /* written on Windows */
         for (char *at = path->items + folder_length; (at = strchr(at, '\\'));)

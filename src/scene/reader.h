@@ -51,12 +51,13 @@ typedef PsStatus PsVisit(PsReader *reader, const PsNode *item, void *context);
 PsStatus ps_read_each(PsReader *reader, const PsKey *key, const PsNode *list, PsVisit *visit,
                       void *context);
 
-/* Reads each item of such a list as `element` says, into an array that the scene keeps. */
-PsStatus ps_read_list(PsReader *reader, const PsKey *element, const PsNode *list, PsList *result);
+/* Reads each item of such a list as `element` says, into an array that the scene keeps. The field
+ * has the layout of a PsList. */
+PsStatus ps_read_list(PsReader *reader, const PsKey *element, const PsNode *list, void *field);
 
-/* The same, taking a lone value as a list of one. The field has the layout of a PsList. */
+/* The same, taking a lone value as a list of one. */
 PsStatus ps_read_one_or_list(PsReader *reader, const PsKey *element, const PsNode *node,
-                             void *list_field);
+                             void *field);
 
 /* For expressions with variables of their own: put those in a scope whose `outer` is this one. */
 PsStatus ps_read_expression(PsReader *reader, const PsKey *key, const PsNode *node,

@@ -6,11 +6,11 @@
 
 static PsStatus add_table(PsTableList *tables, const PsKeyTable *table)
 {
-    for (size_t i = 0; table && i < tables->count; i++)
-        if (tables->items[i] == table)
-            return PS_OK;
     if (!table)
         return PS_OK;
+    for (size_t i = 0; i < tables->count; i++)
+        if (tables->items[i] == table)
+            return PS_OK;
     PS_TRY(ps_array_push(tables, table));
     PsKeyRows rows;
     ps_list_rows(table, &rows);
@@ -24,13 +24,6 @@ PsStatus ps_list_tables(PsTableList *tables)
     for (const PsSection *const *section = ps_sections; *section; section++)
         PS_TRY(add_table(tables, (*section)->key.table));
     return PS_OK;
-}
-
-void ps_append_help(PsText *text, const PsKey *key)
-{
-    ps_text_append(text, key->help ? key->help : "");
-    if (key->unit)
-        ps_text_format(text, " (%s)", key->unit);
 }
 
 static void append_numbers(PsText *text, const double *numbers, size_t count, size_t stride)

@@ -111,7 +111,9 @@ static void append_property(Writer *writer, const PsKeyRows *rows, const PsKeyRo
 {
     PsText *text = writer->text;
     ps_text_clear(&writer->scratch);
-    ps_append_help(&writer->scratch, row->key);
+    ps_text_append(&writer->scratch, row->key->help ? row->key->help : "");
+    if (row->key->unit)
+        ps_text_format(&writer->scratch, " (%s)", row->key->unit);
     ps_text_format(text, "\"%s\":{\"description\":", row->key->name);
     ps_text_json_string(text, ps_text_string(&writer->scratch));
     ps_text_append(text, ",\"anyOf\":[");

@@ -123,7 +123,7 @@ static PsStatus read_switch(PsReader *reader, const PsKey *key, const PsNode *no
     PsDirectSwitch *value = field;
     const char *word = NULL;
     PS_TRY(ps_read_text(reader, key, node, &word));
-    const PsSymbol *symbol = ps_reader_symbol(reader, word);
+    const PsSymbol *symbol = ps_scope_find(&reader->scope, word);
     bool is_flag = node->is_number || ps_word_among(word, "yes|no") ||
                    (symbol && symbol->value.type == PS_VALUE_NUMBER);
     bool on = false;

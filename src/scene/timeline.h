@@ -15,7 +15,8 @@ typedef enum PsTriggerType {
     PS_TRIGGER_TYPE_COUNT
 } PsTriggerType;
 
-/* Each has a key in scene/timeline_keys.c, and a function in run/actions.c. */
+/* Each has a key in scene/timeline_keys.c. Those that change a world come first, and have a
+ * function in run/actions.c. */
 typedef enum PsActionType {
     PS_ACTION_SET,
     PS_ACTION_ADD,
@@ -61,7 +62,7 @@ typedef struct PsTimelineEntry {
 
 static inline bool ps_entry_changes_world(const PsTimelineEntry *entry)
 {
-    return entry->action < PS_ACTION_REQUEST || entry->action > PS_ACTION_STOP;
+    return entry->action < PS_ACTION_REQUEST;
 }
 
 #endif

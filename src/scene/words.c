@@ -28,13 +28,10 @@ static PsStatus read_text(PsReader *reader, const PsKey *key, const PsNode *node
 }
 
 PsStatus ps_read_one_or_list(PsReader *reader, const PsKey *element, const PsNode *node,
-                             void *list_field)
+                             void *field)
 {
     PsNode alone = {node->place, PS_NODE_LIST, .count = 1, .items = &node};
-    PsList list;
-    PS_TRY(ps_read_list(reader, element, node->kind == PS_NODE_LIST ? node : &alone, &list));
-    memcpy(list_field, &list, sizeof list);
-    return PS_OK;
+    return ps_read_list(reader, element, node->kind == PS_NODE_LIST ? node : &alone, field);
 }
 
 static PsStatus read_texts(PsReader *reader, const PsKey *key, const PsNode *node, void *field)

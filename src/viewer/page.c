@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/folder.h"
 #include "trajectory/reader.h"
 #include "viewer/gap.h"
 #include "viewer/html.h"
@@ -194,6 +195,6 @@ PsStatus ps_page_write_comparison(const char *path, const char *other_path, cons
                                   const char *output, PsError *error)
 {
     const char *const paths[] = {path, other_path};
-    const char *const labels[] = {basename(path), basename(other_path)};
+    const char *const labels[] = {ps_base_name(path), ps_base_name(other_path)};
     return ps_page_write_labelled_comparison(paths, labels, diff, output, error);
 }

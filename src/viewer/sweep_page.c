@@ -1,5 +1,4 @@
-#include <string.h>
-
+#include "base/folder.h"
 #include "run/sweep_table.h"
 #include "viewer/html.h"
 #include "viewer/page.h"
@@ -19,7 +18,7 @@ static void append_table(PsText *text, const PsSweepTable *table, const char *fo
 {
     char *resolved = realpath(folder, NULL);
     ps_text_append(text, "{\"name\":");
-    ps_text_json_string(text, resolved ? basename(resolved) : folder);
+    ps_text_json_string(text, resolved ? ps_base_name(resolved) : folder);
     free(resolved);
     ps_text_format(text, ",\"varied\":%zu,\"cases\":%zu,\"columns\":", table->path_count,
                    table->case_count);
