@@ -27,6 +27,7 @@ unit_tests = [
   'scene/test_loading.c',
   'solver/test_direct_system.c',
   'solver/test_schedule.c',
+  'trajectory/test_json_out.c',
   'viewer/test_recording.c',
 ]
 

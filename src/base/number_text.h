@@ -8,7 +8,10 @@
 extern "C" {
 #endif
 
-enum { PS_NUMBER_TEXT_SIZE = 32 };
+enum {
+    PS_NUMBER_TEXT_SIZE = 32,
+    PS_EXACT_DIGITS = 17, /* enough for any double; asking for as many is asking for 0 */
+};
 
 /* Writes terminated text and gives its length. With `digits` 0 it is the shortest text that reads
  * back exactly; otherwise it has at most that many significant digits. Negative zero is "0". */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/number_text.h"
+#include "base/utf8.h"
 
 /* Where `size` more bytes and a terminator can go, or null. */
 static char *make_room(PsText *text, size_t size)
@@ -58,9 +59,7 @@ void ps_text_json_string(PsText *text, const char *more)
 {
     ps_text_append(text, "\"");
     while (*more) {
-        size_t plain = 0;
-        while ((unsigned char)more[plain] >= ' ' && more[plain] != '"' && more[plain] != '\\')
-            plain++;
+        size_t plain = ps_json_plain_length(more);
         ps_text_append_bytes(text, more, plain);
         more += plain;
         if (*more == '"' || *more == '\\')

@@ -22,4 +22,13 @@ static inline size_t ps_utf8_character_size(const char *text)
     return code < least || code > 0x10ffff || code >> 11 == 0xd800 >> 11 ? 0 : size;
 }
 
+/* How many of the first bytes stand for themselves in a JSON string. */
+static inline size_t ps_json_plain_length(const char *text)
+{
+    size_t length = 0;
+    while ((unsigned char)text[length] >= ' ' && text[length] != '"' && text[length] != '\\')
+        length++;
+    return length;
+}
+
 #endif

@@ -37,6 +37,7 @@ void ps_run_end(const PsRunResult *result, int digits, PsText *text)
     ps_text_append(text, "{");
     write_findings(&out, result);
     ps_out_close_object(&out);
+    ps_out_settle(&out);
 }
 
 void ps_run_summary(const PsRunResult *result, PsText *text)
@@ -55,4 +56,5 @@ void ps_run_summary(const PsRunResult *result, PsText *text)
     ps_out_count(&out, "force_evaluations", result->force_evaluations);
     ps_out_close_object(&out);
     ps_out_close_object(&out);
+    ps_out_settle(&out);
 }

@@ -55,7 +55,7 @@ static void describe_shape(PsJsonOut *out, const PsShapeDef *shape, PsSurfaceLis
     if (!ps_is_zero(shape->pose.position))
         ps_out_vector(out, "position", shape->pose.position);
     if (!ps_is_zero(ps_quat_vector(shape->pose.orientation)))
-        ps_out_numbers(out, "orientation", shape->pose.orientation.at, 4);
+        ps_out_orientation(out, shape->pose.orientation);
     if (shape->sensor)
         ps_out_raw(out, "sensor", "true");
     ps_out_close_object(out);

@@ -13,8 +13,10 @@ struct PsDestination {
     const char *path;
     PsLineSink direct; /* open if the path is no regular file */
     PsText partial_path;
-    int partial;     /* locked for as long as it is open; -1 if it is not */
-    off_t kept_size; /* of this run's whole lines in it */
+    int partial;                       /* locked for as long as it is open; -1 if it is not */
+    off_t kept_size;                   /* of this run's whole lines in it */
+    off_t begun_size;                  /* of the pieces that follow those */
+    off_t last_start, last_begun_size; /* of the last whole line, and its pieces */
     bool failed;
 };
 
@@ -82,23 +84,71 @@ static PsStatus cut_back(PsDestination *destination, PsError *error)
     return fail_partial(destination, error);
 }
 
+bool ps_destination_takes_pieces(const PsDestination *destination)
+{
+    return !destination->direct.file;
+}
+
+void ps_destination_drop_pieces(PsDestination *destination)
+{
+    if (destination->begun_size > 0)
+        cut_back(destination, NULL);
+    destination->begun_size = 0;
+}
+
+static PsStatus check_health(const PsDestination *destination, PsError *error)
+{
+    return destination->failed ? ps_fail(error, PS_IO_ERROR, "cannot write %s", destination->path)
+                               : PS_OK;
+}
+
+PsStatus ps_destination_write_piece(PsDestination *destination, const char *bytes, size_t size,
+                                    PsError *error)
+{
+    PS_TRY(check_health(destination, error));
+    if (destination->kept_size + destination->begun_size == 0)
+        PS_TRY(cut_back(destination, error));
+    destination->begun_size += (off_t)size;
+    if (ps_write_all(destination->partial, bytes, size))
+        return PS_OK;
+    PsStatus status = fail_partial(destination, error);
+    ps_destination_drop_pieces(destination);
+    return status;
+}
+
 static PsStatus append_to_partial(PsDestination *destination, PsLine line, PsError *error)
 {
-    if (destination->kept_size == 0)
-        PS_TRY(cut_back(destination, error));
-    if (!ps_write_all(destination->partial, line.text, line.size)) {
-        PsStatus status = fail_partial(destination, error);
-        cut_back(destination, NULL);
-        return status;
+    destination->last_start = destination->kept_size;
+    destination->last_begun_size = destination->begun_size;
+    PS_TRY(ps_destination_write_piece(destination, line.text, line.size, error));
+    destination->kept_size += destination->begun_size;
+    destination->begun_size = 0;
+    return PS_OK;
+}
+
+PsStatus ps_destination_sum_pieces(PsDestination *destination, uint32_t *checksum, PsError *error)
+{
+    char bytes[1 << 16];
+    *checksum = 0;
+    for (off_t done = 0; done < destination->last_begun_size;) {
+        size_t left = (size_t)(destination->last_begun_size - done);
+        ssize_t size = pread(destination->partial, bytes, left < sizeof bytes ? left : sizeof bytes,
+                             destination->last_start + done);
+        if (size < 0 && errno == EINTR)
+            continue;
+        if (size <= 0)
+            return ps_fail(error, PS_IO_ERROR, "cannot read %s back: %s",
+                           destination->partial_path.items,
+                           size < 0 ? strerror(errno) : "something has cut it short");
+        *checksum = ps_line_checksum(*checksum, (PsLine){bytes, (size_t)size});
+        done += size;
     }
-    destination->kept_size += (off_t)line.size;
     return PS_OK;
 }
 
 PsStatus ps_destination_write(PsDestination *destination, PsLine line, PsError *error)
 {
-    if (destination->failed)
-        return ps_fail(error, PS_IO_ERROR, "cannot write %s", destination->path);
+    PS_TRY(check_health(destination, error));
     if (!destination->direct.file)
         return append_to_partial(destination, line, error);
     PsStatus status = ps_line_sink_write(&destination->direct, line, error);
@@ -134,7 +184,7 @@ static PsStatus search_line(void *context, PsLine line, bool *done, PsError *err
         search->finding = ENDS_TOO_SOON;
     } else {
         *done = true;
-        if (frame == search->mark.frame && ps_line_checksum(line) == search->mark.checksum)
+        if (frame == search->mark.frame && ps_line_checksum(0, line) == search->mark.checksum)
             search->finding = MARK_FOUND;
         else if (frame == search->mark.frame || search->finding == ENDS_TOO_SOON)
             search->finding = OTHER_RUN;

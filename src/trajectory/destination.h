@@ -24,6 +24,17 @@ typedef struct PsFrameMark {
 PsStatus ps_destination_continue(PsDestination *destination, PsFrameMark mark, bool *continued,
                                  PsError *error);
 
+/* Whether a line may come in pieces. A pipe cannot take back one that turns out to be unsound. */
+bool ps_destination_takes_pieces(const PsDestination *destination);
+
+/* The next piece of a line. ps_destination_write gives its last, or else it must be dropped. */
+PsStatus ps_destination_write_piece(PsDestination *destination, const char *bytes, size_t size,
+                                    PsError *error);
+void ps_destination_drop_pieces(PsDestination *destination);
+
+/* The checksum of the pieces that began the last line, which are read back; 0 for none. */
+PsStatus ps_destination_sum_pieces(PsDestination *destination, uint32_t *checksum, PsError *error);
+
 /* Every later call fails too, once one has. */
 PsStatus ps_destination_write(PsDestination *destination, PsLine line, PsError *error);
 

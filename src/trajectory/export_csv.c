@@ -6,6 +6,7 @@
 #include "base/scratch_file.h"
 #include "trajectory/columns.h"
 #include "trajectory/export.h"
+#include "trajectory/number_queue.h"
 
 typedef struct Cell {
     bool wanted;
@@ -23,6 +24,7 @@ typedef struct Table {
     PS_ARRAY(Cell) cells;
     size_t width; /* wanted cells */
     PsText titles, row, title, scratch;
+    PsNumberQueue numbers; /* of `row` */
     FILE *rows;
 } Table;
 
@@ -91,11 +93,22 @@ static PsStatus take_cell(void *context, uint32_t column, const PsValuePlace *pl
     return PS_OK;
 }
 
-static void append_cell(PsText *row, const PsJson *value)
+static void append_number(Table *table, double number)
 {
+    PsText *row = &table->row;
+    if (table->numbers.count == PS_QUEUE_ROOM)
+        ps_number_queue_settle(&table->numbers, row, 0);
+    ps_text_append(row, "0");
+    if (!row->failed)
+        ps_number_queue_put(&table->numbers, row, row->items + row->count - 1, number);
+}
+
+static void append_cell(Table *table, const PsJson *value)
+{
+    PsText *row = &table->row;
     PsJsonType type = value ? value->type : PS_JSON_NULL;
     if (type == PS_JSON_NUMBER)
-        ps_text_number(row, value->number, 0);
+        append_number(table, value->number);
     else if (type == PS_JSON_BOOLEAN)
         ps_text_append(row, value->boolean ? "1" : "0");
     else if (type == PS_JSON_STRING)
@@ -111,9 +124,10 @@ static PsStatus store_row(Table *table, const PsJson *frame)
         if (!cell->wanted)
             continue;
         ps_text_append(&table->row, written++ > 0 ? "," : "");
-        append_cell(&table->row, cell->value);
+        append_cell(table, cell->value);
         cell->value = NULL;
     }
+    ps_number_queue_settle(&table->numbers, &table->row, 0);
     PS_TRY(ps_text_status(&table->row));
     fwrite(&(RowPrefix){table->row.count, table->width}, sizeof(RowPrefix), 1, table->rows);
     fwrite(ps_text_string(&table->row), 1, table->row.count, table->rows);

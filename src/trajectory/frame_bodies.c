@@ -1,12 +1,16 @@
 #include "trajectory/describe.h"
 #include "trajectory/frame.h"
 
-/* About 0.1 ms of work: enough to be worth handing to a thread. */
-enum { BODIES_PER_CHUNK = 256 };
+enum {
+    BODIES_PER_CHUNK = 256, /* about 0.1 ms of work: enough to be worth handing to a thread */
+    CHUNKS_PER_THREAD = 8,  /* in one round, whose text is held at once */
+    LOOK_AHEAD = 8,         /* bodies */
+};
 
 typedef struct ChunkJob {
     PsFrameSource *source;
     int digits;
+    size_t first_body;
 } ChunkJob;
 
 static bool matches_any(PsTexts patterns, const char *name)
@@ -33,18 +37,28 @@ static PsStatus list_bodies(PsFrameSource *source)
     return PS_OK;
 }
 
+static inline void prefetch_body(const PsBodies *bodies, uint32_t index)
+{
+    const PsBodyRecord *record = &bodies->records.items[index];
+    ps_prefetch(&bodies->states.items[index], sizeof(PsBody));
+    __builtin_prefetch(&record->def.name);
+    __builtin_prefetch(&record->mass.center.x);
+    __builtin_prefetch(&record->mass.center.z);
+}
+
 static void write_bodies(PsJsonOut *out, const PsFrameSource *source, size_t begin, size_t end)
 {
     const PsBodies *bodies = &source->world->bodies;
     for (size_t i = begin; i < end && i < source->listed_bodies.count; i++) {
         uint32_t index = source->listed_bodies.items[i];
         const PsBody *body = &bodies->states.items[index];
+        if (i + LOOK_AHEAD < source->listed_bodies.count)
+            prefetch_body(bodies, source->listed_bodies.items[i + LOOK_AHEAD]);
         if (body->type == PS_STATIC)
             continue;
         ps_out_open_item(out, bodies->records.items[index].def.name);
         ps_out_pose(out, ps_bodies_frame(bodies, index));
-        ps_out_vector(out, "velocity", body->velocity.linear);
-        ps_out_vector(out, "angular_velocity", body->velocity.angular);
+        ps_out_velocities(out, body->velocity.linear, body->velocity.angular);
         if (body->asleep)
             ps_out_raw(out, "asleep", "true");
         ps_out_close_object(out);
@@ -60,17 +74,20 @@ static void write_chunks(void *context, size_t begin, size_t end, int worker)
         PsText text = job->source->chunks.items[i].text;
         PsJsonOut out = {.text = &text, .digits = job->digits};
         ps_text_clear(&text);
-        write_bodies(&out, job->source, i * BODIES_PER_CHUNK, (i + 1) * BODIES_PER_CHUNK);
+        size_t first = job->first_body + i * BODIES_PER_CHUNK;
+        write_bodies(&out, job->source, first, first + BODIES_PER_CHUNK);
+        ps_out_settle(&out);
         job->source->chunks.items[i] = (PsBodyChunk){text, out.culprit};
     }
 }
 
-static PsStatus write_in_parallel(PsJsonOut *out, PsFrameSource *source, size_t chunk_count)
+static PsStatus write_round(PsJsonOut *out, PsFrameSource *source, size_t first_body, size_t count)
 {
+    size_t chunk_count = (count + BODIES_PER_CHUNK - 1) / BODIES_PER_CHUNK;
     if (chunk_count > source->chunks.count)
         PS_TRY(ps_array_resize(&source->chunks, chunk_count));
     ps_pool_for(source->world->pool, chunk_count, 1, write_chunks,
-                &(ChunkJob){source, out->digits});
+                &(ChunkJob){source, out->digits, first_body});
     for (size_t i = 0; i < chunk_count; i++) {
         const PsBodyChunk *chunk = &source->chunks.items[i];
         PS_TRY(ps_text_status(&chunk->text));
@@ -86,9 +103,14 @@ static PsStatus write_listed(PsJsonOut *out, PsFrameSource *source)
 {
     PS_TRY(list_bodies(source));
     size_t count = source->listed_bodies.count;
-    if (count > BODIES_PER_CHUNK && ps_pool_size(source->world->pool) > 1)
-        return write_in_parallel(out, source, (count + BODIES_PER_CHUNK - 1) / BODIES_PER_CHUNK);
-    write_bodies(out, source, 0, count);
+    size_t threads = (size_t)ps_pool_size(source->world->pool);
+    if (count <= BODIES_PER_CHUNK || threads == 1) {
+        write_bodies(out, source, 0, count);
+        return PS_OK;
+    }
+    size_t round = threads * CHUNKS_PER_THREAD * BODIES_PER_CHUNK;
+    for (size_t first = 0; first < count; first += round)
+        PS_TRY(write_round(out, source, first, count - first < round ? count - first : round));
     return PS_OK;
 }
 

@@ -2,15 +2,30 @@
 #ifndef PS_TRAJECTORY_JSON_OUT_H
 #define PS_TRAJECTORY_JSON_OUT_H
 
-#include "base/text.h"
 #include "math/quaternion.h"
+#include "trajectory/number_queue.h"
 
+/* Bytes. A piece stays in the processor's cache until it has been written. */
+enum { PS_PIECE_SIZE = 1 << 18 };
+
+/* Takes the start of a text that has grown to a piece. False means that it failed, and then the
+ * text has failed too. */
+typedef struct PsSpill {
+    bool (*take)(void *context, const char *bytes, size_t size);
+    void *context;
+} PsSpill;
+
+/* The text may be appended to at any time, but read only after ps_out_settle. */
 typedef struct PsJsonOut {
     PsText *text;
     int digits;          /* as for ps_number_format */
+    PsSpill spill;       /* zeroed, the text keeps everything */
     const char *subject; /* what is being written, to blame a number that is not finite on */
     const char *culprit; /* the subject of the first such number, or null */
+    PsNumberQueue numbers;
 } PsJsonOut;
+
+void ps_out_settle(PsJsonOut *out);
 
 /* A `key` needs no escaping. It is null for an item of a list, and after ps_out_name. */
 
@@ -26,9 +41,10 @@ void ps_out_name(PsJsonOut *out, const char *name);
 void ps_out_open_item(PsJsonOut *out, const char *name);
 
 void ps_out_number(PsJsonOut *out, const char *key, double value);
-void ps_out_numbers(PsJsonOut *out, const char *key, const double *values, size_t count);
 void ps_out_vector(PsJsonOut *out, const char *key, PsVec3 vector);
+void ps_out_orientation(PsJsonOut *out, PsQuat orientation);
 void ps_out_pose(PsJsonOut *out, PsPose pose);
+void ps_out_velocities(PsJsonOut *out, PsVec3 linear, PsVec3 angular);
 
 /* Never rounded. */
 void ps_out_exact(PsJsonOut *out, const char *key, double value);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/number_text.h"
+#include "base/utf8.h"
 
 enum {
     DEEPEST_NESTING = 64,
@@ -216,21 +217,13 @@ static PsStatus read_escape(PsJsonStream *stream)
     return PS_OK;
 }
 
-static size_t count_plain_bytes(const char *text)
-{
-    size_t count = 0;
-    while ((unsigned char)text[count] >= ' ' && text[count] != '"' && text[count] != '\\')
-        count++;
-    return count;
-}
-
 /* Gathers a string that has escapes, or that crosses the end of the window. */
 static PsStatus gather_string(PsJsonStream *stream)
 {
     ps_text_clear(&stream->string);
     for (;;) {
         PS_TRY(look_ahead(stream));
-        size_t plain = count_plain_bytes(stream->cursor);
+        size_t plain = ps_json_plain_length(stream->cursor);
         PS_TRY(spend(stream, plain + 1));
         if (plain > 0) {
             ps_text_append_bytes(&stream->string, stream->cursor, plain);
@@ -247,7 +240,7 @@ static PsStatus gather_string(PsJsonStream *stream)
 static PsStatus read_string(PsJsonStream *stream, const char **string)
 {
     const char *text = ++stream->cursor;
-    size_t length = count_plain_bytes(text);
+    size_t length = ps_json_plain_length(text);
     if (text[length] == '"') {
         stream->cursor += length;
         PS_TRY(spend(stream, length));

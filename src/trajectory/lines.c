@@ -21,9 +21,9 @@ bool ps_line_frame(PsLine line, uint64_t *frame)
     return true;
 }
 
-uint32_t ps_line_checksum(PsLine line)
+uint32_t ps_line_checksum(uint32_t so_far, PsLine line)
 {
-    return (uint32_t)crc32_z(0, (const unsigned char *)line.text, line.size);
+    return (uint32_t)crc32_z(so_far, (const unsigned char *)line.text, line.size);
 }
 
 PsStatus ps_line_sink_open(const char *path, PsLineSink *sink, PsError *error)

@@ -29,6 +29,7 @@ PsStatus ps_lines_read(const char *path, PsLineVisit *visit, void *context, PsEr
 /* Whether this is a frame's line, and of which frame. */
 bool ps_line_frame(PsLine line, uint64_t *frame);
 
-uint32_t ps_line_checksum(PsLine line);
+/* `so_far` is 0, or the checksum of the pieces that came before this one. */
+uint32_t ps_line_checksum(uint32_t so_far, PsLine line);
 
 #endif

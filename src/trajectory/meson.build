@@ -27,7 +27,9 @@ engine_sources += files(
   'json_out.c',
   'json_stream.c',
   'lines.c',
+  'number_queue.c',
   'reader.c',
   'value_place.c',
   'writer.c',
 )
+kernel_sources += files('number_kernels.c')

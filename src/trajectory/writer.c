@@ -9,7 +9,7 @@ struct PsTrajectoryWriter {
     PsFrameSource source;
     PsText events; /* since the last written frame, as the items of a list */
 
-    PsText line;      /* of the last written frame; empty if an earlier run wrote that */
+    PsText line;      /* the last written frame's last piece; empty if an earlier run wrote it */
     PsFrameMark mark; /* that frame; the checksum is only brought up to date for a checkpoint */
 
     /* A checkpoint's own frame, if it was not due. The resumed run may end on it, and the solvers'
@@ -57,6 +57,7 @@ static PsJsonOut stream_into(const PsTrajectoryWriter *writer, PsText *text)
 static PsStatus end_line(PsJsonOut *out, const PsWorld *world, PsError *error)
 {
     ps_text_append(out->text, "\n");
+    ps_out_settle(out);
     PS_TRY(ps_text_status(out->text));
     if (out->culprit)
         return ps_fail(error, PS_DIVERGED,
@@ -66,15 +67,47 @@ static PsStatus end_line(PsJsonOut *out, const PsWorld *world, PsError *error)
     return PS_OK;
 }
 
+typedef struct Spilling {
+    PsDestination *destination;
+    PsStatus status;
+    PsError *error;
+} Spilling;
+
+static bool write_piece(void *context, const char *bytes, size_t size)
+{
+    Spilling *spilling = context;
+    spilling->status =
+        ps_destination_write_piece(spilling->destination, bytes, size, spilling->error);
+    return spilling->status == PS_OK;
+}
+
+typedef void Composer(PsJsonOut *out, PsTrajectoryWriter *writer, const PsWorld *world);
+
+static PsStatus write_line(PsTrajectoryWriter *writer, Composer *compose, const PsWorld *world,
+                           PsError *error)
+{
+    Spilling spilling = {writer->destination, PS_OK, error};
+    PsJsonOut out = stream_into(writer, &writer->line);
+    if (ps_destination_takes_pieces(writer->destination))
+        out.spill = (PsSpill){write_piece, &spilling};
+    ps_text_clear(&writer->line);
+    compose(&out, writer, world);
+    PsStatus status = spilling.status == PS_OK ? end_line(&out, world, error) : spilling.status;
+    if (status == PS_OK)
+        return ps_destination_write(writer->destination, line_of(&writer->line), error);
+    ps_destination_drop_pieces(writer->destination);
+    return status;
+}
+
+static void compose_header(PsJsonOut *out, PsTrajectoryWriter *writer, const PsWorld *world)
+{
+    ps_out_scene(out, writer->source.scene, world);
+}
+
 PsStatus ps_writer_header(PsTrajectoryWriter *writer, const PsWorld *world, PsError *error)
 {
-    PsText header = {0};
-    PsJsonOut out = stream_into(writer, &header);
-    ps_out_scene(&out, writer->source.scene, world);
-    PsStatus status = end_line(&out, world, error);
-    if (status == PS_OK)
-        status = ps_destination_write(writer->destination, line_of(&header), error);
-    ps_text_free(&header);
+    PsStatus status = write_line(writer, compose_header, world, error);
+    ps_text_free(&writer->line);
     return status;
 }
 
@@ -85,26 +118,33 @@ PsStatus ps_writer_continue(PsTrajectoryWriter *writer, bool *continued, PsError
 
 PsStatus ps_writer_note_events(PsTrajectoryWriter *writer, const PsWorld *world)
 {
+    if (world->events.count == 0)
+        return PS_OK;
     PsJsonOut out = stream_into(writer, &writer->events);
     ps_frame_events(&out, world);
+    ps_out_settle(&out);
     return ps_text_status(&writer->events);
 }
 
-static PsStatus compose_frame(PsTrajectoryWriter *writer, const PsWorld *world, PsText *line,
-                              PsError *error)
+static void compose_frame(PsJsonOut *out, PsTrajectoryWriter *writer, const PsWorld *world)
 {
-    PsJsonOut out = stream_into(writer, line);
-    ps_text_clear(line);
     writer->source.world = world;
-    ps_out_open_object(&out, NULL);
-    ps_frame_fields(&out, &writer->source);
+    ps_out_open_object(out, NULL);
+    ps_frame_fields(out, &writer->source);
     if (writer->events.count > 0) {
-        ps_out_open_list(&out, "events");
-        ps_text_append_bytes(line, writer->events.items, writer->events.count);
-        ps_out_close_list(&out);
+        ps_out_open_list(out, "events");
+        ps_text_append_bytes(out->text, writer->events.items, writer->events.count);
+        ps_out_close_list(out);
     }
-    ps_out_close_object(&out);
-    return end_line(&out, world, error);
+    ps_out_close_object(out);
+}
+
+static PsStatus write_frame(PsTrajectoryWriter *writer, const PsWorld *world, PsError *error)
+{
+    PS_TRY(write_line(writer, compose_frame, world, error));
+    ps_text_clear(&writer->events);
+    writer->mark.frame = world->frame;
+    return PS_OK;
 }
 
 PsStatus ps_writer_frame(PsTrajectoryWriter *writer, const PsWorld *world, PsError *error)
@@ -113,25 +153,23 @@ PsStatus ps_writer_frame(PsTrajectoryWriter *writer, const PsWorld *world, PsErr
     ps_text_clear(&writer->held_line);
     if (world->frame > 0 && (every == 0 || world->frame % every != 0))
         return PS_OK;
-    PS_TRY(compose_frame(writer, world, &writer->line, error));
-    ps_text_clear(&writer->events);
-    writer->mark.frame = world->frame;
-    return ps_destination_write(writer->destination, line_of(&writer->line), error);
+    return write_frame(writer, world, error);
 }
 
 static PsStatus hold_frame(PsTrajectoryWriter *writer, const PsWorld *world, PsError *error)
 {
     if (writer->mark.frame == world->frame || writer->held_line.count > 0)
         return PS_OK;
-    return compose_frame(writer, world, &writer->held_line, error);
+    PsJsonOut out = stream_into(writer, &writer->held_line);
+    compose_frame(&out, writer, world);
+    return end_line(&out, world, error);
 }
 
 PsStatus ps_writer_last_frame(PsTrajectoryWriter *writer, const PsWorld *world, PsError *error)
 {
-    PS_TRY(hold_frame(writer, world, error));
-    if (writer->held_line.count == 0)
-        return PS_OK;
-    return ps_destination_write(writer->destination, line_of(&writer->held_line), error);
+    if (writer->held_line.count > 0)
+        return ps_destination_write(writer->destination, line_of(&writer->held_line), error);
+    return writer->mark.frame == world->frame ? PS_OK : write_frame(writer, world, error);
 }
 
 PsStatus ps_writer_end(PsTrajectoryWriter *writer, const char *end, bool complete, PsError *error)
@@ -146,8 +184,11 @@ PsStatus ps_writer_end(PsTrajectoryWriter *writer, const char *end, bool complet
 PsStatus ps_writer_prepare_checkpoint(PsTrajectoryWriter *writer, const PsWorld *world,
                                       PsError *error)
 {
-    if (writer->line.count > 0)
-        writer->mark.checksum = ps_line_checksum(line_of(&writer->line));
+    if (writer->line.count > 0) {
+        uint32_t of_pieces;
+        PS_TRY(ps_destination_sum_pieces(writer->destination, &of_pieces, error));
+        writer->mark.checksum = ps_line_checksum(of_pieces, line_of(&writer->line));
+    }
     PS_TRY(hold_frame(writer, world, error));
     return ps_destination_sync(writer->destination, error);
 }

@@ -1,6 +1,7 @@
 """A resumed run must end with the bytes of an uninterrupted one."""
 import os
 import random
+import resource
 import signal
 import subprocess
 import time
@@ -23,6 +24,42 @@ class CheckpointTest(ProgramTest):
             done = self.run_to(output, frame, "--checkpoint", "state", "--threads", 1 + stage % 2,
                                *(["--resume", "state"] if stage else []), scene=scene, status=None)
             self.assertIn(done.returncode, (0, 1), done.stderr)
+
+
+class LargeFrames(CheckpointTest):
+    """Lines of over a megabyte, which reach a file in pieces and a pipe whole."""
+
+    def setUp(self):
+        super().setUp()
+        self.scene = self.write("crowd.yaml", {
+            "params": {"push": 0},
+            "bodies": [{"repeat": {"i": 5000}, "position": ["i / 7", "i / 11", "i / 13"], "mass": 1,
+                        "inertia": [1, 2, 2], "velocity": ["sin(i)", 0, "cos(i)"],
+                        "angular_velocity": [1, "i / 999", 3]},
+                       {"name": "last", "mass": 1e250}],
+            "timeline": [{"at": 0.03, "set": {"bodies.last.velocity": ["push", 0, 0]}}]})
+        self.lines = self.physsim("run", self.scene, "--frames", 4).stdout.splitlines(True)
+
+    def test_a_file_that_is_resumed_has_the_bytes_of_a_pipe(self):
+        self.assertGreater(min(map(len, self.lines[:-1])), 1 << 19)
+        self.run_in_stages("staged.jsonl", (1, 2, 4), self.scene)
+        self.assertTrue((self.folder / "staged.jsonl").read_text() == "".join(self.lines))
+
+    def test_a_frame_whose_last_number_overflows_is_taken_back(self):
+        said = self.run_to("out", 4, "--set", "push=1e40", scene=self.scene, status=3).stderr
+        self.assertIn("a value of 'last' is not finite", said)
+        *kept, end = (self.folder / "out.partial").read_text().splitlines(True)
+        self.assertTrue(kept == self.lines[:4])
+        self.assertRegex(end, '^{"end":{"status":"diverged","frames":2,')
+
+    def test_a_disk_that_fills_within_a_frame_keeps_whole_lines(self):
+        def limit_files():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) + 600000,) * 2)
+
+        whole = "".join(self.lines[:3])
+        self.run_to("out", 4, scene=self.scene, status=2, preexec_fn=limit_files)
+        self.assertTrue((self.folder / "out.partial").read_text() == whole)
 
 
 class Checkpoints(CheckpointTest):
