@@ -7,15 +7,17 @@ PsConstraint *ps_constraint_create(const PsConstraintShape *shape)
 {
     size_t coordinates = (size_t)shape->coordinate_count, rows = (size_t)shape->row_count;
     size_t jacobians = coordinates * (size_t)shape->body_count;
-    PsConstraint *constraint =
-        calloc(1, sizeof *constraint + coordinates * sizeof(PsCoordinate) +
-                      jacobians * sizeof(PsJacobian) + rows * sizeof(PsRow) + shape->geometry_size);
+    size_t size = sizeof(PsConstraint) + rows * sizeof(PsRow) + jacobians * sizeof(PsJacobian) +
+                  coordinates * sizeof(PsCoordinate) + shape->geometry_size;
+    size += -size % alignof(PsConstraint);
+    PsConstraint *constraint = aligned_alloc(alignof(PsConstraint), size);
     if (!constraint)
         return NULL;
-    constraint->coordinates = (PsCoordinate *)(constraint + 1);
-    constraint->jacobians = (PsJacobian *)(constraint->coordinates + coordinates);
-    constraint->rows = (PsRow *)(constraint->jacobians + jacobians);
-    constraint->geometry = constraint->rows + rows;
+    memset(constraint, 0, size);
+    constraint->rows = (PsRow *)(constraint + 1);
+    constraint->jacobians = (PsJacobian *)(constraint->rows + rows);
+    constraint->coordinates = (PsCoordinate *)(constraint->jacobians + jacobians);
+    constraint->geometry = constraint->coordinates + coordinates;
     if (shape->geometry_size > 0)
         memcpy(constraint->geometry, shape->geometry, shape->geometry_size);
     memcpy(constraint->bodies, shape->bodies, (size_t)shape->body_count * sizeof(uint32_t));
@@ -29,8 +31,8 @@ PsConstraint *ps_constraint_create(const PsConstraintShape *shape)
 
 PsRow ps_row(PsRowRole role, uint32_t coordinate, double setpoint)
 {
-    return (PsRow){.role = role,
-                   .coordinate = coordinate,
+    return (PsRow){.role = (uint8_t)role,
+                   .coordinate = (uint8_t)coordinate,
                    .setpoint = {setpoint, setpoint, 0},
                    .stiffness = INFINITY,
                    .max_force = INFINITY};
@@ -81,6 +83,7 @@ void ps_constraint_linearize(PsConstraint *constraint, const PsBody *bodies)
     for (int k = 0; k < constraint->body_count; k++)
         poses[k] = &bodies[constraint->bodies[k]].pose;
     constraint->measure(constraint, poses, values, constraint->jacobians);
+    constraint->is_gathered = false;
     for (int k = 0; k < constraint->coordinate_count; k++)
         constraint->coordinates[k].value = constraint->coordinates[k].expected = values[k];
 }
@@ -121,12 +124,15 @@ void ps_constraint_expect_turns(PsConstraint *constraint, const PsBody *bodies, 
 void ps_constraint_record(PsConstraint *constraint, const PsBody *bodies, PsPhase phase,
                           double step)
 {
-    PsVelocity impulse = {0};
-    for (PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count; row++) {
-        const PsJacobian *jacobian = ps_constraint_jacobian(constraint, row->coordinate);
-        ps_velocity_add(&impulse, jacobian[constraint->loaded_slot], row->impulse);
+    PsSix sum = {0};
+    const PsJacobian *jacobians = &constraint->jacobians[constraint->loaded_slot];
+    size_t stride = constraint->body_count;
+    for (PsRow *row = constraint->rows, *end = row + constraint->row_count; row < end; row++) {
+        sum = ps_six_add_scaled(sum, ps_six_at(&jacobians[row->coordinate * stride]), row->impulse);
         row->total_impulse += row->impulse;
     }
+    PsVelocity impulse;
+    ps_six_store(&impulse, sum);
     const PsBody *loaded = &bodies[constraint->bodies[constraint->loaded_slot]];
     PsVec3 arm = ps_rotate(loaded->pose.orientation, constraint->arms[1]);
     impulse.angular = ps_subtract(impulse.angular, ps_cross(arm, impulse.linear));
@@ -146,7 +152,10 @@ void ps_constraint_record(PsConstraint *constraint, const PsBody *bodies, PsPhas
 
 void ps_constraint_begin_frame(PsConstraint *constraint)
 {
-    constraint->load = (PsLoad){0};
+    /* In parts: for the whole, compilers use a string instruction that is slow to start. */
+    PsLoad *load = &constraint->load;
+    load->substep = load->frame = load->blow = (PsVelocity){0};
+    load->peak_force = 0;
     for (int i = 0; i < constraint->row_count; i++)
         constraint->rows[i].total_impulse = 0;
 }
@@ -195,6 +204,7 @@ static void archive_coordinate(PsConstraint *constraint, int index, PsArchive *a
     ps_archive_begin(archive, "coordinate");
     ps_archive_doubles(archive, "value", &coordinate->value, 1);
     coordinate->expected = coordinate->value;
+    constraint->is_gathered = false;
     for (int k = 0; k < constraint->body_count; k++) {
         PsJacobian *jacobian = &constraint->jacobians[index * constraint->body_count + k];
         ps_archive_begin(archive, "gradient");

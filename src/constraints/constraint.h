@@ -9,9 +9,12 @@
 #ifndef PS_CONSTRAINTS_CONSTRAINT_H
 #define PS_CONSTRAINTS_CONSTRAINT_H
 
+#include <stdalign.h>
+
 #include "base/archive.h"
 #include "bodies/body.h"
 #include "constraints/correction.h"
+#include "math/twins.h"
 
 /* Gap, in m or rad, within which a contact point or a limit counts as touching. */
 #define PS_TOUCHING_GAP 1e-6
@@ -54,24 +57,25 @@ typedef struct PsSetpoint {
     double end_rate;
 } PsSetpoint;
 
+/* Two cache lines. The solvers and the record of loads need only the first. */
 typedef struct PsRow {
     /* The equation of the present phase, and its answer, which also starts the next phase.
      * Stabilizing leaves `impulse` alone. Rows with lower = upper = 0 are idle. */
     double target, compliance, lower, upper;
     double impulse;
+    double total_impulse; /* over the frame so far */
 
     /* The law. */
-    PsRowRole role;
-    uint32_t coordinate;
-    PsSetpoint setpoint;
+    uint8_t role; /* a PsRowRole */
+    uint8_t coordinate;
     uint32_t program;          /* that gives the setpoint, or 0 */
     double stiffness, damping; /* infinite stiffness: rigid */
+    PsSetpoint setpoint;
     double max_force;
     double slip; /* motors: speed lost per unit of force */
 
-    double gap;           /* the error that is let stand; only the correction settings shrink it */
-    double start_value;   /* the coordinate before the drift */
-    double total_impulse; /* over the frame so far */
+    double gap;         /* the error that is let stand; only the correction settings shrink it */
+    double start_value; /* the coordinate before the drift */
 } PsRow;
 
 /* What the constraint does to its loaded body: impulses, in world axes, about the anchor. */
@@ -95,27 +99,69 @@ typedef struct PsConstraint PsConstraint;
 typedef void PsMeasure(const PsConstraint *constraint, const PsPose *const poses[], double values[],
                        PsJacobian jacobians[]);
 
+/* Every loop over constraints needs the first cache line, which ends with the flags. */
 struct PsConstraint {
-    PsMeasure *measure;
-    void *geometry;                             /* whatever `measure` needs */
-    uint32_t bodies[PS_MOST_CONSTRAINT_BODIES]; /* all different */
-    uint8_t body_count, coordinate_count, row_count, lock_count;
-    uint8_t loaded_slot; /* which of `bodies` the load is reported for */
-    PsSolverType solver; /* never `inherit` */
+    alignas(64) PsMeasure *measure;
+    void *geometry; /* whatever `measure` needs */
     PsCoordinate *coordinates;
     PsJacobian *jacobians; /* at the present poses */
     PsRow *rows;
+    uint32_t bodies[PS_MOST_CONSTRAINT_BODIES]; /* all different */
+    uint8_t body_count, coordinate_count, row_count, lock_count;
+    uint8_t loaded_slot; /* which of `bodies` the load is reported for */
+    bool is_link;        /* coordinate 0 is the distance between the points that `arms` lead to */
+    bool is_bridge;      /* iterative, but solved with a direct island; the direct solver sets it */
+    bool is_gathered;    /* the direct solver has copied these Jacobians; new ones clear it */
+
+    PsSteadying steadying;
     /* From the centres of mass of the first two bodies to where they are held, in body axes. The
      * load is reported about the second, which for a gear belongs to the loaded body. */
     PsVec3 arms[2];
-    bool is_link; /* coordinate 0 is the distance between those two points */
     PsLoad load;
+    PsSolverType solver; /* never `inherit` */
     PsCorrection correction;
-    bool is_bridge; /* iterative, but solved with a direct island; the direct solver sets it */
-    PsSteadying steadying;
 };
 
 typedef PS_ARRAY(PsConstraint *) PsConstraintList;
+
+/* What a loop reads of each constraint beyond its first cache line. */
+typedef enum PsConstraintPart {
+    PS_PART_STEADYING = 1, /* with the arms */
+    PS_PART_LOAD = 2,      /* with the solver and the correction */
+    PS_PART_EQUATIONS = 4, /* the first line of each row */
+    PS_PART_LAWS = 8,      /* the second */
+    PS_PART_JACOBIANS = 16,
+    PS_PART_COORDINATES = 32, /* with the start of the geometry */
+} PsConstraintPart;
+
+/* Constraints lie scattered in memory. A loop asks for the first line of the one that is twice
+ * this far ahead, which then leads it to the other parts of the one that is this far ahead. */
+enum { PS_CONSTRAINT_LEAD = 3 };
+
+/* The sizes are those of three coordinates between two bodies; the processor follows on. */
+PS_SPECIALIZED void ps_constraint_prefetch(const PsConstraint *near, const PsConstraint *far,
+                                           unsigned parts)
+{
+    ps_prefetch(far, 1);
+    if (parts & PS_PART_STEADYING)
+        ps_prefetch(&near->steadying, sizeof near->steadying + sizeof near->arms);
+    if (parts & PS_PART_LOAD)
+        ps_prefetch(&near->load, sizeof *near - offsetof(PsConstraint, load));
+    for (size_t i = 0; parts & (PS_PART_EQUATIONS | PS_PART_LAWS) && i < near->row_count; i++)
+        ps_prefetch(&near->rows[i], parts & PS_PART_LAWS ? sizeof(PsRow) : 1);
+    if (parts & PS_PART_JACOBIANS)
+        ps_prefetch(near->jacobians, 6 * sizeof(PsJacobian));
+    if (parts & PS_PART_COORDINATES)
+        ps_prefetch(near->coordinates, 3 * sizeof(PsCoordinate) + 3 * sizeof(PsPose));
+}
+
+PS_SPECIALIZED void ps_constraints_look_ahead(const PsConstraintList *list, size_t index,
+                                              unsigned parts)
+{
+    if (index + 2 * PS_CONSTRAINT_LEAD < list->count)
+        ps_constraint_prefetch(list->items[index + PS_CONSTRAINT_LEAD],
+                               list->items[index + 2 * PS_CONSTRAINT_LEAD], parts);
+}
 
 typedef struct PsConstraintShape {
     PsMeasure *measure;

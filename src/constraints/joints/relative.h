@@ -4,6 +4,7 @@
 #define PS_CONSTRAINTS_JOINTS_RELATIVE_H
 
 #include "constraints/joints/layout.h"
+#include "math/twins.h"
 
 typedef struct PsAnchors {
     PsVec3 arms[2]; /* from each centre of mass */
@@ -19,8 +20,10 @@ typedef struct PsFrameAxes {
 static inline PsAnchors ps_find_anchors(const PsJointGeometry *geometry,
                                         const PsPose *const poses[2])
 {
-    PsVec3 first = ps_rotate(poses[0]->orientation, geometry->frames[0].position);
-    PsVec3 second = ps_rotate(poses[1]->orientation, geometry->frames[1].position);
+    PsTwin3 arms =
+        ps_twin3_rotate(poses[0]->orientation, poses[1]->orientation,
+                        ps_twin3(geometry->frames[0].position, geometry->frames[1].position));
+    PsVec3 first = ps_twin3_get(arms, 0), second = ps_twin3_get(arms, 1);
     PsVec3 between = ps_subtract(poses[1]->position, poses[0]->position);
     return (PsAnchors){{first, second}, ps_add(between, ps_subtract(second, first))};
 }
@@ -48,9 +51,14 @@ static inline void ps_measure_pin(const PsAnchors *anchors, double values[3],
         values[k] = anchors->offset.at[k];
     if (!jacobians)
         return;
-    ps_set_linear_gradient(&jacobians[0], ps_vec3(1, 0, 0), anchors->arms[0], anchors->arms[1]);
-    ps_set_linear_gradient(&jacobians[2], ps_vec3(0, 1, 0), anchors->arms[0], anchors->arms[1]);
-    ps_set_linear_gradient(&jacobians[4], ps_vec3(0, 0, 1), anchors->arms[0], anchors->arms[1]);
+    /* ps_set_linear_gradient along each axis, without its products by 0 and 1. */
+    PsVec3 a = anchors->arms[0], b = anchors->arms[1];
+    jacobians[0] = (PsJacobian){ps_vec3(-1, 0, 0), ps_vec3(0, -a.z, a.y)};
+    jacobians[1] = (PsJacobian){ps_vec3(1, 0, 0), ps_vec3(0, b.z, -b.y)};
+    jacobians[2] = (PsJacobian){ps_vec3(0, -1, 0), ps_vec3(a.z, 0, -a.x)};
+    jacobians[3] = (PsJacobian){ps_vec3(0, 1, 0), ps_vec3(-b.z, 0, b.x)};
+    jacobians[4] = (PsJacobian){ps_vec3(0, 0, -1), ps_vec3(-a.y, a.x, 0)};
+    jacobians[5] = (PsJacobian){ps_vec3(0, 0, 1), ps_vec3(b.y, -b.x, 0)};
 }
 
 static inline PsJacobian *ps_gradients_of(PsJacobian *jacobians, int coordinate)

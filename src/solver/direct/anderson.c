@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "solver/direct/pair.h"
+#include "math/twins.h"
 
 /* Keeps nearly parallel differences from getting huge, opposite shares. */
 #define REGULARIZATION 1e-10

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
+#include "math/twins.h"
 #include "solver/direct/lapack_panel.h"
-#include "solver/direct/pair.h"
 
 #define FOR_WIDTH(width, function, ...)                                                            \
     switch (width) {                                                                               \

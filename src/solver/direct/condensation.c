@@ -6,8 +6,8 @@
  * does. Halving the rows makes a factorisation eight times cheaper. */
 #include <string.h>
 
+#include "math/twins.h"
 #include "solver/direct/island.h"
-#include "solver/direct/pair.h"
 
 /* A column that the earlier ones explain to this share of its square adds nothing to the basis. */
 #define DEPENDENT_SQUARE 1e-18

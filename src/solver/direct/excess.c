@@ -74,36 +74,45 @@ static void start_bounded_rows(PsIterate *iterate, uint32_t *boxed)
     ps_iterate_project(iterate, iterate->impulses);
 }
 
+static void find_largest_weights(const PsIterate *iterate, double largest[2])
+{
+    double linear = 0, angular = 0;
+    for (uint32_t i = 0; i < iterate->count; i++) {
+        if (iterate->rows[i].kind == PS_LINEAR)
+            linear = ps_max(linear, iterate->weights[i]);
+        else
+            angular = ps_max(angular, iterate->weights[i]);
+    }
+    largest[PS_LINEAR] = linear;
+    largest[PS_ANGULAR] = angular;
+}
+
 void ps_iterate_start(PsIterate *iterate, double softness, uint32_t *boxed)
 {
     const PsIsland *island = iterate->island;
-    PsIslandRow *rows = iterate->rows;
-    double *weights = iterate->weights, largest_linear = 0, largest_angular = 0;
-    uint32_t count = iterate->count;
+    PsIslandRow *row = iterate->rows;
+    double *weights = iterate->weights, *offsets = iterate->offsets, *yields = iterate->yields;
+    double *gains = iterate->gains, largest[2], pull = kept_pull(iterate->task);
+    size_t count = iterate->count;
+    memset(iterate->impulses, 0, count * sizeof(double));
     memcpy(weights, island->weights.items, count * sizeof *weights);
     for (size_t k = 0; k < island->contacts.count; k++)
         share_weights(&island->contacts.items[k], &weights[ps_contact_blocks(island)[k].first_row]);
-    for (uint32_t i = 0; i < count; i++) {
-        if (rows[i].kind == PS_LINEAR)
-            largest_linear = ps_max(largest_linear, weights[i]);
-        else
-            largest_angular = ps_max(largest_angular, weights[i]);
-    }
-    double pull = kept_pull(iterate->task);
-    for (uint32_t i = 0; i < count; i++) {
-        PsIslandRow *row = &rows[i];
-        double weight = weights[i],
-               largest = row->kind == PS_LINEAR ? largest_linear : largest_angular;
-        bool is_void = weight == 0 || row->upper == row->lower;
-        row->mode = is_void ? PS_MODE_VOID : PS_MODE_EQUAL;
-        row->softness = is_void ? 0 : ps_max(least_softness(weight, largest), softness * weight);
-        if (pull != 0 && row->has_gap)
+    find_largest_weights(iterate, largest);
+    for (size_t i = 0; i < count; i++, row++) {
+        double weight = weights[i], compliance = row->compliance;
+        bool is_void = !(weight > 0 && row->upper > row->lower);
+        double own_softness =
+            is_void ? 0 : ps_max(least_softness(weight, largest[row->kind]), softness * weight);
+        double yield = compliance + own_softness;
+        if (row->has_gap && pull != 0)
             row->target += pull * weight * row->warm_impulse;
-        iterate->impulses[i] = 0;
-        iterate->offsets[i] = row->carried - row->target;
-        iterate->yields[i] = row->compliance + row->softness;
-        weights[i] = weight + iterate->yields[i];
-        iterate->gains[i] = is_void ? 0 : row->compliance > 0 ? weight / weights[i] : 1;
+        offsets[i] = row->carried - row->target;
+        yields[i] = yield;
+        weights[i] = weight + yield;
+        gains[i] = is_void ? 0 : compliance > 0 ? weight / (weight + yield) : 1;
+        row->mode = is_void ? PS_MODE_VOID : PS_MODE_EQUAL;
+        row->softness = own_softness;
     }
     if (island->has_bounds)
         start_bounded_rows(iterate, boxed);
@@ -165,6 +174,7 @@ void ps_iterate_measure(PsIterate *iterate)
     find_trial_poses(iterate->task);
     for (size_t k = 0; k < island->constraints.count; k++) {
         const PsConstraintBlock *entry = &island->constraints.items[k];
+        ps_island_look_ahead(island, k, PS_PART_COORDINATES);
         if (entry->own_row_count == 0)
             continue;
         double values[PS_MOST_COORDINATES];
@@ -173,11 +183,12 @@ void ps_iterate_measure(PsIterate *iterate)
         ps_constraint_measure(entry->constraint, poses, values);
         const PsCoordinate *coordinates = entry->constraint->coordinates;
         uint32_t first = island->blocks.items[k].first_row, end = first + entry->own_row_count;
-        for (uint32_t i = first; i < end; i++) {
+        for (size_t i = first; i < end; i++) {
             const PsIslandRow *row = &iterate->rows[i];
             double motion = (values[row->coordinate] - coordinates[row->coordinate].value) * rate;
             double excess = motion - row->target + iterate->yields[i] * iterate->impulses[i];
-            iterate->offsets[i] += excess - iterate->excess[i];
+            if (iterate->needs_remainders)
+                iterate->offsets[i] += excess - iterate->excess[i];
             iterate->excess[i] = excess;
         }
     }
@@ -187,7 +198,6 @@ void ps_iterate_find_excess(PsIterate *iterate)
 {
     double *excess = iterate->excess;
     ps_island_find_speeds(iterate->island, excess);
-
     const double *offsets = iterate->offsets, *yields = iterate->yields,
                  *impulses = iterate->impulses;
     for (uint32_t i = 0, count = iterate->count; i < count; i++)
@@ -196,14 +206,17 @@ void ps_iterate_find_excess(PsIterate *iterate)
 
 double ps_iterate_equation_miss(const PsIterate *iterate)
 {
-    double largest = 0, sum = 0;
-    for (uint32_t i = 0; i < iterate->first_contact_row; i++) {
+    double largest = 0;
+    for (size_t i = 0; i < iterate->first_contact_row; i++) {
         double miss = fabs(iterate->excess[i]) * iterate->gains[i];
-        sum += miss;
+        if (miss <= largest)
+            continue;
+        if (!isfinite(miss))
+            return INFINITY;
         if (iterate->rows[i].mode <= PS_MODE_FIRM)
-            largest = ps_max(miss, largest);
+            largest = miss;
     }
-    return isfinite(sum) ? largest : INFINITY;
+    return largest;
 }
 
 /* The impulse that changes a row's excess by 1, were it alone but for the load that it carries. */

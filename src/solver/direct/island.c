@@ -91,12 +91,12 @@ static PsStatus fall_back(const PsIslandTask *task, double *softness, PsIslandOu
 
 static void recall_softness(PsIsland *island, double elapsed)
 {
-    island->softness = 0;
+    double most = 0;
     for (size_t k = 0; k < island->constraints.count; k++)
-        island->softness =
-            ps_max(island->softness, island->constraints.items[k].constraint->steadying.softness);
-    double rate = island->softness > NOTICEABLE_SOFTNESS ? QUICK_FADING : PS_STEADYING_DECAY;
-    island->softness /= 1 + rate * elapsed;
+        most = ps_max(most, island->constraints.items[k].constraint->steadying.softness);
+    island->was_soft = most > 0;
+    double rate = most > NOTICEABLE_SOFTNESS ? QUICK_FADING : PS_STEADYING_DECAY;
+    island->softness = most / (1 + rate * elapsed);
     if (island->softness < FIRST_SOFTNESS / SOFTENING)
         island->softness = 0;
 }
@@ -109,7 +109,7 @@ PsStatus ps_island_warm_start(const PsIslandTask *task)
     /* Both fade before the velocity phase, whose factors then serve the next position phase. */
     recall_softness(island, task->phase == PS_PHASE_VELOCITY ? task->problem->step : 0);
     /* A softened island would ring on its springs, so its sideways masses act as dampers. */
-    for (size_t k = 0; k < island->constraints.count; k++)
+    for (size_t k = 0; island->has_links && k < island->constraints.count; k++)
         island->constraints.items[k].spin_scale = island->softness > 0 ? 0 : 1;
     if (task->phase == PS_PHASE_POSITION) {
         for (size_t k = 0; k < island->bodies.count; k++)
@@ -245,7 +245,7 @@ PsStatus ps_island_solve(const PsIslandTask *task)
         PS_TRY(fall_back(task, &softness, &outcome));
     }
     island->softness = softness;
-    for (size_t k = 0; k < island->constraints.count; k++)
+    for (size_t k = 0; (softness > 0 || island->was_soft) && k < island->constraints.count; k++)
         island->constraints.items[k].constraint->steadying.softness = softness;
     island->stats.fallbacks += softness > 0;
     island->stats.residual = outcome.residual;
@@ -260,6 +260,7 @@ static bool plan_stabilization(const PsIslandTask *task)
     bool is_needed = false;
     for (size_t k = 0; k < island->constraints.count; k++) {
         PsConstraintBlock *entry = &island->constraints.items[k];
+        ps_island_look_ahead(island, k, PS_PART_LAWS | PS_PART_LOAD);
         entry->is_closing = ps_constraint_plan_stabilization(entry->constraint);
         is_needed |= entry->is_closing;
     }

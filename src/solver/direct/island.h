@@ -37,7 +37,6 @@ typedef struct PsIslandRow {
     double warm_impulse;
     double softness, penalty; /* both m/s per N s */
     double give;              /* the motion that the softness let pass in the last attempt */
-    uint8_t source;           /* which of a constraint's rows it is */
     uint8_t coordinate;
     uint8_t kind; /* a PsMotionKind */
     uint8_t mode; /* a PsRowMode */
@@ -49,6 +48,7 @@ typedef struct PsIslandRow {
 typedef struct PsConstraintBlock {
     PsConstraint *constraint;
     uint32_t own_row_count;
+    uint32_t sources;  /* a bit for each of the constraint's rows that is among them */
     bool counts_turns; /* some coordinate of it is periodic */
     bool is_closing;   /* post-stabilization has planned a smaller gap for it */
     double force;      /* N: what its inertia is to be set for */
@@ -88,7 +88,8 @@ typedef struct PsIsland {
     PS_ARRAY(PsIslandBody) bodies;
     PS_ARRAY(PsConstraintBlock) constraints;
     PS_ARRAY(PsContactBlock) contacts;
-    bool has_bridges;
+    bool has_bridges, has_links;
+    bool was_soft;   /* some constraint remembers a softness */
     double softness; /* of the present substep; 0 unless the island has fallen back */
 
     /* The present phase. The blocks are those of the constraints, then those of the contacts. */
@@ -100,7 +101,7 @@ typedef struct PsIsland {
     PsDoubleArray weights;  /* by row: J M^-1 J^T */
     PsDoubleArray impulses; /* by row */
     uint32_t row_count, jacobian_count;
-    bool has_bounds;
+    bool has_bounds, has_sideways_rows;
     bool moved; /* Jacobians or masses have changed since the last factorisation */
     PS_ARRAY(PsCondensed) condensed;
     PS_ARRAY(PsRowBlock) condensed_blocks;
@@ -131,6 +132,14 @@ typedef struct PsIslandTask {
 static inline PsBody *ps_task_body(const PsIslandTask *task, uint32_t index)
 {
     return &task->problem->bodies->states.items[index];
+}
+
+PS_SPECIALIZED void ps_island_look_ahead(const PsIsland *island, size_t index, unsigned parts)
+{
+    const PsConstraintBlock *entry = &island->constraints.items[index];
+    if (index + 2 * PS_CONSTRAINT_LEAD < island->constraints.count)
+        ps_constraint_prefetch(entry[PS_CONSTRAINT_LEAD].constraint,
+                               entry[2 * PS_CONSTRAINT_LEAD].constraint, parts);
 }
 
 /* rows.c: between the island's rows and the constraints and contacts. */

@@ -12,6 +12,7 @@ typedef struct PsIterate {
     uint32_t count, first_contact_row;
     const uint32_t *boxed; /* the joints' rows that have bounds */
     uint32_t boxed_count;
+    bool needs_remainders; /* false if every row's true motion is measured in every pass */
 
     double *impulses;
     double *splits;  /* ADMM's: an allowed impulse, less the excess it goes with over the penalty */
@@ -24,7 +25,6 @@ typedef struct PsIterate {
     double *gains;   /* the share of the excess of an equation that is a speed of its bodies */
 
     int release_count;
-
 } PsIterate;
 
 static inline const PsRowBlock *ps_contact_blocks(const PsIsland *island)
@@ -46,7 +46,8 @@ void ps_iterate_start(PsIterate *iterate, double softness, uint32_t *boxed);
 /* At the island's velocities, with the remainders last measured. */
 void ps_iterate_find_excess(PsIterate *iterate);
 
-/* Measures the joints' remainders at the poses where the velocities end, and mends the excess. */
+/* Measures the joints' excess at the poses where the velocities end. If remainders are needed, it
+ * must follow ps_iterate_find_excess, and takes the difference into them. */
 void ps_iterate_measure(PsIterate *iterate);
 
 /* The largest miss of a row that is solved as an equation; infinite if any is not finite. */

@@ -100,6 +100,8 @@ static PsStatus open_attempt(const PsIslandTask *task, double softness, Attempt 
                     .count = count,
                     .first_contact_row =
                         island->contacts.count ? ps_contact_blocks(island)->first_row : count,
+                    .needs_remainders = island->has_bounds || island->has_sideways_rows ||
+                                        task->phase != PS_PHASE_POSITION,
                     .impulses = island->impulses.items,
                     .splits = &island->impulses.items[count]},
         .next_review = FIRST_REVIEW,
@@ -139,7 +141,8 @@ static Score score(Attempt *attempt, bool is_sound)
 {
     PsIterate *iterate = &attempt->iterate;
     bool has_bounds = iterate->island->has_bounds;
-    ps_iterate_find_excess(iterate);
+    if (iterate->needs_remainders)
+        ps_iterate_find_excess(iterate);
     Score result = {.bounded = has_bounds ? ps_iterate_bounded_miss(iterate) : 0,
                     .is_true = !attempt->is_curved};
     if (attempt->is_curved && is_sound &&
@@ -159,7 +162,7 @@ static void find_diagonal(Attempt *attempt)
 {
     const PsIterate *iterate = &attempt->iterate;
     bool has_bounds = iterate->island->has_bounds;
-    for (uint32_t i = 0; i < iterate->count; i++) {
+    for (uint32_t i = 0, count = iterate->count; i < count; i++) {
         const PsIslandRow *row = &iterate->rows[i];
         if (row->mode <= PS_MODE_FIRM) {
             attempt->diagonal[i] = iterate->yields[i];

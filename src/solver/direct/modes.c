@@ -3,8 +3,8 @@
  * A joint's bounded row is guessed to be firm or pinned, and the guess is put right when the answer
  * contradicts it. That is exact and quick, but can cycle, so a row that keeps changing yields
  * instead. Contacts, which are many and redundant, yield as soon as they touch. */
+#include "math/twins.h"
 #include "solver/direct/iterate.h"
-#include "solver/direct/pair.h"
 
 /* A row that holds is penalized by HOLDING_SPEED / (its load + its own mass x UNLOADED_SPEED), so
  * that a light box under a heavy one holds as firmly as the heavy one would. Both are in m/s. */

@@ -127,7 +127,7 @@ static PsStatus deal_bodies(PsPartition *partition, uint32_t island_count)
     for (size_t k = 0; k < island_count; k++) {
         PsIsland *island = &partition->islands.items[k];
         island->bodies.count = island->constraints.count = island->contacts.count = 0;
-        island->has_bridges = false;
+        island->has_bridges = island->has_links = false;
     }
     for (size_t k = 0; k < partition->members.count; k++) {
         uint32_t body = partition->members.items[k];
@@ -151,10 +151,12 @@ static PsStatus deal_work(PsPartition *partition, const PsWork *work, bool bridg
     for (size_t k = 0; k < work->constraints.count; k++) {
         PsConstraint *constraint = work->constraints.items[k];
         PsIsland *island = &partition->islands.items[label_of(partition, constraint->bodies)];
+        constraint->is_gathered = false;
         PS_TRY(ps_array_push(&island->constraints,
                              (PsConstraintBlock){.constraint = constraint,
                                                  .counts_turns = counts_turns(constraint)}));
         island->has_bridges |= bridges;
+        island->has_links |= constraint->is_link;
         for (int i = 0; i < constraint->body_count; i++)
             if (partition->slots.items[constraint->bodies[i]] == PS_NONE)
                 PS_TRY(ps_array_push(&partition->carriers, constraint->bodies[i]));

@@ -1,8 +1,8 @@
 /* Products with an island's Jacobian, which every pass needs. */
 #include <string.h>
 
+#include "math/twins.h"
 #include "solver/direct/island.h"
-#include "solver/direct/pair.h"
 
 /* A row whose J M^-1 J^T is below this share of its bodies' inverse mass is rounding noise. */
 #define VOID_WEIGHT 1e-20
@@ -29,10 +29,10 @@ static double largest_inverse_mass(const PsInverseMass *mass)
 PS_SPECIALIZED PsSix respond(const PsInverseMass *mass, const PsJacobian *jacobian)
 {
     const PsVec3 *rows = mass->angular.rows, *torque = &jacobian->angular;
-    return (PsSix){ps_pair_at(mass->linear.at) * ps_pair_at(jacobian->linear.at),
+    return (PsSix){ps_twin_at(mass->linear.at) * ps_twin_at(jacobian->linear.at),
                    {mass->linear.z * jacobian->linear.z, ps_dot(rows[0], *torque)},
-                   ps_pair_at(&rows[0].y) * torque->x + ps_pair_at(&rows[1].y) * torque->y +
-                       ps_pair_at(&rows[2].y) * torque->z};
+                   ps_twin_at(&rows[0].y) * torque->x + ps_twin_at(&rows[1].y) * torque->y +
+                       ps_twin_at(&rows[2].y) * torque->z};
 }
 
 PS_SPECIALIZED void find_block_responses(uint32_t body_count, uint32_t row_count, PsIsland *island,
@@ -45,7 +45,7 @@ PS_SPECIALIZED void find_block_responses(uint32_t body_count, uint32_t row_count
     for (uint32_t k = 0; k < body_count; k++)
         least += VOID_WEIGHT * largest_inverse_mass(&masses[block->bodies[k]]);
     for (uint32_t i = 0; i < row_count; i++) {
-        PsPair halves = {0, 0};
+        PsTwin halves = {0, 0};
         PS_UNROLLED
         for (uint32_t k = 0; k < body_count; k++, jacobian++, response++) {
             PsSix six = respond(&masses[block->bodies[k]], jacobian);
@@ -110,7 +110,7 @@ PS_SPECIALIZED void find_block_speeds(uint32_t body_count, uint32_t row_count,
         own[k] = ps_six_at(&velocities[block->bodies[k]]);
     PS_UNROLLED for (uint32_t i = 0; i < row_count; i++)
     {
-        PsPair halves = ps_six_products(own[0], ps_six_at(jacobian++));
+        PsTwin halves = ps_six_products(own[0], ps_six_at(jacobian++));
         for (uint32_t k = 1; k < body_count; k++)
             halves += ps_six_products(own[k], ps_six_at(jacobian++));
         speeds[i] = halves[0] + halves[1];

@@ -3,8 +3,10 @@
 #ifndef PS_SOLVER_DIRECT_ROW_WRITER_H
 #define PS_SOLVER_DIRECT_ROW_WRITER_H
 
+#include <string.h>
+
+#include "math/twins.h"
 #include "solver/direct/island.h"
-#include "solver/direct/pair.h"
 
 typedef struct PsRowWriter {
     PsIsland *island;
@@ -19,23 +21,22 @@ typedef struct PsRowWriter {
     bool differs;
 } PsRowWriter;
 
-/* Copies an array of doubles, and says whether any bit changed. */
-PS_SPECIALIZED bool ps_store_numbers(size_t count, void *place, const void *numbers)
+/* Copies an array of doubles, and sets `differs` if any bit changed. */
+PS_SPECIALIZED void ps_store_numbers(size_t count, void *place, const void *numbers, bool *differs)
 {
-    typedef uint64_t Bits __attribute__((may_alias));
     typedef uint64_t TwoBits __attribute__((vector_size(16), aligned(8), may_alias));
-    TwoBits changes = {0, 0};
-    PS_UNROLLED
-    for (size_t k = 0; k < count / 2; k++) {
-        TwoBits two = ((const TwoBits *)numbers)[k];
-        changes |= ((TwoBits *)place)[k] ^ two;
-        ((TwoBits *)place)[k] = two;
+    typedef uint64_t Bits __attribute__((may_alias));
+    if (!*differs) {
+        TwoBits changes = {0, 0};
+        if (count % 2)
+            changes[0] = ((Bits *)place)[count - 1] ^ ((const Bits *)numbers)[count - 1];
+        PS_UNROLLED
+        for (size_t k = 0; k < count / 2; k++)
+            changes |= ((TwoBits *)place)[k] ^ ((const TwoBits *)numbers)[k];
+        *differs = (changes[0] | changes[1]) != 0;
     }
-    uint64_t last = ((const Bits *)numbers)[count - 1];
-    uint64_t last_changes = count % 2 ? ((Bits *)place)[count - 1] ^ last : 0;
-    if (count % 2)
-        ((Bits *)place)[count - 1] = last;
-    return (changes[0] | changes[1] | last_changes) != 0;
+    if (*differs)
+        memcpy(place, numbers, count * sizeof(double));
 }
 
 static inline void ps_store_index(PsRowWriter *writer, uint32_t *place, uint32_t index)
@@ -55,11 +56,10 @@ static inline void ps_open_block(PsRowWriter *writer, const PsIslandTask *task, 
     writer->jacobian = &island->jacobians.items[island->jacobian_count];
     writer->body_count = body_count;
     writer->row_count = 0;
-    writer->differs = false;
+    writer->differs = island->moved;
     uint32_t own_count = 0;
     for (int k = 0; k < body_count; k++) {
         uint32_t slot = task->slots[bodies[k]];
-
         if (slot != PS_NONE)
             ps_store_index(writer, &block->bodies[own_count++], slot);
     }
@@ -76,7 +76,7 @@ PS_SPECIALIZED double ps_write_any_jacobians(PsRowWriter *writer, const PsJacobi
     double carried = 0;
     for (int k = 0; k < writer->body_count; k++) {
         if (task->slots[writer->bodies[k]] != PS_NONE)
-            writer->differs |= ps_store_numbers(6, writer->jacobian++, &jacobians[k]);
+            ps_store_numbers(6, writer->jacobian++, &jacobians[k], &writer->differs);
         else if (task->phase != PS_PHASE_STABILIZE)
             carried +=
                 ps_jacobian_dot(&jacobians[k], &ps_task_body(task, writer->bodies[k])->velocity);
@@ -84,34 +84,45 @@ PS_SPECIALIZED double ps_write_any_jacobians(PsRowWriter *writer, const PsJacobi
     return carried;
 }
 
-/* Takes one gradient for each of the block's bodies. The row starts as a bare equation. */
-PS_SPECIALIZED PsIslandRow *ps_write_row(PsRowWriter *writer, const PsJacobian *jacobians)
+/* Takes one gradient for each of the block's bodies, and leaves the row's law to the caller. */
+PS_SPECIALIZED PsIslandRow *ps_write_jacobians(PsRowWriter *writer, const PsJacobian *jacobians)
 {
     double carried = 0;
     if (writer->body_count == 2 && !writer->has_carriers) {
-        writer->differs |= ps_store_numbers(12, writer->jacobian, jacobians);
+        ps_store_numbers(12, writer->jacobian, jacobians, &writer->differs);
         writer->jacobian += 2;
     } else {
         carried = ps_write_any_jacobians(writer, jacobians);
     }
     writer->row_count++;
-    PsIslandRow *row = writer->row++;
+    writer->row->carried = carried;
+    return writer->row++;
+}
+
+/* The same, but the row starts as a bare equation. */
+PS_SPECIALIZED PsIslandRow *ps_write_row(PsRowWriter *writer, const PsJacobian *jacobians)
+{
+    PsIslandRow *row = ps_write_jacobians(writer, jacobians);
     row->target = row->compliance = row->warm_impulse = 0;
     row->lower = -INFINITY;
     row->upper = INFINITY;
-    row->carried = carried;
     row->kind = PS_LINEAR;
     row->has_gap = false;
     return row;
+}
+
+static inline void ps_count_block(PsIsland *island, const PsRowBlock *block)
+{
+    island->row_count += block->row_count;
+    island->jacobian_count += block->row_count * block->body_count;
 }
 
 static inline void ps_close_block(PsRowWriter *writer)
 {
     PsIsland *island = writer->island;
     ps_store_index(writer, &writer->block->row_count, writer->row_count);
-    island->row_count += writer->row_count;
-    island->jacobian_count += writer->row_count * writer->block->body_count;
-    island->moved |= writer->differs;
+    ps_count_block(island, writer->block);
+    island->moved = writer->differs;
 }
 
 #endif

@@ -58,33 +58,84 @@ PS_SPECIALIZED void add_sideways_rows(const PsIslandTask *task, PsRowWriter *wri
     }
 }
 
-static void gather_constraint(const PsIslandTask *task, PsConstraintBlock *entry, PsRowBlock *block)
+/* Copies the laws of the rows that are not idle, and gives a bit for each of them. */
+static uint32_t copy_laws(PsIsland *island, const PsConstraint *constraint)
 {
-    const PsConstraint *constraint = entry->constraint;
-    PsRowWriter writer;
-    ps_open_block(&writer, task, block, constraint->bodies, constraint->body_count);
-    for (uint8_t i = 0; i < constraint->row_count; i++) {
-        const PsRow *source = &constraint->rows[i];
-        if ((source->lower == 0 && source->upper == 0) || source->compliance == INFINITY)
+    PsIslandRow *row = &island->rows.items[island->row_count];
+    const PsRow *source = constraint->rows;
+    uint32_t sources = 0;
+    bool has_bounds = false;
+    for (uint32_t i = 0, count = constraint->row_count; i < count; i++, source++) {
+        bool is_bounded = source->lower > -INFINITY || source->upper < INFINITY;
+        if ((is_bounded && source->lower == 0 && source->upper == 0) ||
+            source->compliance == INFINITY)
             continue;
-        PsIslandRow *row =
-            ps_write_row(&writer, ps_constraint_jacobian(constraint, source->coordinate));
+        has_bounds |= is_bounded;
         row->target = source->target;
         row->compliance = source->compliance;
         row->lower = source->lower;
         row->upper = source->upper;
         row->warm_impulse = source->impulse;
-        row->source = i;
         row->has_gap = ps_row_has_gap(source);
-        row->coordinate = (uint8_t)source->coordinate;
-        row->kind = (uint8_t)constraint->coordinates[source->coordinate].kind;
-        task->island->has_bounds |= source->lower > -INFINITY || source->upper < INFINITY;
+        row++;
+        sources |= 1U << i;
+    }
+    island->has_bounds |= has_bounds;
+    return sources;
+}
+
+static void copy_jacobians(const PsIslandTask *task, PsConstraintBlock *entry, PsRowBlock *block,
+                           bool goes_sideways)
+{
+    PsConstraint *constraint = entry->constraint;
+    PsRowWriter writer;
+    ps_open_block(&writer, task, block, constraint->bodies, constraint->body_count);
+    for (uint32_t rest = entry->sources; rest; rest &= rest - 1) {
+        uint8_t coordinate = constraint->rows[__builtin_ctz(rest)].coordinate;
+        PsIslandRow *row =
+            ps_write_jacobians(&writer, ps_constraint_jacobian(constraint, coordinate));
+        row->coordinate = coordinate;
+        row->kind = (uint8_t)constraint->coordinates[coordinate].kind;
     }
     entry->own_row_count = writer.row_count;
-    if (constraint->is_link && constraint->steadying.sideways_mass > 0 &&
-        task->phase != PS_PHASE_STABILIZE)
+    if (goes_sideways)
         add_sideways_rows(task, &writer, entry);
     ps_close_block(&writer);
+    /* The motion of carriers, and the aim of sideways rows, change without the Jacobians. */
+    constraint->is_gathered = !writer.has_carriers && !goes_sideways;
+}
+
+/* A position phase has the poses of the velocity phase before it, so most blocks can stand. */
+static void gather_constraint(const PsIslandTask *task, PsConstraintBlock *entry, PsRowBlock *block)
+{
+    PsIsland *island = task->island;
+    const PsConstraint *constraint = entry->constraint;
+    uint32_t sources = copy_laws(island, constraint);
+    bool goes_sideways = constraint->is_link && constraint->steadying.sideways_mass > 0 &&
+                         task->phase != PS_PHASE_STABILIZE;
+    if (constraint->is_gathered && !goes_sideways && sources == entry->sources &&
+        block->first_row == island->row_count && block->first_jacobian == island->jacobian_count) {
+        ps_count_block(island, block);
+        return;
+    }
+    entry->sources = sources;
+    island->has_sideways_rows |= goes_sideways;
+    copy_jacobians(task, entry, block, goes_sideways);
+}
+
+static void copy_masses(const PsIslandTask *task)
+{
+    PsIsland *island = task->island;
+    const PsBody *bodies = task->problem->bodies->states.items;
+    const PsIslandBody *members = island->bodies.items;
+    PsInverseMass *masses = island->masses.items;
+    bool differs = island->moved;
+    for (size_t k = 0, count = island->bodies.count; k < count; k++) {
+        const PsBody *body = &bodies[members[k].index];
+        ps_store_numbers(3, &masses[k].linear, &body->inverse_mass, &differs);
+        ps_store_numbers(9, &masses[k].angular, &body->inverse_inertia, &differs);
+    }
+    island->moved = differs;
 }
 
 void ps_island_gather(const PsIslandTask *task)
@@ -93,16 +144,17 @@ void ps_island_gather(const PsIslandTask *task)
     bool had_moved = island->moved;
     island->moved = island->row_count == PS_NONE;
     island->row_count = island->jacobian_count = 0;
-    island->has_bounds = false;
-    for (size_t k = 0; k < island->bodies.count; k++) {
-        const PsBody *body = ps_task_body(task, island->bodies.items[k].index);
-        PsInverseMass *mass = &island->masses.items[k];
-        island->moved |= ps_store_numbers(3, mass->linear.at, body->inverse_mass.at);
-        island->moved |= ps_store_numbers(9, &mass->angular, &body->inverse_inertia);
-    }
+    island->has_bounds = island->has_sideways_rows = false;
+    copy_masses(task);
     PsRowBlock *block = island->blocks.items;
-    for (size_t k = 0; k < island->constraints.count; k++)
+    for (size_t k = 0; k < island->constraints.count; k++) {
+        if (task->phase == PS_PHASE_POSITION)
+            ps_island_look_ahead(island, k, PS_PART_EQUATIONS);
+        else
+            ps_island_look_ahead(island, k,
+                                 PS_PART_EQUATIONS | PS_PART_JACOBIANS | PS_PART_COORDINATES);
         gather_constraint(task, &island->constraints.items[k], block++);
+    }
     for (size_t k = 0; k < island->contacts.count; k++)
         ps_contact_block_gather(task, &island->contacts.items[k], block++);
     if (island->moved)
@@ -116,11 +168,12 @@ void ps_island_scatter(const PsIslandTask *task)
     const PsRowBlock *block = island->blocks.items;
     for (size_t k = 0; k < island->constraints.count; k++, block++) {
         const PsConstraintBlock *entry = &island->constraints.items[k];
-        PsRow *sources = entry->constraint->rows;
-        for (int i = entry->constraint->lock_count; i < entry->constraint->row_count; i++)
-            sources[i].impulse = 0;
-        for (uint32_t i = block->first_row; i < block->first_row + entry->own_row_count; i++)
-            sources[island->rows.items[i].source].impulse = island->impulses.items[i];
+        ps_island_look_ahead(island, k, PS_PART_EQUATIONS);
+        const double *impulse = &island->impulses.items[block->first_row];
+        PsRow *rows = entry->constraint->rows;
+        uint32_t sources = entry->sources;
+        for (int i = 0, count = entry->constraint->row_count; i < count; i++, sources >>= 1)
+            rows[i].impulse = sources & 1 ? *impulse++ : 0;
     }
     for (size_t k = 0; k < island->contacts.count; k++, block++)
         ps_contact_block_scatter(&island->contacts.items[k],

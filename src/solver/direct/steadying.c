@@ -26,6 +26,7 @@ static void add_stiffnesses(const PsIslandTask *task, bool is_thin)
     const PsIsland *island = task->island;
     for (size_t c = 0; c < island->constraints.count; c++) {
         const PsConstraintBlock *entry = &island->constraints.items[c];
+        ps_island_look_ahead(island, c, PS_PART_STEADYING);
         for (int k = 0; k < 2 && k < entry->constraint->body_count; k++) {
             uint32_t body = entry->constraint->bodies[k], slot = task->slots[body];
             if (slot == PS_NONE || !task->problem->held_directly.items[body])
@@ -64,6 +65,7 @@ void ps_island_note_forces(const PsIslandTask *task, bool again)
     for (size_t c = 0; c < island->constraints.count; c++) {
         PsConstraintBlock *entry = &island->constraints.items[c];
         PsSteadying *steadying = &entry->constraint->steadying;
+        ps_island_look_ahead(island, c, PS_PART_STEADYING | PS_PART_JACOBIANS);
         uint32_t first = island->blocks.items[c].first_row;
         PsVec3 impulse = ps_vec3(0, 0, 0);
         for (uint32_t i = first; i < first + entry->own_row_count; i++) {
@@ -118,7 +120,7 @@ bool ps_island_is_unsteady(const PsIslandTask *task)
             square_step * island->bodies.items[k].stiffness > UNSTEADY_RATIO * inertia)
             return true;
     }
-    for (size_t c = 0; c < island->constraints.count; c++) {
+    for (size_t c = 0; island->has_links && c < island->constraints.count; c++) {
         const PsConstraint *link = island->constraints.items[c].constraint;
         if (!link->is_link)
             continue;
@@ -151,7 +153,7 @@ void ps_island_steady(const PsIslandTask *task, double decay)
         ps_body_steady(ps_task_body(task, member->index), square_step * member->stiffness, decay,
                        &member->free.angular);
     }
-    for (size_t c = 0; c < island->constraints.count; c++)
+    for (size_t c = 0; island->has_links && c < island->constraints.count; c++)
         if (island->constraints.items[c].constraint->is_link)
             steady_link(task, &island->constraints.items[c], decay);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "solver/direct/pair.h"
+#include "math/twins.h"
 
 /* A weld's own diagonal, over its entry in J M^-1 J^T: too small to feel, but above rounding. */
 #define WELD_SOFTNESS 1e-14
@@ -15,9 +15,7 @@ static PsVelocity response_of(const PsSystem *system, const PsSystemInput *input
                               const PsIncidence *incidence, uint32_t row)
 {
     if (incidence->sign == 0)
-        return input->responses[incidence->first_jacobian +
-                                system->kept.items[incidence->first_kept + row] *
-                                    incidence->jacobian_stride];
+        return input->responses[system->gradients.items[incidence->first + row]];
     PsVelocity response = {0};
     if (row < 3)
         response.linear.at[row] = incidence->sign * input->masses[body].linear.at[row];
@@ -29,8 +27,7 @@ static PsVelocity response_of(const PsSystem *system, const PsSystemInput *input
 static void add_weld_coupling(PsSystem *system, const PsSystemInput *input,
                               const PsCoupling *coupling)
 {
-    const PsIncidence *rows = &system->incidences.items[coupling->rows];
-    const PsIncidence *columns = &system->incidences.items[coupling->columns];
+    const PsIncidence *rows = &coupling->rows, *columns = &coupling->columns;
     const PsIncidence *weld = rows->sign ? rows : columns, *other = rows->sign ? columns : rows;
     size_t weld_stride = rows->sign ? coupling->place.stride : 1;
     size_t other_stride = rows->sign ? 1 : coupling->place.stride;
@@ -50,32 +47,31 @@ PS_SPECIALIZED void add_products(uint32_t row_count, uint32_t column_count, bool
                                  const PsSystem *system, const PsSystemInput *input,
                                  const PsCoupling *coupling)
 {
-    const PsIncidence rows = system->incidences.items[coupling->rows];
-    const PsIncidence columns = system->incidences.items[coupling->columns];
-    const uint32_t *kept_rows = &system->kept.items[rows.first_kept];
-    const uint32_t *kept_columns = &system->kept.items[columns.first_kept];
-    const PsJacobian *jacobians = &input->jacobians[rows.first_jacobian];
-    const PsVelocity *responses = &input->responses[columns.first_jacobian];
+    const uint32_t *rows = &system->gradients.items[coupling->rows.first];
+    const uint32_t *columns = &system->gradients.items[coupling->columns.first];
+    const PsJacobian *jacobians = input->jacobians;
+    const PsVelocity *responses = input->responses;
     double *restrict block = &system->factor.values.items[coupling->place.offset];
     size_t stride = coupling->place.stride;
     double factor = coupling->piece_count;
-    PS_UNROLLED for (uint32_t j = 0; j < column_count; j++)
-    {
-        PsSix response = ps_six_at(&responses[kept_columns[j] * columns.jacobian_stride]);
-        PS_UNROLLED for (uint32_t i = is_diagonal ? j : 0; i < row_count; i++)
-            block[i * stride + j] +=
-            factor *
-            ps_six_dot(ps_six_at(&jacobians[kept_rows[i] * rows.jacobian_stride]), response);
+    PS_UNROLLED
+    for (size_t i = 0; i < row_count; i++) {
+        double *row = &block[i * stride];
+        PsSix jacobian = ps_six_at(&jacobians[rows[i]]);
+        size_t j = 0, end = is_diagonal ? i + 1 : column_count;
+        for (; j + 2 <= end; j += 2)
+            *(PsTwin *)&row[j] += factor * ps_six_dots(jacobian, ps_six_at(&responses[columns[j]]),
+                                                       ps_six_at(&responses[columns[j + 1]]));
+        if (j < end)
+            row[j] += factor * ps_six_dot(jacobian, ps_six_at(&responses[columns[j]]));
     }
 }
 
 static void add_coupling(PsSystem *system, const PsSystemInput *input, const PsCoupling *coupling)
 {
-    uint32_t row_count = system->incidences.items[coupling->rows].row_count;
-    uint32_t column_count = system->incidences.items[coupling->columns].row_count;
-    bool is_diagonal = coupling->rows == coupling->columns;
-    if (system->incidences.items[coupling->rows].sign ||
-        system->incidences.items[coupling->columns].sign)
+    uint32_t row_count = coupling->rows.row_count, column_count = coupling->columns.row_count;
+    bool is_diagonal = coupling->rows.first == coupling->columns.first;
+    if (coupling->rows.sign || coupling->columns.sign)
         add_weld_coupling(system, input, coupling);
     else if (row_count != 3 || column_count != 3)
         add_products(row_count, column_count, is_diagonal, system, input, coupling);
@@ -89,17 +85,19 @@ static void add_coupling(PsSystem *system, const PsSystemInput *input, const PsC
 static void add_diagonal(PsSystem *system, const PsSystemInput *input, double *added, double *sums)
 {
     PsCholesky *factor = &system->factor;
+    const uint32_t *sources = system->sources.items;
     for (size_t p = 0; p < factor->panels.count; p++) {
         const PsPanel *panel = &factor->panels.items[p];
-        double *entry = &factor->values.items[panel->values];
-        for (uint32_t row = panel->first; row < panel->first + panel->width; row++) {
-            size_t at = (size_t)(row - panel->first) * (panel->width + 1);
-            uint32_t source = system->sources.items[row];
+        double *values = &factor->values.items[panel->values];
+        size_t width = panel->width, end = panel->first + width;
+        for (size_t row = panel->first, at = 0; row < end; row++, at += width + 1) {
             /* A weld along a locked axis has an empty row. */
-            added[row] = source != PS_NONE ? input->diagonal[source]
-                         : entry[at] > 0   ? WELD_SOFTNESS * entry[at]
-                                           : 1;
-            sums[row] = entry[at] += added[row];
+            double entry = values[at];
+            double more = sources[row] != PS_NONE ? input->diagonal[sources[row]]
+                          : entry > 0             ? WELD_SOFTNESS * entry
+                                                  : 1;
+            added[row] = more;
+            sums[row] = values[at] = entry + more;
         }
     }
 }
@@ -116,8 +114,10 @@ static PsStatus factorize(PsSystem *system, const PsSystemInput *input)
     double *added = system->vector.items, *sums = &added[factor->row_count];
     add_diagonal(system, input, added, sums);
     PS_TRY(ps_cholesky_factorize(factor, added, input->backend));
-    for (uint32_t row = 0; row < factor->row_count; row++)
-        system->is_redundant |= factor->inverse_pivots.items[row] * sums[row] * REDUNDANT_PIVOT > 1;
+    const double *inverse_pivots = factor->inverse_pivots.items;
+    for (size_t row = 0; row < factor->row_count; row++)
+        if (inverse_pivots[row] * sums[row] * REDUNDANT_PIVOT > 1)
+            system->is_redundant = true;
     return PS_OK;
 }
 
@@ -164,15 +164,15 @@ PsStatus ps_system_update(PsSystem *system, const PsSystemInput *input, bool mov
 
 void ps_system_solve(PsSystem *system, const double *speeds, double *impulses)
 {
-    const uint32_t *sources = system->sources.items;
+    const uint32_t *sources = system->sources.items, *positions = system->positions.items;
     double *vector = system->vector.items;
-    for (uint32_t row = 0; row < system->factor.row_count; row++)
+    size_t count = system->factor.row_count;
+    for (size_t row = 0; row < count; row++)
         vector[row] = sources[row] == PS_NONE ? 0 : speeds[sources[row]];
     ps_cholesky_solve(&system->factor, vector);
-    memset(impulses, 0, system->diagonal.count * sizeof *impulses);
-    for (uint32_t row = 0; row < system->factor.row_count; row++)
-        if (sources[row] != PS_NONE)
-            impulses[sources[row]] = vector[row];
+    vector[count] = 0;
+    for (size_t row = 0; row < system->positions.count; row++)
+        impulses[row] = vector[positions[row]];
 }
 
 void ps_system_free(PsSystem *system)
@@ -180,9 +180,9 @@ void ps_system_free(PsSystem *system)
     ps_cholesky_free(&system->factor);
     ps_array_free(&system->blocks);
     ps_array_free(&system->diagonal);
-    ps_array_free(&system->kept);
+    ps_array_free(&system->positions);
     ps_array_free(&system->sources);
-    ps_array_free(&system->incidences);
+    ps_array_free(&system->gradients);
     ps_array_free(&system->couplings);
     ps_array_free(&system->vector);
 }

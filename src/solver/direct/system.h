@@ -29,15 +29,14 @@ typedef struct PsSystemInput {
 
 /* The rows of a block that are in the system, as one of the block's bodies sees them. */
 typedef struct PsIncidence {
-    uint32_t block;
-    uint32_t first_jacobian, jacobian_stride;
-    uint32_t first_kept, row_count; /* its part of `kept` */
-    int sign;                       /* 0, or +-1 for one end of a weld: see system_pattern.c */
+    uint32_t first; /* of its part of `gradients`; a weld has none */
+    uint16_t row_count;
+    int16_t sign; /* 0, or +-1 for one end of a weld: see system_pattern.c */
 } PsIncidence;
 
 /* What one body adds to one block of the matrix. */
 typedef struct PsCoupling {
-    uint32_t rows, columns; /* incidences */
+    PsIncidence rows, columns;
     uint32_t body, piece_count;
     PsBlockPlace place;
 } PsCoupling;
@@ -53,11 +52,11 @@ typedef struct PsSystem {
     PsBackend backend;
     bool has_pattern;
 
-    PsIndexArray kept; /* for each block in turn, the numbers within it of the rows not left out */
-    PsIndexArray sources; /* by row of the factor: the input row, or PS_NONE in a weld */
-    PS_ARRAY(PsIncidence) incidences;
+    PsIndexArray sources;   /* by row of the factor: the input row, or PS_NONE in a weld */
+    PsIndexArray positions; /* by input row: the row of the factor, or their count if left out */
+    PsIndexArray gradients; /* for each incidence in turn, the numbers of its Jacobians */
     PS_ARRAY(PsCoupling) couplings;
-    PsDoubleArray vector; /* room for two numbers a row */
+    PsDoubleArray vector; /* room for two numbers a row, and one more */
 } PsSystem;
 
 /* Brings the factors up to date, doing only what the changes since the last call need, and says
