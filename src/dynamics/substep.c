@@ -8,6 +8,11 @@
 
 enum { BODY_GRAIN = 256, CONSTRAINT_GRAIN = 256 };
 
+enum {
+    AIMED_PARTS = PS_PART_LAWS | PS_PART_COORDINATES | PS_PART_LOAD,
+    RECORDED_PARTS = PS_PART_EQUATIONS | PS_PART_JACOBIANS | PS_PART_STEADYING | PS_PART_LOAD
+};
+
 /* Define `name` as a loop over a range of the moving bodies, or of the active constraints. */
 #define BODY_TASK(name, action)                                                                    \
     static void name(void *context, size_t begin, size_t end, int worker)                          \
@@ -18,14 +23,15 @@ enum { BODY_GRAIN = 256, CONSTRAINT_GRAIN = 256 };
             action(&world->bodies.states.items[world->bodies.moving.items[i]], world);             \
     }
 
-#define CONSTRAINT_TASK(name, action)                                                              \
+#define CONSTRAINT_TASK(name, action, parts)                                                       \
     static void name(void *context, size_t begin, size_t end, int worker)                          \
     {                                                                                              \
         (void)worker;                                                                              \
-        PsWorld *world = context;                                                                  \
-        for (size_t i = begin; i < end; i++)                                                       \
-            action(world->problem.constraints.items[i], world->bodies.states.items,                \
-                   world->problem.step);                                                           \
+        const PsProblem *problem = &((PsWorld *)context)->problem;                                 \
+        for (size_t i = begin; i < end; i++) {                                                     \
+            ps_constraints_look_ahead(&problem->constraints, i, parts);                            \
+            action(problem->constraints.items[i], problem->bodies->states.items, problem->step);   \
+        }                                                                                          \
     }
 
 static void first_kick(PsBody *body, const PsWorld *world)
@@ -75,12 +81,12 @@ static void follow_displacement(PsConstraint *constraint, const PsBody *bodies, 
 BODY_TASK(first_kicks, first_kick)
 BODY_TASK(drifts, drift)
 BODY_TASK(second_kicks, second_kick)
-CONSTRAINT_TASK(aim_positions, ps_constraint_aim_position)
-CONSTRAINT_TASK(aim_velocities, ps_constraint_aim_velocity)
-CONSTRAINT_TASK(record_positions, record_position)
-CONSTRAINT_TASK(record_velocities, record_velocity)
-CONSTRAINT_TASK(linearize_all, linearize)
-CONSTRAINT_TASK(follow_displacements, follow_displacement)
+CONSTRAINT_TASK(aim_positions, ps_constraint_aim_position, AIMED_PARTS)
+CONSTRAINT_TASK(aim_velocities, ps_constraint_aim_velocity, AIMED_PARTS)
+CONSTRAINT_TASK(record_positions, record_position, RECORDED_PARTS | PS_PART_COORDINATES)
+CONSTRAINT_TASK(record_velocities, record_velocity, RECORDED_PARTS)
+CONSTRAINT_TASK(linearize_all, linearize, PS_PART_JACOBIANS | PS_PART_COORDINATES)
+CONSTRAINT_TASK(follow_displacements, follow_displacement, 0)
 
 static void for_bodies(PsWorld *world, PsRangeTask task)
 {
