@@ -43,6 +43,8 @@ typedef struct PsLiveSource {
     PsStatus (*evaluate)(void *context, uint32_t program, const PsLiveScope *scope, double *value,
                          PsError *error);
     void *context;
+    /* Puts the program's place into a message about its value. May be null. */
+    void (*locate)(void *context, uint32_t program, PsError *error);
 } PsLiveSource;
 
 static inline PsStatus ps_live_evaluate(const PsLiveSource *source, PsLive live,
@@ -51,6 +53,14 @@ static inline PsStatus ps_live_evaluate(const PsLiveSource *source, PsLive live,
     *value = live.value;
     return live.program ? source->evaluate(source->context, live.program, scope, value, error)
                         : PS_OK;
+}
+
+/* Refuses what `live` gave: `error` holds the reason, and gains the expression's place. */
+static inline PsStatus ps_live_refuse(const PsLiveSource *source, PsLive live, PsError *error)
+{
+    if (live.program && source->locate)
+        source->locate(source->context, live.program, error);
+    return PS_BAD_INPUT;
 }
 
 #endif

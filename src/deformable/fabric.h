@@ -34,6 +34,8 @@ typedef struct PsFabric {
     PS_ARRAY(PsParticle) particles;
     PS_ARRAY(PsEdge) edges;
     PS_ARRAY(PsTriangle) triangles;
+    size_t created_count; /* particles, before any tear */
+    PsVec3 cell[2];       /* the sides of a grid's cell at rest; zero for a rope or a mesh */
 } PsFabric;
 
 typedef PS_ARRAY(PsVec3) PsVectorArray;
@@ -101,6 +103,15 @@ void ps_fabric_attach_triangle(PsFabric *fabric, uint32_t triangle);
  * layout that is incomplete or degenerate, or not a manifold. Free both whatever this gives. */
 PsStatus ps_fabric_lay_out(PsFabric *fabric, const PsDeformableDef *def, PsVectorArray *positions,
                            PsError *error);
+
+/* lookup.c: these take numbers as users give them, and refuse by name. */
+PsStatus ps_fabric_find_particle(const PsFabric *fabric, const PsDeformableDef *def, int number,
+                                 uint32_t *particle, PsError *error);
+PsStatus ps_fabric_find_link(const PsFabric *fabric, const PsDeformableDef *def, PsLinkName name,
+                             uint32_t *edge, PsError *error);
+/* Two particles that a new link could join. */
+PsStatus ps_fabric_find_unlinked(const PsFabric *fabric, const PsDeformableDef *def,
+                                 const int numbers[2], uint32_t ends[2], PsError *error);
 
 /* tear.c. The plane through `particle`, normal to `edge`, parts what stays from what moves. */
 bool ps_fabric_can_split(const PsFabric *fabric, const PsBody *bodies, uint32_t edge,

@@ -125,6 +125,9 @@ static PsStatus lay_grid(const Job *job)
         PsVec3 point = ps_add_scaled(layout->corner, layout->u, column / (columns - 1.0));
         PS_TRY(add_particle(job, ps_add_scaled(point, layout->v, row / (rows - 1.0))));
     }
+    const PsVec3 *at = job->positions->items;
+    job->fabric->cell[0] = ps_subtract(at[1], at[0]);
+    job->fabric->cell[1] = ps_subtract(at[columns], at[0]);
     for (uint32_t i = 0; i < columns * rows; i++)
         if (i % columns + 1 < columns)
             PS_TRY(ensure_edge(job, i, i + 1));
@@ -187,7 +190,7 @@ PsStatus ps_fabric_lay_out(PsFabric *fabric, const PsDeformableDef *def, PsVecto
                            PsError *error)
 {
     Job job = {fabric, def, positions, error};
-    size_t count = ps_particle_count(def);
+    size_t count = fabric->created_count = ps_particle_count(def);
     if (count > PS_MOST_PARTICLES)
         return ps_deformable_fail(def, error, "its %zu particles are over the limit of %d", count,
                                   PS_MOST_PARTICLES);

@@ -4,6 +4,7 @@ engine_sources += files(
   'deformable_def.c',
   'fabric.c',
   'layout.c',
+  'lookup.c',
   'neighbours.c',
   'particle_constraints.c',
   'tear.c',

@@ -64,8 +64,9 @@ static void archive_particles(PsWorld *world, PsDeformable *item, PsArchive *arc
             ps_archive_fail(
                 archive, ps_fabric_add_particle(&item->fabric, particle.rest, particle.body), NULL);
     }
-    item->created_count = ps_archive_count(archive, "created_count", item->created_count);
-    ps_archive_require(archive, item->created_count >= 2 && item->created_count <= count, "count");
+    size_t created = ps_archive_count(archive, "created_count", item->fabric.created_count);
+    item->fabric.created_count = created;
+    ps_archive_require(archive, created >= 2 && created <= count, "count");
 }
 
 static PsStatus load_edge(PsDeformable *item, const PsEdge *edge)
@@ -127,6 +128,14 @@ static void archive_triangles(PsFabric *fabric, PsArchive *archive)
     }
 }
 
+static void archive_cell(PsFabric *fabric, PsArchive *archive)
+{
+    ps_archive_doubles(archive, "cell_u", fabric->cell[0].at, 3);
+    ps_archive_doubles(archive, "cell_v", fabric->cell[1].at, 3);
+    ps_archive_require(archive, ps_is_finite(fabric->cell[0]) && ps_is_finite(fabric->cell[1]),
+                       "cell");
+}
+
 static void archive_constraints(const PsConstraintList *list, PsArchive *archive)
 {
     for (size_t i = 0; i < list->count && is_sound(archive); i++) {
@@ -148,6 +157,7 @@ static void archive_item(PsWorld *world, PsDeformable *item, PsArchive *archive)
     ps_archive_doubles(archive, "max_tension", &item->max_tension, 1);
     ps_archive_doubles(archive, "last_wind", item->wind.at, 3);
     ps_archive_require(archive, item->laid_length > 0 && item->law.scale.end > 0, "laid_length");
+    archive_cell(&item->fabric, archive);
     archive_particles(world, item, archive);
     archive_links(item, archive);
     archive_triangles(&item->fabric, archive);

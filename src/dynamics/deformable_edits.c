@@ -1,35 +1,6 @@
 /* Tearing, removing and adding links. */
 #include "dynamics/deformable_parts.h"
 
-static PsStatus resolve_pair(const PsDeformable *item, const int numbers[2], uint32_t particles[2],
-                             PsError *error)
-{
-    for (int side = 0; side < 2; side++)
-        PS_TRY(ps_resolve_particle(&item->def, numbers[side], item->created_count,
-                                   item->fabric.particles.count, &particles[side], error));
-    return PS_OK;
-}
-
-static PsStatus find_link(const PsDeformable *item, PsLinkName name, uint32_t *edge, PsError *error)
-{
-    const PsFabric *fabric = &item->fabric;
-    *edge = (uint32_t)name.number;
-    if (name.number >= 0 && *edge >= fabric->edges.count)
-        return ps_deformable_fail(&item->def, error, "it has no link %d; its links are 0 to %zu",
-                                  name.number, fabric->edges.count - 1);
-    if (name.number >= 0)
-        return ps_edge_exists(&fabric->edges.items[*edge])
-                   ? PS_OK
-                   : ps_deformable_fail(&item->def, error, "its link %d was removed", name.number);
-    uint32_t ends[2];
-    PS_TRY(resolve_pair(item, name.particles, ends, error));
-    *edge = ps_fabric_find_edge(fabric, ends[0], ends[1]);
-    if (*edge != PS_NONE)
-        return PS_OK;
-    return ps_deformable_fail(&item->def, error, "it has no link between particles %u and %u",
-                              ends[0], ends[1]);
-}
-
 /* The heavier end, or the later of two equal ones; failing that the other; or PS_NONE. */
 static uint32_t choose_particle(const PsWorld *world, const PsDeformable *item, uint32_t edge)
 {
@@ -83,7 +54,7 @@ PsStatus ps_world_tear(PsWorld *world, uint32_t index, PsLinkName link, PsError 
 {
     PsDeformable *item = ps_world_deformable(world, index);
     uint32_t edge;
-    PS_TRY(find_link(item, link, &edge, error));
+    PS_TRY(ps_fabric_find_link(&item->fabric, &item->def, link, &edge, error));
     return ps_deformable_tear(world, item, edge);
 }
 
@@ -91,7 +62,7 @@ PsStatus ps_world_remove_link(PsWorld *world, uint32_t index, PsLinkName link, P
 {
     PsDeformable *item = ps_world_deformable(world, index);
     uint32_t edge;
-    PS_TRY(find_link(item, link, &edge, error));
+    PS_TRY(ps_fabric_find_link(&item->fabric, &item->def, link, &edge, error));
     ps_deformable_note_reshaping(world, item);
     return cut_out(item, edge);
 }
@@ -101,13 +72,7 @@ PsStatus ps_world_add_link(PsWorld *world, uint32_t index, const int particles[2
 {
     PsDeformable *item = ps_world_deformable(world, index);
     uint32_t ends[2], edge = (uint32_t)item->fabric.edges.count;
-    PS_TRY(resolve_pair(item, particles, ends, error));
-    if (ends[0] == ends[1])
-        return ps_deformable_fail(&item->def, error, "a link cannot join particle %u to itself",
-                                  ends[0]);
-    if (ps_fabric_find_edge(&item->fabric, ends[0], ends[1]) != PS_NONE)
-        return ps_deformable_fail(&item->def, error, "particles %u and %u are linked already",
-                                  ends[0], ends[1]);
+    PS_TRY(ps_fabric_find_unlinked(&item->fabric, &item->def, particles, ends, error));
     if (!ps_is_set(length))
         length = ps_distance(ps_particle_body(world, item, ends[0])->pose.position,
                              ps_particle_body(world, item, ends[1])->pose.position);

@@ -62,8 +62,9 @@ PsStatus ps_deformable_tear(PsWorld *world, PsDeformable *item, uint32_t edge);
 
 /* deformable_ties.c */
 
-PsStatus ps_check_pin(const PsWorld *world, const PsDeformableDef *of, const PsPinDef *def,
-                      size_t created, size_t count, PsError *error);
+/* Gives the particle that it would hold. */
+PsStatus ps_check_pin(const PsWorld *world, const PsDeformable *item, const PsPinDef *def,
+                      uint32_t *particle, PsError *error);
 
 /* Makes the constraints and exclusions of a tie that is in its slot. */
 PsStatus ps_tie_connect(PsWorld *world, PsTie *tie);

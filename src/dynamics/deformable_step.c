@@ -15,10 +15,12 @@ static PsStatus evaluate_scale(PsWorld *world, const PsDeformable *item, double 
     PsLiveScope scope = {world->time, duration, PS_NONE};
     PS_TRY(ps_setpoint_follow(&length, item->def.length.program, &world->live, scope, error));
     double least = ps_min(length.start, length.end), most = ps_max(length.start, length.end);
-    if (!(least >= 1e-9 && most <= 1e9))
-        return ps_deformable_fail(&item->def, error,
-                                  "at t = %.6g s its length is %g m; it must stay from 1e-9 to 1e9",
-                                  world->time, least < 1e-9 ? least : most);
+    if (!(least >= 1e-9 && most <= 1e9)) {
+        ps_deformable_fail(&item->def, error,
+                           "at t = %.6g s its length is %g m; it must stay from 1e-9 to 1e9",
+                           world->time, least < 1e-9 ? least : most);
+        return ps_live_refuse(&world->live, item->def.length, error);
+    }
     *scale = (PsSetpoint){length.start / item->laid_length, length.end / item->laid_length,
                           length.end_rate / item->laid_length};
     return PS_OK;
@@ -32,11 +34,12 @@ static PsStatus evaluate_wind(PsWorld *world, const PsDeformable *item, PsVec3 *
         PsLive part = item->def.aerodynamics.wind.at[k];
         PS_TRY(ps_live_evaluate(&world->live, ps_live_is_set(part) ? part : ps_constant(0), &scope,
                                 &wind->at[k], error));
+        if (isfinite(wind->at[k]))
+            continue;
+        ps_deformable_fail(&item->def, error, "at t = %.6g s its wind is not finite", world->time);
+        return ps_live_refuse(&world->live, part, error);
     }
-    if (ps_is_finite(*wind))
-        return PS_OK;
-    return ps_deformable_fail(&item->def, error, "at t = %.6g s its wind is not finite",
-                              world->time);
+    return PS_OK;
 }
 
 static PsStatus begin_winding(PsWorld *world, PsDeformable *item, PsError *error)

@@ -157,13 +157,13 @@ static PsItem holder_of(const PsWorld *world, const PsPinDef *def)
     return is_world ? (PsItem){PS_ITEM_BODY, PS_WORLD_BODY} : ps_world_find(world, def->body);
 }
 
-PsStatus ps_check_pin(const PsWorld *world, const PsDeformableDef *of, const PsPinDef *def,
-                      size_t created, size_t count, PsError *error)
+PsStatus ps_check_pin(const PsWorld *world, const PsDeformable *item, const PsPinDef *def,
+                      uint32_t *particle, PsError *error)
 {
-    uint32_t particle;
+    const PsDeformableDef *of = &item->def;
     if (def->name)
         PS_TRY(ps_world_check_name(world, def->name, error));
-    PS_TRY(ps_resolve_particle(of, def->particle, created, count, &particle, error));
+    PS_TRY(ps_fabric_find_particle(&item->fabric, of, def->particle, particle, error));
     if (holder_of(world, def).kind != PS_ITEM_BODY)
         return ps_deformable_fail(of, error, "there is no body named '%s' to pin it to", def->body);
     if (!(def->break_force > 0))
@@ -176,10 +176,7 @@ PsStatus ps_world_add_pin(PsWorld *world, const PsPinDef *def, PsError *error)
     uint32_t index, particle, body = holder_of(world, def).index;
     PS_TRY(ps_world_find_deformable(world, def->of, &index, error));
     const PsDeformable *item = ps_world_deformable(world, index);
-    size_t count = item->fabric.particles.count;
-    PS_TRY(ps_check_pin(world, &item->def, def, item->created_count, count, error));
-    PS_TRY(ps_resolve_particle(&item->def, def->particle, item->created_count, count, &particle,
-                               error));
+    PS_TRY(ps_check_pin(world, item, def, &particle, error));
     char label[256];
     snprintf(label, sizeof label, "pin at particle %u of %.200s", particle, item->def.name);
     PsTie pin = {.kind = PS_ITEM_PIN,
@@ -204,8 +201,8 @@ static PsStatus add_stitched_pair(const PsWorld *world, PsTie *stitch, const int
     uint32_t particles[2], bodies[2];
     for (int side = 0; side < 2; side++) {
         const PsDeformable *item = ps_world_deformable(world, stitch->between[side]);
-        PS_TRY(ps_resolve_particle(&item->def, numbers[side], item->created_count,
-                                   item->fabric.particles.count, &particles[side], error));
+        PS_TRY(ps_fabric_find_particle(&item->fabric, &item->def, numbers[side], &particles[side],
+                                       error));
         bodies[side] = item->fabric.particles.items[particles[side]].body;
     }
     if (bodies[0] == bodies[1])

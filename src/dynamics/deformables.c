@@ -100,19 +100,11 @@ void ps_deformable_note_reshaping(PsWorld *world, PsDeformable *item)
     item->is_stale = world->constraints_unlisted = true;
 }
 
-static PsStatus check_pins(const PsWorld *world, const PsDeformableDef *def, size_t count,
-                           PsError *error)
-{
-    for (size_t i = 0; i < def->layout.pin_count; i++)
-        PS_TRY(ps_check_pin(world, def, &def->layout.pins[i], count, count, error));
-    return PS_OK;
-}
-
 static PsStatus lay_out(const PsWorld *world, PsDeformable *item, PsVectorArray *positions,
                         PsError *error)
 {
     const PsDeformableDef *def = &item->def;
-    size_t count = item->created_count = ps_particle_count(def);
+    size_t count = ps_particle_count(def);
     if (count + world->deformables->particle_count > PS_MOST_PARTICLES)
         return ps_deformable_fail(def, error,
                                   "its %zu particles take the world over the limit of %d", count,
@@ -120,7 +112,9 @@ static PsStatus lay_out(const PsWorld *world, PsDeformable *item, PsVectorArray 
     PS_TRY(ps_fabric_lay_out(&item->fabric, def, positions, error));
     for (size_t i = 0; i < item->fabric.edges.count; i++)
         item->laid_length += item->fabric.edges.items[i].length;
-    PS_TRY(check_pins(world, def, count, error));
+    uint32_t particle;
+    for (size_t i = 0; i < def->layout.pin_count; i++)
+        PS_TRY(ps_check_pin(world, item, &def->layout.pins[i], &particle, error));
     return ps_check_self_collision(&item->fabric, def, item->laid_length, error);
 }
 
@@ -145,7 +139,6 @@ static PsStatus bring_to_life(PsWorld *world, PsDeformable *item, const PsVector
 {
     PsLayout layout = item->def.layout;
     item->def.layout = ps_default_deformable_def(item->def.type).layout;
-
     for (size_t i = 0; i < positions->count; i++)
         PS_TRY(ps_deformable_add_body(world, item, positions->items[i], layout.velocity,
                                       item->def.mass / (double)positions->count,

@@ -11,8 +11,7 @@ typedef struct PsDeformable {
     PsDeformableDef def; /* of its layout, nothing that is pointed to */
     uint32_t index, serial;
     PsFabric fabric;
-    size_t created_count; /* particles */
-    double laid_length;   /* m: all links, as laid out */
+    double laid_length; /* m: all links, as laid out */
     uint64_t tear_count;
     uint64_t reshaped_in; /* the first frame to show its present masses, links and triangles */
     double max_tension;   /* N, mean over the last frame */

@@ -44,6 +44,12 @@ static PsStatus evaluate(void *context, uint32_t number, const PsLiveScope *scop
     return status;
 }
 
+static void locate(void *context, uint32_t number, PsError *error)
+{
+    const PsLiveWorld *live = context;
+    ps_scene_locate(live->scene, program_at(live, number)->place, PS_BAD_INPUT, error);
+}
+
 static PsStatus start_parameters(PsLiveWorld *live)
 {
     size_t count = live->programs->parameters.count;
@@ -88,7 +94,7 @@ PsStatus ps_live_world_create(const PsScene *scene, PsWorld *world, PsLiveWorld 
     if (status == PS_OK)
         status = ps_live_world_extend(*live, error);
     if (status == PS_OK) {
-        world->live = (PsLiveSource){evaluate, *live};
+        world->live = (PsLiveSource){evaluate, *live, locate};
     } else {
         ps_live_world_destroy(*live);
         *live = NULL;

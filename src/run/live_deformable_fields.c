@@ -30,7 +30,8 @@ static const char *deformable_name(const PsWorld *world, uint32_t index)
 /* A negative index counts back from the last particle as created, as it does in the scene. */
 static PsStatus read_particle(const PsFieldRead *read, const PsDeformable *item, PsValue *value)
 {
-    size_t particle, count = read->index < 0 ? item->created_count : item->fabric.particles.count;
+    size_t particle,
+        count = read->index < 0 ? item->fabric.created_count : item->fabric.particles.count;
     PS_TRY(ps_resolve_index(read->index, count, &particle, read->offset, read->error));
     ps_forces_show_body(read->world, item->fabric.particles.items[particle].body);
     const PsBody *body = ps_particle_body(read->world, item, particle);

@@ -39,5 +39,6 @@ engine_sources += files(
   'sweep_table.c',
   'timeline.c',
   'timeline_check.c',
+  'timeline_fabrics.c',
   'workers.c',
 )

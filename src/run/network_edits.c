@@ -168,7 +168,7 @@ static PsStatus change_with(Tape tape, PsSimulation *simulation, const PsLedger 
                             const PsEdit *edit, PsError *error)
 {
     tape.source = simulation->world->live;
-    simulation->world->live = (PsLiveSource){run_tape, &tape};
+    simulation->world->live = (PsLiveSource){run_tape, &tape, NULL};
     PsStatus status = change(simulation, ledger, edit, error);
     simulation->world->live = tape.source;
     return status;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "run/timeline.h"
+#include "run/timeline_fabrics.h"
 #include "scene/message.h"
 #include "scene/source.h"
 
@@ -19,7 +20,8 @@ typedef struct Foresight {
     const PsScene *scene;
     const PsWarningSink *warnings;
     PS_ARRAY(Fate) fates;
-    bool removes_by_pattern, sets_types;
+    PsFabricForesight fabrics;
+    bool removes_by_pattern, sets_types, may_stop;
 } Foresight;
 
 /* Null for a pattern. */
@@ -31,6 +33,7 @@ static Fate *fate_of(const Foresight *sight, const char *name)
 
 static void survey_entry(Foresight *sight, const PsTimelineEntry *entry)
 {
+    sight->may_stop = sight->may_stop || entry->stop;
     for (size_t i = 0; i < entry->add.count; i++) {
         Fate *fate = fate_of(sight, sight->scene->items.items[entry->add.first + i].name);
         fate->comes_again = true;
@@ -44,6 +47,14 @@ static void survey_entry(Foresight *sight, const PsTimelineEntry *entry)
         sight->sets_types = sight->sets_types || strcmp(entry->set->items[i].key, "type") == 0;
 }
 
+static void warn(const Foresight *sight, const PsTimelineEntry *entry, const PsError *cause)
+{
+    PsError warning;
+    ps_compose_message(&warning, entry->place, ps_source_text(sight->scene->source, entry->place),
+                       "warning", cause->message);
+    ps_warn(sight->warnings, "%s", warning.message);
+}
+
 static PsStatus check_presence(const Foresight *sight, const PsTimelineEntry *entry,
                                const char *name, PsError *error)
 {
@@ -51,13 +62,10 @@ static PsStatus check_presence(const Foresight *sight, const PsTimelineEntry *en
     if (fate && !fate->added)
         return ps_fail(error, PS_BAD_INPUT, "'%s' is not added until after this entry fires", name);
     if (fate && fate->surely_removed && !fate->comes_again) {
-        PsError cause, warning;
+        PsError cause;
         ps_fail(&cause, PS_BAD_INPUT,
                 "'%s' is removed before this entry fires, so the run will fail there", name);
-        ps_compose_message(&warning, entry->place,
-                           ps_source_text(sight->scene->source, entry->place), "warning",
-                           cause.message);
-        ps_warn(sight->warnings, "%s", warning.message);
+        warn(sight, entry, &cause);
     }
     return PS_OK;
 }
@@ -109,6 +117,33 @@ static PsStatus check_impulse(const Foresight *sight, const PsTimelineEntry *ent
     return PS_OK;
 }
 
+/* A program that holds the world through the library may have changed its links by then. */
+static bool must_fail(const Foresight *sight, const PsTimelineEntry *entry, double frame)
+{
+    return frame < (double)sight->scene->world.frames && !sight->may_stop &&
+           entry->client == PS_NOBODY && !sight->scene->reader;
+}
+
+/* `frame` is infinite if the entry has no time. One that may never fire draws only a warning. */
+static PsStatus check_fabrics(Foresight *sight, const PsTimelineEntry *entry, double frame,
+                              PsError *error)
+{
+    PsError cause;
+    const PsLinkAction *action = ps_entry_link_action(entry);
+    PsStatus status =
+        action && isfinite(frame) ? check_presence(sight, entry, action->of, &cause) : PS_OK;
+    if (status == PS_OK)
+        status = ps_fabric_foresight_follow(&sight->fabrics, entry, &cause);
+    if (status != PS_BAD_INPUT)
+        return status;
+    if (must_fail(sight, entry, frame))
+        return ps_fail(error, status, "%s", cause.message);
+    PsError warning;
+    ps_fail(&warning, status, "the run will fail if this entry fires: %s", cause.message);
+    warn(sight, entry, &warning);
+    return PS_OK;
+}
+
 static PsStatus check_all(Foresight *sight, const PsTimeline *timeline, PsError *error)
 {
     const PsScene *scene = sight->scene;
@@ -121,13 +156,20 @@ static PsStatus check_all(Foresight *sight, const PsTimeline *timeline, PsError 
         const PsTimelineEntry *entry = &timeline->entries[i];
         PS_TRY(ps_scene_locate(scene, entry->place, check_impulse(sight, entry, error), error));
     }
+    PS_TRY(ps_fabric_foresight_create(scene, &sight->fabrics));
     for (size_t i = 0; i < timeline->appointments.count; i++) {
         const PsAppointment *appointment = &timeline->appointments.items[i];
         const PsTimelineEntry *entry = &timeline->entries[appointment->entry];
         if (isinf(appointment->frame) || entry->stop)
             break;
         PS_TRY(ps_scene_locate(scene, entry->place, follow_entry(sight, entry, error), error));
+        PS_TRY(ps_scene_locate(scene, entry->place,
+                               check_fabrics(sight, entry, appointment->frame, error), error));
     }
+    /* These come last, so that they may count on all that the others do. */
+    for (size_t i = 0; i < scene->timeline.count; i++)
+        if (timeline->entries[i].trigger != PS_TRIGGER_AT)
+            PS_TRY(check_fabrics(sight, &timeline->entries[i], INFINITY, error));
     return PS_OK;
 }
 
@@ -137,5 +179,6 @@ PsStatus ps_timeline_check(const PsScene *scene, const PsTimeline *timeline,
     Foresight sight = {.scene = scene, .warnings = warnings};
     PsStatus status = scene->timeline.count > 0 ? check_all(&sight, timeline, error) : PS_OK;
     ps_array_free(&sight.fates);
+    ps_fabric_foresight_free(&sight.fabrics);
     return status;
 }

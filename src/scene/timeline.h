@@ -65,4 +65,13 @@ static inline bool ps_entry_changes_world(const PsTimelineEntry *entry)
     return entry->action < PS_ACTION_REQUEST;
 }
 
+/* Null if its action is not on a link. */
+static inline const PsLinkAction *ps_entry_link_action(const PsTimelineEntry *entry)
+{
+    return entry->action == PS_ACTION_TEAR          ? &entry->tear
+           : entry->action == PS_ACTION_REMOVE_LINK ? &entry->remove_link
+           : entry->action == PS_ACTION_ADD_LINK    ? &entry->add_link
+                                                    : NULL;
+}
+
 #endif

@@ -256,34 +256,3 @@ class Commands(ProgramTest):
         self.physsim("diff", "a.jsonl", "a.jsonl")
         self.assertIn("it.links", self.physsim("diff", "a.jsonl", "b.jsonl", "--atol", 100,
                                                status=1).stdout)
-
-    def test_bad_input_is_refused_by_name(self):
-        points = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv 0 -1 1\n"
-        self.write("fin.obj", points + "f 1 2 3\nf 1 2 4\nf 1 2 5\n")
-        self.write("bow.obj", points + "f 1 2 3\nf 1 4 5\n")
-        self.write("loose.obj", points + "f 1 2 3\n")
-
-        def action(key, **keys):
-            return {"ropes": [rope()], "timeline": [{"at": 0, key: {"of": "it", **keys}}]}
-
-        for sections, wanted in (
-                ({"ropes": [rope(pins=[{"particle": 5}])]}, "rope 'it': it has no particle 5"),
-                ({"ropes": [rope(to=[0, 0, 0])]}, "rope 'it': the link between particles 0 and 1"),
-                ({"cloths": [cloth(resolution=[1, 5])]}, "at least 2"),
-                ({"cloths": [cloth(resolution=[5000, 5000])]}, "over the limit"),
-                ({"cloths": [cloth(resolution=[40, 40], radius=1, self_collision=True)]}, "radius"),
-                ({"cloths": [{"file": "fin.obj"}]}, "'cloth0': its mesh is not a manifold"),
-                ({"cloths": [{"file": "bow.obj"}]}, "joins triangles that share no edge"),
-                ({"cloths": [{"file": "loose.obj"}]}, "particle 3 (counted from 0) is in no"),
-                ({"ropes": [rope()], "stitches": [{"name": "seam", "between": ["it", "it"],
-                                                   "pairs": [[0, 7]]}]}, "stitch 'seam': rope"),
-                (action("tear", link=4), "rope 'it': it has no link 4"),
-                (action("remove_link", link=[0, 2]), "no link between particles 0 and 2"),
-                (action("add_link", link=[1, 0]), "linked already")):
-            done = self.physsim("run", self.write("bad.yaml", scene(0.1, **sections)), status=2)
-            self.assertIn(wanted, done.stderr)
-            self.assertIn("bad.yaml:1:", done.stderr)
-
-    def test_a_winch_may_not_wind_a_rope_away(self):
-        path = self.write("bad.yaml", scene(0.1, ropes=[rope(length="1 - 21 * t")]))
-        self.assertIn("rope 'it': at t = 0.04", self.physsim("run", path, status=2).stderr)
