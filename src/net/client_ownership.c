@@ -243,8 +243,11 @@ static PsStatus hear_verdict(PsClient *client, PsMessageType type, PsWire *messa
         return PS_OK;
     if (type == PS_MESSAGE_OWNER)
         return ps_ledger_give(&client->ledger, record, owner);
-    client->views.items[record].differs = client->needs_repair = true;
-    return PS_OK;
+    PsView *view = &client->views.items[record];
+    view->differs = client->needs_repair = true;
+    return client->editor.refused && ps_client_awaits(client, view->edit_question)
+               ? client->editor.refused(client->editor.context, record)
+               : PS_OK;
 }
 
 PsStatus ps_client_hear_ownership(PsClient *client, PsMessageType type, PsWire *message, bool sure)

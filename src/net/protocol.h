@@ -74,6 +74,7 @@ PsStatus ps_take_edit(PsWire *message, PsLedger *ledger, PsEdit *edit);
 typedef struct PsEditor {
     PsStatus (*apply)(void *context, PsEdit *edit, bool *applied);
     PsStatus (*fire)(void *context, uint32_t entry); /* the server's, when a client saw it fire */
+    PsStatus (*refused)(void *context, uint32_t record); /* a client's; may be null */
     void *context;
 } PsEditor;
 

@@ -9,6 +9,25 @@
 /* Two poses and a rest value. */
 enum { POSE_SIZE = 7, PLACEMENT_SIZE = 2 * POSE_SIZE + 1 };
 
+void ps_actor_free(PsActor *actor)
+{
+    ps_simulation_destroy(actor->simulation);
+    ps_array_free(&actor->edit.values);
+    ps_array_free(&actor->warned);
+}
+
+PsStatus ps_actor_warn(PsActor *actor, uint32_t entry, const char *what)
+{
+    const PsWorld *world = actor->simulation->world;
+    PsPlace place = ps_entry_at(actor->simulation->scene, entry)->place;
+    bool is_new;
+    PS_TRY(ps_note_once(&actor->warned, entry, &is_new));
+    if (is_new)
+        ps_warn(&world->warnings, "%s:%u: warning: at t = %g s, %s", place.file, place.line,
+                world->time, what);
+    return PS_OK;
+}
+
 static PsStatus visit(PsSimulation *simulation, const PsSceneItem *origin, PsItem item,
                       const void *context, PsError *error)
 {
@@ -110,7 +129,8 @@ PsStatus ps_edit_describe_joint(const PsWorld *world, uint32_t joint, PsEdit *ed
     return PS_OK;
 }
 
-static PsStatus place_joint(PsWorld *world, uint32_t joint, const PsDoubleArray *values)
+static PsStatus place_joint(PsWorld *world, uint32_t joint, const PsDoubleArray *values,
+                            PsError *error)
 {
     PsJointPlacement placement;
     bool is_sound = values->count == PLACEMENT_SIZE && isfinite(values->items[PLACEMENT_SIZE - 1]);
@@ -123,7 +143,7 @@ static PsStatus place_joint(PsWorld *world, uint32_t joint, const PsDoubleArray 
         placement.frames[side] = frame;
     }
     if (!is_sound)
-        return PS_BAD_INPUT;
+        return ps_fail(error, PS_BAD_INPUT, "the joint's placement is unsound");
     placement.rest = values->items[PLACEMENT_SIZE - 1];
     world->joints.items[joint].placement = placement;
     return ps_world_rebuild_joint(world, joint);
@@ -158,7 +178,7 @@ static PsStatus change(PsSimulation *simulation, const PsLedger *ledger, const P
     if (item.kind == PS_ITEM_JOINT && edit->kind == PS_EDIT_BREAK)
         return ps_world_break_joint(world, item.index);
     if (item.kind == PS_ITEM_JOINT && edit->kind == PS_EDIT_PLACE)
-        return place_joint(world, item.index, &edit->values);
+        return place_joint(world, item.index, &edit->values, error);
     if (item.kind == PS_ITEM_FORCE && edit->kind == PS_EDIT_MEMORY)
         return ps_world_set_force_memory(world, item.index, &edit->values);
     return ps_fail(error, PS_BAD_INPUT, "'%s' is not in the world", record->name);
@@ -182,12 +202,10 @@ PsStatus ps_edit_make(PsActor *actor, PsEdit *edit, PsError *error)
 }
 
 PsStatus ps_edit_replay(PsSimulation *simulation, PsLedger *ledger, const PsEdit *edit,
-                        bool *applied)
+                        bool *applied, PsError *cause)
 {
-    PsError unheard;
     size_t first_event = simulation->world->events.count;
-    PsStatus status =
-        change_with((Tape){.played = &edit->values}, simulation, ledger, edit, &unheard);
+    PsStatus status = change_with((Tape){.played = &edit->values}, simulation, ledger, edit, cause);
     *applied = status == PS_OK;
     if (status == PS_NO_MEMORY || simulation->world != ledger->world)
         return status == PS_NO_MEMORY ? status : PS_OK;

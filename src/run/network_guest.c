@@ -70,17 +70,27 @@ static PsStatus guess_addition(PsGuest *guest, PsEdit *edit)
 static PsStatus pass_over(PsGuest *guest, const PsEdit *edit)
 {
     const PsClient *client = &guest->client;
-    for (size_t i = 0; i < guest->warned.count; i++)
-        if (guest->warned.items[i] == edit->entry)
-            return PS_OK;
-    PsPlace place = ps_entry_at(client->scene, edit->entry)->place;
-    ps_warn(&client->world->warnings,
-            "%s:%u: warning: at t = %g s, client '%s' does not own what it needs to change '%s', "
-            "so that is undone",
-            place.file, place.line, client->world->time,
+    PsError what;
+    ps_fail(&what, PS_OK,
+            "client '%s' does not own what it needs to change '%s', so that is undone",
             ps_client_name(&client->scene->network, client->self),
             client->ledger.records.items[edit->record].name);
-    return ps_array_push(&guest->warned, edit->entry);
+    return ps_actor_warn(&guest->actor, edit->entry, what.message);
+}
+
+/* The datastore's own warning, with the entry and the cause, shows in another process. */
+static PsStatus tell_of_refusal(void *context, uint32_t record)
+{
+    PsGuest *guest = context;
+    const PsRecord *own = &guest->client.ledger.records.items[record];
+    const PsWorld *world = guest->client.world;
+    bool is_new;
+    PS_TRY(ps_note_once(&guest->refused, own->first, &is_new));
+    if (is_new)
+        ps_warn(&world->warnings,
+                "at t = %g s, the server refused this client's change to '%s', so that is undone",
+                world->time, own->name);
+    return PS_OK;
 }
 
 /* A body that has been simulated awake has claimed its neighbours already. */
@@ -258,20 +268,21 @@ static PsStatus apply_for_server(void *context, PsEdit *edit, bool *applied)
     PsGuest *guest = context;
     PsClient *client = &guest->client;
     PsSimulation *own = guest->actor.simulation;
+    PsError unheard;
     if (!ps_edit_is_sound(&client->ledger, edit))
         return PS_BAD_INPUT;
-    PS_TRY(ps_edit_replay(guest->copy, &client->ledger, edit, applied));
+    PS_TRY(ps_edit_replay(guest->copy, &client->ledger, edit, applied, &unheard));
     bool is_news = edit->author == PS_NOBODY && edit->kind < PS_EDIT_BREAK &&
                    (ps_timeline_spend(&own->timeline, edit->entry) || !client->ready ||
                     (client->missed == edit->entry + 1 &&
                      ps_entry_at(client->scene, edit->entry)->trigger == PS_TRIGGER_WHEN));
     client->missed = is_news ? edit->entry + 1 : 0;
     if (edit->record == PS_NONE)
-        return is_news ? ps_edit_replay(own, &client->ledger, edit, applied) : PS_OK;
+        return is_news ? ps_edit_replay(own, &client->ledger, edit, applied, &unheard) : PS_OK;
     if (edit->author == client->self && client->ready && edit->kind != PS_EDIT_PLACE)
         return PS_OK; /* its guess was right; before it is ready, they are from an earlier visit */
     if (edit->kind == PS_EDIT_MEMORY)
-        return ps_edit_replay(own, &client->ledger, edit, applied);
+        return ps_edit_replay(own, &client->ledger, edit, applied, &unheard);
     client->views.items[edit->record].differs = true;
     return PS_OK;
 }
@@ -290,8 +301,9 @@ PsStatus ps_guest_create(PsNetwork *network, uint32_t client, bool empty, PsErro
         world->warnings = network->options.simulation.warnings;
         PS_TRY(ps_network_make_world(network, PS_NOBODY, empty, false, &guest->copy, error));
     }
-    guest->client =
-        (PsClient){network->scene, client, world, .editor = {apply_for_server, NULL, guest}};
+    PsEditor editor = {apply_for_server, .context = guest,
+                       .refused = network->options.remote ? tell_of_refusal : NULL};
+    guest->client = (PsClient){network->scene, client, world, .editor = editor};
     return ps_client_open(&guest->client, guest->copy ? guest->copy->world : NULL);
 }
 
@@ -311,11 +323,10 @@ void ps_guest_destroy(PsNetwork *network, uint32_t client)
     if (!guest)
         return;
     ps_client_free(&guest->client);
-    ps_simulation_destroy(guest->actor.simulation);
+    ps_actor_free(&guest->actor);
     ps_simulation_destroy(guest->copy);
-    ps_array_free(&guest->actor.edit.values);
     ps_array_free(&guest->deferred);
-    ps_array_free(&guest->warned);
+    ps_array_free(&guest->refused);
     free(guest);
     network->guests[client] = NULL;
 }

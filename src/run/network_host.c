@@ -80,8 +80,25 @@ static PsStatus fire_for_client(void *context, uint32_t index)
     if (entry->client != PS_NOBODY || entry->stop ||
         !ps_timeline_spend(&host->actor.simulation->timeline, index))
         return PS_OK;
-    PsError unheard;
-    return ps_host_fire(host, entry, &unheard) == PS_NO_MEMORY ? PS_NO_MEMORY : PS_OK;
+    PsError cause = {""};
+    PsStatus status = ps_host_fire(host, entry, &cause);
+    if (status == PS_OK || status == PS_NO_MEMORY)
+        return status;
+    ps_fail(&cause, status, "this entry fired on client '%s', but fails in the datastore: %s",
+            ps_client_name(&host->server.scene->network, host->server.sender), cause.message);
+    return ps_actor_warn(&host->actor, index, cause.message);
+}
+
+/* No entry asked for the other kinds of edit: they lapse whenever an item changes hands. */
+static PsStatus tell_of_refusal(PsHost *host, const PsEdit *edit, PsError *cause)
+{
+    if (edit->kind >= PS_EDIT_BREAK)
+        return PS_OK;
+    ps_fail(cause, PS_OK,
+            "the datastore refused the change of client '%s' to '%s', so that is undone: %s",
+            ps_client_name(&host->server.scene->network, edit->author),
+            host->server.ledger.records.items[edit->record].name, cause->message);
+    return ps_actor_warn(&host->actor, edit->entry, cause->message);
 }
 
 static PsStatus apply_for_client(void *context, PsEdit *edit, bool *applied)
@@ -91,9 +108,10 @@ static PsStatus apply_for_client(void *context, PsEdit *edit, bool *applied)
     *applied = false;
     if (!ps_edit_is_sound(ledger, edit))
         return PS_BAD_INPUT;
-    if (!ps_edit_is_allowed(ledger->world, ledger, edit, recorded_owner, ledger))
-        return PS_OK;
-    return ps_edit_replay(host->actor.simulation, ledger, edit, applied);
+    PsError cause = {"the client does not own what it needs"};
+    if (ps_edit_is_allowed(ledger->world, ledger, edit, recorded_owner, ledger))
+        PS_TRY(ps_edit_replay(host->actor.simulation, ledger, edit, applied, &cause));
+    return *applied ? PS_OK : tell_of_refusal(host, edit, &cause);
 }
 
 PsStatus ps_host_create(PsNetwork *network, PsError *error)
@@ -108,7 +126,7 @@ PsStatus ps_host_create(PsNetwork *network, PsError *error)
     network->ledger = &host->server.ledger;
     network->turns = &host->server.turns;
     return ps_server_open(&host->server, network->scene, network->datastore->world,
-                          (PsEditor){apply_for_client, fire_for_client, host});
+                          (PsEditor){apply_for_client, fire_for_client, .context = host});
 }
 
 void ps_host_destroy(PsHost *host)
@@ -116,7 +134,6 @@ void ps_host_destroy(PsHost *host)
     if (!host)
         return;
     ps_server_free(&host->server);
-    ps_simulation_destroy(host->actor.simulation);
-    ps_array_free(&host->actor.edit.values);
+    ps_actor_free(&host->actor);
     free(host);
 }

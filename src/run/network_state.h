@@ -12,6 +12,7 @@ typedef struct PsActor {
     PsLedger *ledger;
     PsStatus (*perform)(struct PsActor *actor, PsEdit *edit, PsError *error);
     PsEdit edit;
+    PsIndexArray warned; /* entries that have drawn a warning */
 } PsActor;
 
 /* The datastore. */
@@ -28,7 +29,7 @@ typedef struct PsGuest {
     uint64_t number; /* how many guests the network had made, with this one */
     uint64_t first_frame;
     PsIndexArray deferred; /* entries that fired before it was ready */
-    PsIndexArray warned;   /* entries that have drawn a warning */
+    PsIndexArray refused;  /* scene items that have drawn a warning */
     bool leaves;
 } PsGuest;
 
@@ -88,6 +89,15 @@ static inline uint32_t ps_entry_index(const PsScene *scene, const PsTimelineEntr
 static inline PsGuest *ps_network_guest(const PsNetwork *network, uint32_t client)
 {
     return network->guests[client];
+}
+
+/* Adds the value to a short list. `*is_new` is false if it was there. */
+static inline PsStatus ps_note_once(PsIndexArray *list, uint32_t value, bool *is_new)
+{
+    *is_new = true;
+    for (size_t i = 0; i < list->count; i++)
+        *is_new &= list->items[i] != value;
+    return *is_new ? ps_array_push(list, value) : PS_OK;
 }
 
 /* Runs the next statement for each guest that is present. It may destroy that guest. */
@@ -155,6 +165,11 @@ PsStatus ps_lockstep_step(PsNetwork *network, PsError *error);
 
 /* network_edits.c */
 
+void ps_actor_free(PsActor *actor);
+
+/* Warns at the entry's place and the present time, unless the entry has drawn a warning before. */
+PsStatus ps_actor_warn(PsActor *actor, uint32_t entry, const char *what);
+
 /* Calls the actor's `perform` for each item that the entry adds, removes or sets. Items that are
  * not there are passed over, since another client may have been quicker. */
 PsStatus ps_actor_act(PsActor *actor, const PsTimelineEntry *entry, PsError *error);
@@ -162,10 +177,11 @@ PsStatus ps_actor_act(PsActor *actor, const PsTimelineEntry *entry, PsError *err
 /* The same for the items that one name or pattern stands for. */
 PsStatus ps_actor_visit(PsActor *actor, const char *pattern, PsError *error);
 
-/* Makes an edit where it fired, noting its values; or again elsewhere, with those values. */
+/* Makes an edit where it fired, noting its values; or again elsewhere, with those values. There a
+ * failure is no error: `*applied` is false, and `cause` says why. */
 PsStatus ps_edit_make(PsActor *actor, PsEdit *edit, PsError *error);
 PsStatus ps_edit_replay(PsSimulation *simulation, PsLedger *ledger, const PsEdit *edit,
-                        bool *applied);
+                        bool *applied, PsError *cause);
 
 /* Whether the edit is one that its entry and author could have made. */
 bool ps_edit_is_sound(const PsLedger *ledger, const PsEdit *edit);

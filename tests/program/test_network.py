@@ -149,6 +149,27 @@ class OwnershipTest(ProgramTest):
         self.assert_near(self.simulate(scene).frame()["forces"]["meter"]["state"]["time"], 0.95,
                          0.03)
 
+    def test_what_the_datastore_refuses_draws_one_warning(self):
+        scene = room([{"at": 0, "client": "b", "request_ownership": "box0"},
+                      {"at": 0.05, "client": "a", "request_ownership": "box0"},
+                      {"every": 0.05, "client": "a", "set": {"bodies.box0.mass": 5}},
+                      *({"at": time, "client": client,
+                         "add": {"bodies": [{"name": "twin", "mass": mass}]}}
+                        for time, client, mass in ((0, "b", 2), (0.05, "c", 3)))], 1, latency=0.1)
+        scene["bodies"][1].update(mass=7, prevent_takeover=True)
+        scene["metrics"] = {"box": "clients.a.box0.mass", "twin": "clients.c.twin.mass"}
+        run = self.simulate(scene)
+        self.assertEqual(run.end["metrics"], {"box": 7, "twin": 2})
+        self.assertEqual(run.stderr.count("the datastore refused"), 2, run.stderr)
+        self.assertRegex(run.stderr, "t = 0.15 s, .* client 'a' to 'box0', .* does not own")
+        self.assertRegex(run.stderr, "client 'c' to 'twin', so that is undone: .*name")
+
+    def test_an_entry_that_fails_only_in_the_datastore_draws_a_warning(self):
+        scene = room([{"at": 0, "client": "a", "set": {"seen": 1}},
+                      {"when": "seen > 0", "set": {"bodies.box0.mass": "4 * seen - 2"}}], 1)
+        run = self.simulate({**scene, "params": {"seen": 0}})
+        self.assertRegex(run.stderr, "fired on client 'a', but fails in the datastore: .*mass")
+
     def test_refusals_and_warnings(self):
         scene = room([])
         scene["bodies"][1]["position"] = [0, 3, 0]
