@@ -48,7 +48,8 @@ static bool same_form(const PsShapeDef *a, const PsShapeDef *b)
     return first->type == second->type && first->radius == second->radius &&
            first->length == second->length && same_numbers(first->size.at, second->size.at, 3) &&
            same_numbers(first->normal.at, second->normal.at, 3) && same_pose(&a->pose, &b->pose) &&
-           a->sensor == b->sensor;
+           first->hull == second->hull && first->gear == second->gear &&
+           first->mesh == second->mesh && a->sensor == b->sensor;
 }
 
 /* Whether a reader of the frames alone would go on drawing the body rightly. */

@@ -97,6 +97,16 @@ class Actions(ProgramTest):
         self.assert_near([added["time"], *added["body"]["position"]], [1, 1, 5, 0], 1e-9)
         self.assert_near(changed["body"]["position"], [1, 7, 0], 1e-9)
 
+    def test_a_new_surface_is_described(self):
+        def hull(size):
+            return {"type": "convex", "points": [[0, 0, 0], [size, 0, 0], [0, 1, 0], [0, 0, 1]]}
+
+        run = self.simulate({"world": {"frames": 9}, "bodies": [{"name": "rock", "shape": hull(1)}],
+                             "timeline": [{"at": 0, "set": {"bodies.rock.mass": 3}},
+                                          {"at": 0.1, "set": {"bodies.rock.shape": hull(2)}}]})
+        self.assertEqual([max(event["meshes"][0]["vertices"]) for event in run.events("changed")],
+                         [[2, 0, 0]])
+
     def test_a_periodic_entry_adds_copies_that_patterns_reach(self):
         run = self.simulate(PUCK + """
   - {every: 0.5, add: {bodies: [{mass: 1, position: [t, 1, 0]}]}}
