@@ -10,8 +10,8 @@ typedef struct Walk {
 
 static bool has_no_fixed_place(const PsJson *value)
 {
-    static const char *const keys[] = {"events", "contacts", "islands",
-                                       "masses", "links",    "triangles"};
+    static const char *const keys[] = {"events", "contacts",      "islands",  "masses",
+                                       "links",  "removed_links", "triangles"};
     if (value->type != PS_JSON_ARRAY || !value->key)
         return false;
     for (size_t i = 0; i < PS_COUNT_OF(keys); i++)

@@ -32,7 +32,7 @@ static bool must_be_numeric(PsValueLabel label)
 /* Indices and counts are the same or they are not. */
 static bool takes_no_tolerance(PsValueLabel label)
 {
-    static const char *const fields[] = {"links", "triangles", "frames", NULL};
+    static const char *const fields[] = {"links", "removed_links", "triangles", "frames", NULL};
     return strcmp(label.section, "metrics") != 0 && is_one_of(label.field, fields);
 }
 

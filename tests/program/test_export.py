@@ -83,3 +83,13 @@ class Export(ProgramTest):
 
 if __name__ == "__main__":
     unittest.main()
+
+    def test_removed_links_are_indices_and_no_measurements(self):
+        for link in (1, 2):
+            scene = self.write("cut.yaml", {
+                "ropes": [{"name": "line", "from": [0, 0, 0], "to": [1, 0, 0], "segments": 4}],
+                "timeline": [{"at": 0, "remove_link": {"of": "line", "link": link}}]})
+            self.physsim("run", scene, "--frames", 2, "-o", f"{link}.jsonl")
+        self.assertNotIn("links", self.physsim("export", "1.jsonl", "-o", "-").stdout)
+        self.physsim("diff", "1.jsonl", "2.jsonl", "--only", "*.removed_links", "--atol", 5,
+                     status=1)
