@@ -6,7 +6,7 @@
 #include "base/folder.h"
 #include "base/output_file.h"
 #include "cli/diff_options.h"
-#include "run/failed_expects.h"
+#include "run/run.h"
 #include "scene/scene.h"
 #include "trajectory/destination.h"
 #include "viewer/page.h"

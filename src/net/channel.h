@@ -44,10 +44,12 @@ PsStatus ps_channel_post(PsChannel *channel, const PsText *message, bool sure);
 /* Bytes of sure messages that the other end has not confirmed. */
 size_t ps_channel_backlog(const PsChannel *channel);
 
+typedef PsStatus PsPacketSend(void *context, const void *packet, size_t size);
+
 typedef struct PsFlush {
     double now, interval; /* s: a clock that never goes back, and the time between ticks */
     bool is_tick;         /* repeats and bare acknowledgements wait for one */
-    PsStatus (*send)(void *context, const void *packet, size_t size);
+    PsPacketSend *send;
     void *context;
 } PsFlush;
 

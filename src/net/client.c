@@ -2,14 +2,9 @@
 
 #include "base/hash.h"
 
-static bool is_lockstep(const PsClient *client)
-{
-    return client->scene->network.mode == PS_MODE_LOCKSTEP;
-}
-
 PsStatus ps_client_open(PsClient *client, PsWorld *copy)
 {
-    if (is_lockstep(client)) {
+    if (ps_is_lockstep(client->scene)) {
         client->turns.sealed = client->seal_sent = ps_input_delay(client->scene);
         return PS_OK;
     }
@@ -41,11 +36,10 @@ void ps_client_free(PsClient *client)
 static PsStatus hear(void *context, PsWire *message, bool sure)
 {
     PsClient *client = context;
-    PsMessageType type = (PsMessageType)ps_take_count(message, PS_MESSAGE_TYPE_COUNT - 1);
-    if (message->failed || (!sure && type != PS_MESSAGE_STATE))
-        return PS_BAD_INPUT;
-    return is_lockstep(client) ? ps_client_hear_lockstep(client, type, message)
-                               : ps_client_hear_ownership(client, type, message, sure);
+    PsMessageType type;
+    PS_TRY(ps_take_message_type(message, sure, &type));
+    return ps_is_lockstep(client->scene) ? ps_client_hear_lockstep(client, type, message)
+                                         : ps_client_hear_ownership(client, type, message, sure);
 }
 
 PsStatus ps_client_receive(PsClient *client, double now, PsWire packet)
@@ -63,8 +57,8 @@ PsStatus ps_client_ask(PsClient *client, uint64_t *question)
 
 PsStatus ps_client_tick(PsClient *client, bool is_last)
 {
-    return is_lockstep(client) ? ps_client_send_turns(client)
-                               : ps_client_send_states(client, is_last);
+    return ps_is_lockstep(client->scene) ? ps_client_send_turns(client)
+                                         : ps_client_send_states(client, is_last);
 }
 
 void ps_client_drift(PsClient *client)
@@ -108,7 +102,7 @@ void ps_client_archive(PsClient *client, PsArchive *archive)
 {
     ps_archive_flag(archive, "ready", &client->ready);
     ps_channel_archive(&client->channel, archive);
-    if (is_lockstep(client)) {
+    if (ps_is_lockstep(client->scene)) {
         ps_turns_archive(&client->turns, client->scene, archive);
         ps_archive_counter(archive, "sealed", &client->sealed);
         ps_archive_counter(archive, "seal_sent", &client->seal_sent);

@@ -54,7 +54,7 @@ typedef struct PsClient {
     PsEdit edit;
 } PsClient;
 
-/* Zero it and fill in the first three fields, `ready` and `editor`. `copy` is null in lockstep. */
+/* Zero it and fill in the first three fields and `editor`. `copy` is null in lockstep. */
 PsStatus ps_client_open(PsClient *client, PsWorld *copy);
 void ps_client_free(PsClient *client);
 

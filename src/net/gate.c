@@ -42,7 +42,7 @@ const char *ps_judge_hello(PsWire hello, const PsScene *scene, const char *token
         return "its greeting is malformed";
     if (token && !says(given_token, token))
         return "its token is wrong or missing";
-    if (scene->network.mode == PS_MODE_LOCKSTEP && !says(release, PHYSSIM_VERSION))
+    if (ps_is_lockstep(scene) && !says(release, PHYSSIM_VERSION))
         return "it runs another version of physsim, and lockstep needs the same bits";
     if (fingerprint != scene->fingerprint)
         return "it has another scene; the scene, its files and each --set must be the same";

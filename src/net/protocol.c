@@ -15,6 +15,12 @@ PsText *ps_begin_message(PsText *message, PsMessageType type)
     return message;
 }
 
+PsStatus ps_take_message_type(PsWire *message, bool sure, PsMessageType *type)
+{
+    *type = (PsMessageType)ps_take_count(message, PS_MESSAGE_TYPE_COUNT - 1);
+    return message->failed || (!sure && *type != PS_MESSAGE_STATE) ? PS_BAD_INPUT : PS_OK;
+}
+
 /* 0 stands for no item, and an odd count for a copy. */
 void ps_put_item(PsText *message, const PsLedger *ledger, uint32_t record)
 {

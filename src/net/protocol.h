@@ -37,6 +37,9 @@ typedef enum PsMessageType {
 /* Empties `message` and gives it its type. */
 PsText *ps_begin_message(PsText *message, PsMessageType type);
 
+/* PS_BAD_INPUT if there is no such type, or if it may not be loose. */
+PsStatus ps_take_message_type(PsWire *message, bool sure, PsMessageType *type);
+
 void ps_put_item(PsText *message, const PsLedger *ledger, uint32_t record);
 
 /* A copy that has no record gives PS_NONE, and is no fault: a loose state may outrun its item. */
@@ -77,6 +80,11 @@ typedef struct PsEditor {
     PsStatus (*refused)(void *context, uint32_t record); /* a client's; may be null */
     void *context;
 } PsEditor;
+
+static inline bool ps_is_lockstep(const PsScene *scene)
+{
+    return scene->network.mode == PS_MODE_LOCKSTEP;
+}
 
 /* Frames from one send to the next, rounded up. */
 double ps_send_interval(const PsScene *scene);

@@ -1,17 +1,12 @@
 #include "net/server.h"
 
-static bool is_lockstep(const PsServer *server)
-{
-    return server->scene->network.mode == PS_MODE_LOCKSTEP;
-}
-
 PsStatus ps_server_open(PsServer *server, const PsScene *scene, PsWorld *world, PsEditor editor)
 {
     *server = (PsServer){.scene = scene, .world = world, .editor = editor};
     server->peers = calloc(scene->network.client_count, sizeof *server->peers);
     if (!server->peers)
         return PS_NO_MEMORY;
-    if (!is_lockstep(server))
+    if (!ps_is_lockstep(server->scene))
         return ps_ledger_open(&server->ledger, scene, world);
     server->turns.sealed = ps_input_delay(scene);
     return PS_OK;
@@ -63,24 +58,24 @@ PsStatus ps_server_admit(PsServer *server, uint32_t client)
         PS_TRY(ps_channel_post(
             &peer->channel, &(PsText){.items = (char *)message.at, .count = message.left}, true));
     }
-    return is_lockstep(server) ? ps_server_send_seal(server, client)
-                               : ps_server_send_ledger(server, client);
+    return ps_is_lockstep(server->scene) ? ps_server_send_seal(server, client)
+                                         : ps_server_send_ledger(server, client);
 }
 
 PsStatus ps_server_dismiss(PsServer *server, uint32_t client)
 {
     free_peer(ps_server_peer(server, client));
-    return is_lockstep(server) ? ps_server_seal(server) : ps_server_release_all(server, client);
+    return ps_is_lockstep(server->scene) ? ps_server_seal(server)
+                                         : ps_server_release_all(server, client);
 }
 
 static PsStatus hear(void *context, PsWire *message, bool sure)
 {
     PsServer *server = context;
-    PsMessageType type = (PsMessageType)ps_take_count(message, PS_MESSAGE_TYPE_COUNT - 1);
-    if (message->failed || (!sure && type != PS_MESSAGE_STATE))
-        return PS_BAD_INPUT;
-    return is_lockstep(server) ? ps_server_hear_lockstep(server, type, message)
-                               : ps_server_hear_ownership(server, type, message, sure);
+    PsMessageType type;
+    PS_TRY(ps_take_message_type(message, sure, &type));
+    return ps_is_lockstep(server->scene) ? ps_server_hear_lockstep(server, type, message)
+                                         : ps_server_hear_ownership(server, type, message, sure);
 }
 
 PsStatus ps_server_receive(PsServer *server, uint32_t client, double now, PsWire packet)
@@ -88,7 +83,7 @@ PsStatus ps_server_receive(PsServer *server, uint32_t client, double now, PsWire
     PsPeer *peer = ps_server_peer(server, client);
     server->sender = client;
     PS_TRY(ps_channel_receive(&peer->channel, now, packet, (PsListener){hear, server}));
-    if (is_lockstep(server) || peer->answered == peer->channel.delivered)
+    if (ps_is_lockstep(server->scene) || peer->answered == peer->channel.delivered)
         return PS_OK;
     peer->answered = peer->channel.delivered;
     ps_put_count(ps_begin_message(&server->message, PS_MESSAGE_ANSWERED), peer->answered);
@@ -110,7 +105,7 @@ static void archive_peer(PsPeer *peer, PsArchive *archive)
 
 void ps_server_archive(PsServer *server, PsArchive *archive)
 {
-    if (is_lockstep(server))
+    if (ps_is_lockstep(server->scene))
         ps_turns_archive(&server->turns, server->scene, archive);
     else
         ps_ledger_archive(&server->ledger, archive);

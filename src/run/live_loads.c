@@ -38,7 +38,6 @@ static PsStatus keep_push(PsKeptLoads *loads, uint32_t body, uint32_t by, PsVec3
     PsBodyLoads *pushed = &loads->bodies.items[body];
     PS_TRY(ps_array_push(&loads->pushes, (PsPush){by, pushed->first_push, force}));
     pushed->first_push = (uint32_t)loads->pushes.count;
-
     return PS_OK;
 }
 

@@ -128,7 +128,7 @@ static double reduced(const Tally *tally, PsReduction reduce)
     }
 }
 
-static void judge(const PsExpectation *expect, PsMetricResult *result)
+static void judge(const PsExpectation *expect, PsRunMetric *result)
 {
     bool is_value = ps_is_set(expect->value);
     bool has_min = ps_is_set(expect->min), has_max = ps_is_set(expect->max);
@@ -138,8 +138,8 @@ static void judge(const PsExpectation *expect, PsMetricResult *result)
     char first[PS_NUMBER_TEXT_SIZE], second[PS_NUMBER_TEXT_SIZE];
     ps_number_format(first, is_value ? expect->value : has_min ? expect->min : expect->max, 10);
     ps_number_format(second, is_value ? expect->tolerance : has_max ? expect->max : 0, 10);
-    char *text = result->expectation;
-    size_t size = sizeof result->expectation;
+    char *text = result->expected;
+    size_t size = sizeof result->expected;
     if (is_value)
         (void)snprintf(text, size, "%s within %s", first, second);
     else if (has_min && has_max)
@@ -152,7 +152,7 @@ static void judge(const PsExpectation *expect, PsMetricResult *result)
                          : (!has_min || value >= expect->min) && (!has_max || value <= expect->max);
 }
 
-PsMetricResult ps_metrics_result(const PsMetrics *metrics, size_t index)
+PsRunMetric ps_metrics_result(const PsMetrics *metrics, size_t index)
 {
     const PsMetricDef *def = &metrics->defs.items[index];
     const Tally *tally = &metrics->tallies[index];
@@ -160,7 +160,7 @@ PsMetricResult ps_metrics_result(const PsMetrics *metrics, size_t index)
     if (tally->samples > 0 && !isfinite(value) && !tally->warned)
         ps_warn(&ps_live_world_world(metrics->live)->warnings,
                 "metric '%s' is not finite, so it is null; look for a division by zero", def->name);
-    PsMetricResult result = {def->name, isfinite(value) ? value : PS_UNSET, .passed = true};
+    PsRunMetric result = {def->name, isfinite(value) ? value : PS_UNSET, .passed = true};
     judge(&def->expect, &result);
     return result;
 }

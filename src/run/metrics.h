@@ -3,6 +3,7 @@
 #define PS_RUN_METRICS_H
 
 #include "run/live.h"
+#include "run/run.h"
 
 typedef struct PsMetrics PsMetrics;
 
@@ -16,15 +17,8 @@ PsStatus ps_metrics_sample(PsMetrics *metrics, PsError *error);
 
 size_t ps_metrics_count(const PsMetrics *metrics);
 
-typedef struct PsMetricResult {
-    const char *name; /* the scene's */
-    double value;     /* finite, or unset for null */
-    bool has_expect, passed;
-    char expectation[96]; /* in words: "at most 26" */
-} PsMetricResult;
-
 /* Over the frames so far. */
-PsMetricResult ps_metrics_result(const PsMetrics *metrics, size_t index);
+PsRunMetric ps_metrics_result(const PsMetrics *metrics, size_t index);
 
 void ps_metrics_archive(PsMetrics *metrics, PsArchive *archive);
 

@@ -14,12 +14,12 @@ double ps_beat_deadline(const PsNetwork *network, double start, double speed)
     return start + world->time / speed;
 }
 
-PsFlush ps_network_flush(const PsNetwork *network)
+PsStatus ps_network_flush(const PsNetwork *network, PsChannel *channel, PsPacketSend *send,
+                          void *context)
 {
-    const PsScene *scene = network->scene;
-    return (PsFlush){ps_network_now(network),
-                     ps_send_interval(scene) * scene->world.settings.timestep,
-                     .is_tick = network->is_tick};
+    double interval = ps_send_interval(network->scene) * network->scene->world.settings.timestep;
+    return ps_channel_flush(
+        channel, &(PsFlush){ps_network_now(network), interval, network->is_tick, send, context});
 }
 
 bool ps_network_is_interrupted(const PsNetwork *network)

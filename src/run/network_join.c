@@ -5,7 +5,6 @@
 #include "run/network_state.h"
 
 enum { EVENTS_PER_ROUND = 4096 };
-#define LONGEST_POLL 0.05 /* s between looks at the interrupt */
 
 typedef struct Joining {
     PsNetwork *network;
@@ -102,7 +101,7 @@ static PsStatus listen_for(Joining *joining, double seconds, PsError *error)
 {
     for (int i = 0; i < EVENTS_PER_ROUND; i++) {
         PsSocketEvent event =
-            ps_socket_poll(joining->socket, i == 0 ? ps_min(seconds, LONGEST_POLL) : 0);
+            ps_socket_poll(joining->socket, i == 0 ? ps_min(seconds, PS_LONGEST_POLL) : 0);
         if (event.type == PS_SOCKET_NOTHING)
             break;
         PS_TRY(handle(joining, event, error));
@@ -113,12 +112,9 @@ static PsStatus listen_for(Joining *joining, double seconds, PsError *error)
 static PsStatus exchange(PsNetwork *network, bool passes_time, PsError *error)
 {
     Joining *joining = network->links;
-    const PsClient *client = &joining->guest->client;
+    PsClient *client = &joining->guest->client;
     double until = passes_time ? ps_beat_deadline(network, joining->start, joining->speed) : 0;
-    PsFlush flush = ps_network_flush(network);
-    flush.send = send_packet;
-    flush.context = joining;
-    PS_TRY(ps_channel_flush(&joining->guest->client.channel, &flush));
+    PS_TRY(ps_network_flush(network, &client->channel, send_packet, joining));
     do
         PS_TRY(listen_for(joining, until - ps_clock_seconds(), error));
     while (ps_clock_seconds() < until && !ps_network_is_interrupted(network));
@@ -157,7 +153,7 @@ static PsStatus open_client(PsNetwork *network, PsError *error)
     network->turns = &guest->client.turns;
     PS_TRY(ps_socket_connect(address, options->timeout, &joining->socket, error));
     while (!joining->has_started && !ps_network_is_interrupted(network))
-        PS_TRY(listen_for(joining, LONGEST_POLL, error));
+        PS_TRY(listen_for(joining, PS_LONGEST_POLL, error));
     return guest->copy ? ps_guest_digest(guest) : PS_OK;
 }
 
@@ -174,7 +170,7 @@ static PsStatus finish(PsNetwork *network, PsError *error)
         PS_TRY(ps_network_beat(network, error));
     ps_socket_hang_up(joining->socket, 0);
     while (!joining->is_closed && ps_clock_seconds() < until && !ps_network_is_interrupted(network))
-        PS_TRY(listen_for(joining, LONGEST_POLL, error));
+        PS_TRY(listen_for(joining, PS_LONGEST_POLL, error));
     return PS_OK;
 }
 

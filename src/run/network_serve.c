@@ -9,7 +9,6 @@ enum {
     EVENTS_PER_ROUND = 512, /* so that a flood cannot stop the frames */
     MOST_BACKLOG = 1 << 26, /* bytes that a client may leave unconfirmed, beyond the history */
 };
-#define LONGEST_POLL 0.05 /* s between looks at the interrupt */
 
 typedef struct Call {
     uint32_t client; /* PS_NOBODY until its greeting is accepted */
@@ -25,7 +24,7 @@ typedef struct Serving {
     Call calls[PS_MOST_CLIENTS + SPARE_CALLS];
     uint32_t call_count;
     bool is_invited[PS_MOST_CLIENTS + 1]; /* by client: the scene does not keep it waiting */
-    bool has_started, has_ended;
+    bool has_started;
     double start; /* the wall clock at frame 0 */
     PsText control;
     uint32_t receiver; /* of the packets being flushed */
@@ -94,7 +93,7 @@ static PsStatus hear_greeting(Serving *serving, uint32_t peer, PsWire hello)
         ps_judge_hello(hello, serving->network->scene, serving->options->token, &client);
     if (!fault && is_calling(serving, client))
         fault = "a client of its name is already there";
-    if (fault || serving->has_ended)
+    if (fault || serving->network->has_ended)
         return refuse(serving, peer, fault ? fault : "the run is over");
     serving->calls[peer].client = client;
     serving->calls[peer].deadline = 0;
@@ -167,18 +166,15 @@ static PsStatus attend(Serving *serving, uint32_t peer)
     PsChannel *channel = &ps_server_peer(server_of(serving), call->client)->channel;
     if (ps_channel_backlog(channel) > MOST_BACKLOG + server_of(serving)->log.count)
         return refuse(serving, peer, "it has fallen too far behind");
-    PsFlush flush = ps_network_flush(serving->network);
-    flush.send = send_packet;
-    flush.context = serving;
     serving->receiver = peer;
-    return ps_channel_flush(channel, &flush);
+    return ps_network_flush(serving->network, channel, send_packet, serving);
 }
 
 static PsStatus serve_round(Serving *serving, double seconds)
 {
     for (int i = 0; i < EVENTS_PER_ROUND; i++) {
         PsSocketEvent event =
-            ps_socket_poll(serving->socket, i == 0 ? ps_min(seconds, LONGEST_POLL) : 0);
+            ps_socket_poll(serving->socket, i == 0 ? ps_min(seconds, PS_LONGEST_POLL) : 0);
         if (event.type == PS_SOCKET_NOTHING)
             break;
         PS_TRY(handle(serving, event));
@@ -272,7 +268,7 @@ static bool has_clients(const Serving *serving)
 static PsStatus finish(PsNetwork *network, PsError *error)
 {
     Serving *serving = network->links;
-    serving->has_ended = true;
+    network->has_ended = true;
     for (uint32_t peer = 0; peer < serving->call_count; peer++) {
         ps_put_count(begin_control(serving, PS_CONTROL_END), server_of(serving)->world->frame);
         if (serving->calls[peer].is_admitted && !ps_network_is_interrupted(network))
@@ -281,7 +277,6 @@ static PsStatus finish(PsNetwork *network, PsError *error)
             PS_TRY(refuse(serving, peer, "the run ended before its `connect` entry fired"));
     }
     double until = ps_clock_seconds() + serving->options->timeout;
-    network->has_ended = true;
     while (has_clients(serving) && ps_clock_seconds() < until &&
            !ps_network_is_interrupted(network))
         PS_TRY(ps_network_beat(network, error));

@@ -27,10 +27,7 @@ static PsStatus send_packet(void *context, const void *packet, size_t size)
 
 static PsStatus flush(PsNetwork *network, PsChannel *channel, PsSimulatedLink *link)
 {
-    PsFlush flush = ps_network_flush(network);
-    flush.send = send_packet;
-    flush.context = &(Sender){network, link};
-    return ps_channel_flush(channel, &flush);
+    return ps_network_flush(network, channel, send_packet, &(Sender){network, link});
 }
 
 static PsStatus go_up(PsNetwork *network, uint32_t client)

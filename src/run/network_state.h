@@ -47,6 +47,8 @@ typedef struct PsTransport {
     PsStatus (*finish)(PsNetwork *network, PsError *error); /* may be null */
 } PsTransport;
 
+#define PS_LONGEST_POLL 0.05 /* s between looks at the interrupt */
+
 extern const PsTransport ps_simulated_transport, ps_server_transport, ps_client_transport;
 
 struct PsNetwork {
@@ -70,11 +72,6 @@ struct PsNetwork {
     bool told_of_desync;
     bool is_stalled, has_ended; /* either way, beats pass without frames */
 };
-
-static inline bool ps_is_lockstep(const PsScene *scene)
-{
-    return scene->network.mode == PS_MODE_LOCKSTEP;
-}
 
 static inline const PsTimelineEntry *ps_entry_at(const PsScene *scene, uint32_t index)
 {
@@ -115,7 +112,10 @@ double ps_beat_deadline(const PsNetwork *network, double start, double speed);
 
 /* s on the network's clock. */
 double ps_network_now(const PsNetwork *network);
-PsFlush ps_network_flush(const PsNetwork *network);
+
+/* Sends what the channel has waiting. */
+PsStatus ps_network_flush(const PsNetwork *network, PsChannel *channel, PsPacketSend *send,
+                          void *context);
 bool ps_network_is_interrupted(const PsNetwork *network);
 
 /* Whether the client waits for a `connect` entry, and does not start with the scene. */

@@ -1,7 +1,5 @@
 #include "run/run.h"
 
-#include <stdio.h>
-
 #include "base/clock.h"
 #include "base/output_file.h"
 #include "run/checkpoint.h"
@@ -232,11 +230,9 @@ static PsStatus gather_results(Run *run)
     PS_TRY(ps_array_resize(&result->metrics, ps_metrics_count(run->metrics)));
     for (size_t i = 0; i < result->metrics.count; i++) {
         PsRunMetric *metric = &result->metrics.items[i];
-        PsMetricResult found = ps_metrics_result(run->metrics, i);
-        *metric = (PsRunMetric){found.name, found.value, found.has_expect, found.passed, ""};
-        if (run->options->remote && isnan(found.value)) /* only another process could judge it */
+        *metric = ps_metrics_result(run->metrics, i);
+        if (run->options->remote && isnan(metric->value)) /* only another process could judge it */
             metric->has_expect = false;
-        snprintf(metric->expected, sizeof metric->expected, "%s", found.expectation);
         if (result->outcome == PS_RUN_OK && metric->has_expect && !metric->passed)
             result->outcome = PS_RUN_EXPECT_FAILED;
     }

@@ -70,4 +70,7 @@ const char *ps_run_outcome_name(PsRunOutcome outcome);
 void ps_run_end(const PsRunResult *result, int digits, PsText *text);
 void ps_run_summary(const PsRunResult *result, PsText *text);
 
+/* Appends one line, with no newline, that names each metric which missed its `expect`. */
+void ps_run_describe_failures(const PsRunResult *result, PsText *text);
+
 #endif

@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "base/input_file.h"
-#include "run/failed_expects.h"
+#include "trajectory/destination.h"
 
 void ps_case_runner_free(PsCaseRunner *runner)
 {
@@ -127,7 +127,7 @@ static PsStatus simulate(PsCaseRunner *runner, size_t case_number, const PsScene
     options.output = path.text;
     PsStatus status = ps_run(scene, &options, result, error);
     if (result->outcome == PS_RUN_INTERRUPTED)
-        unlink(ps_path_format("%s.partial", path.text).text);
+        unlink(ps_path_format("%s" PS_PARTIAL_SUFFIX, path.text).text);
     return status;
 }
 

@@ -78,8 +78,8 @@ static PsStatus parse_manifest(const char *path, const cJSON *root, PsSweepManif
     return PS_OK;
 }
 
-PsStatus ps_sweep_folder_read_manifest(const char *folder, PsSweepManifest *manifest,
-                                       PsError *error)
+/* Free the manifest's heading whatever the status. */
+static PsStatus read_manifest(const char *folder, PsSweepManifest *manifest, PsError *error)
 {
     *manifest = (PsSweepManifest){0};
     if (!exists(folder, "sweep.json"))
@@ -148,7 +148,7 @@ PsStatus ps_sweep_folder_collect(const char *folder, PsSweepResults *results, si
 {
     *results = (PsSweepResults){0};
     PsSweepManifest manifest;
-    PsStatus status = ps_sweep_folder_read_manifest(folder, &manifest, error);
+    PsStatus status = read_manifest(folder, &manifest, error);
     if (status == PS_OK)
         status = ps_sweep_results_create(manifest.case_count, ps_text_string(&manifest.heading),
                                          results, error);
@@ -227,7 +227,7 @@ static PsStatus check_contents(const PsFolderClaim *claim, PsError *error)
                    ? ps_fail(error, PS_BAD_INPUT, "%s holds results, but no sweep.json", folder)
                    : PS_OK;
     PsSweepManifest stored;
-    PsStatus status = ps_sweep_folder_read_manifest(folder, &stored, error);
+    PsStatus status = read_manifest(folder, &stored, error);
     ps_text_free(&stored.heading);
     PS_TRY(status);
     const char *change = find_change(&stored, claim->manifest);

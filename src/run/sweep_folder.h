@@ -37,14 +37,11 @@ typedef struct PsFolderClaim {
  * appending, unless `journal` is null; the shard is taken until that is closed. */
 PsStatus ps_sweep_folder_claim(const PsFolderClaim *claim, int *journal, PsError *error);
 
-/* Free the manifest's heading whatever the status. */
-PsStatus ps_sweep_folder_read_manifest(const char *folder, PsSweepManifest *manifest,
-                                       PsError *error);
-
 /* Adds the cases of every journal. */
 PsStatus ps_sweep_folder_read_results(const char *folder, PsSweepResults *results, PsError *error);
 
-/* Both of the above. Free the results whatever the status. */
+/* Makes results for the sweep in the folder, and adds those. Free the results whatever the status.
+ */
 PsStatus ps_sweep_folder_collect(const char *folder, PsSweepResults *results, size_t *path_count,
                                  PsError *error);
 

@@ -1,7 +1,6 @@
 #include "dynamics/deformables.h"
 #include "trajectory/describe.h"
-
-enum { FORMAT_VERSION = 1 };
+#include "trajectory/format.h"
 
 static void describe_bodies(PsJsonOut *out, const PsWorld *world, PsSurfaceList *surfaces)
 {
@@ -67,8 +66,8 @@ void ps_out_scene(PsJsonOut *out, const PsScene *scene, const PsWorld *world)
 {
     PsSurfaceList surfaces = {0};
     ps_out_open_object(out, NULL);
-    ps_out_string(out, "format", "physsim-trajectory");
-    ps_out_count(out, "version", FORMAT_VERSION);
+    ps_out_string(out, "format", PS_TRAJECTORY_FORMAT);
+    ps_out_count(out, "version", PS_TRAJECTORY_VERSION);
     ps_out_string(out, "name", scene->name ? scene->name : "");
     if (scene->description)
         ps_out_string(out, "description", scene->description);

@@ -57,25 +57,6 @@ static PsStatus record_setting(PsComparison *comparison, const PsValuePlace *pla
     return keep_setting_value(comparison, b, &setting->b);
 }
 
-static bool is_same_scalar(const PsJson *a, const PsJson *b)
-{
-    return a->type == b->type &&
-           (a->type == PS_JSON_NULL || (a->type == PS_JSON_BOOLEAN && a->boolean == b->boolean) ||
-            (a->type == PS_JSON_NUMBER && a->number == b->number) ||
-            (a->type == PS_JSON_STRING && strcmp(a->string, b->string) == 0));
-}
-
-static bool is_same_in_order(const PsJson *a, const PsJson *b)
-{
-    if (a->type != b->type || a->count != b->count)
-        return false;
-    for (uint32_t i = 0; i < a->count; i++)
-        if ((a->items[i].key && strcmp(a->items[i].key, b->items[i].key) != 0) ||
-            !is_same_in_order(&a->items[i], &b->items[i]))
-            return false;
-    return a->type == PS_JSON_ARRAY || a->type == PS_JSON_OBJECT || is_same_scalar(a, b);
-}
-
 static PsStatus compare_settings(PsComparison *comparison, const PsValuePlace *place,
                                  const PsJson *a, const PsJson *b)
 {
@@ -87,7 +68,7 @@ static PsStatus compare_settings(PsComparison *comparison, const PsValuePlace *p
         return ps_pair_members(comparison, is_scene ? NULL : place, a, b, compare_settings);
     }
     if (a->count == 0 || a->count != b->count || a->items[0].type != PS_JSON_OBJECT)
-        return is_same_in_order(a, b) ? PS_OK : record_setting(comparison, place, a, b);
+        return ps_json_equal(a, b) ? PS_OK : record_setting(comparison, place, a, b);
     for (uint32_t i = 0; i < a->count; i++)
         PS_TRY(compare_settings(comparison, &(PsValuePlace){place, NULL, i}, &a->items[i],
                                 &b->items[i]));

@@ -204,10 +204,8 @@ static PsStatus compare_numbers(PsComparison *comparison, const PsValuePlace *pl
 static PsStatus compare_words(PsComparison *comparison, const PsValuePlace *place, const PsJson *a,
                               const PsJson *b)
 {
-    bool same = a->type == b->type && (a->type != PS_JSON_BOOLEAN || a->boolean == b->boolean) &&
-                (a->type != PS_JSON_STRING || strcmp(a->string, b->string) == 0);
     bool numeric = must_be_numeric(ps_value_label(place));
-    if (!is_selected(comparison, place) || (same && !numeric))
+    if (!is_selected(comparison, place) || (!numeric && ps_json_equal(a, b)))
         return PS_OK;
     PsDifferenceKind kind = numeric ? PS_NOT_A_NUMBER : PS_DIFFERENT_VALUE;
     return record_failure(comparison, &(Finding){kind, place, a, b, 0});

@@ -156,7 +156,6 @@ static PsStatus store_rows(Table *table, PsTrajectoryReader *reader, PsError *er
 static PsStatus write_rows(Table *table, PsOutputFile *output, PsError *error)
 {
     ps_text_append(&table->titles, table->width > 0 ? "\n" : "frame,time\n");
-    PS_TRY(ps_text_status(&table->titles));
     PS_TRY(ps_output_drain(output, &table->titles, error));
     for (RowPrefix prefix; fread(&prefix, sizeof prefix, 1, table->rows) == 1;) {
         size_t padding = table->width - prefix.cells, size = prefix.size + padding + 1;

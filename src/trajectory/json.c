@@ -34,6 +34,19 @@ bool ps_json_numbers(const PsJson *value, double *numbers, size_t count)
     return true;
 }
 
+bool ps_json_equal(const PsJson *a, const PsJson *b)
+{
+    if (a->type != b->type || a->count != b->count)
+        return false;
+    for (uint32_t i = 0; i < a->count; i++)
+        if ((a->items[i].key && strcmp(a->items[i].key, b->items[i].key) != 0) ||
+            !ps_json_equal(&a->items[i], &b->items[i]))
+            return false;
+    return (a->type != PS_JSON_BOOLEAN || a->boolean == b->boolean) &&
+           (a->type != PS_JSON_NUMBER || a->number == b->number) &&
+           (a->type != PS_JSON_STRING || strcmp(a->string, b->string) == 0);
+}
+
 static void write_items(PsText *text, const PsJson *value, int digits)
 {
     bool keyed = value->type == PS_JSON_OBJECT;

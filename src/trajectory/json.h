@@ -35,6 +35,9 @@ const char *ps_json_string(const PsJson *value, const char *otherwise);
 /* Fills `numbers` if the value is an array of exactly `count` numbers. */
 bool ps_json_numbers(const PsJson *value, double *numbers, size_t count);
 
+/* Members must also be in the same order. Neither may be null. */
+bool ps_json_equal(const PsJson *a, const PsJson *b);
+
 /* Appends compact JSON; a null pointer is `null`. `digits` is as for ps_number_format. */
 void ps_json_write(PsText *text, const PsJson *value, int digits);
 

@@ -3,11 +3,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "trajectory/format.h"
 #include "trajectory/json_stream.h"
 
-#define FORMAT_NAME "physsim-trajectory"
-
-enum { NEWEST_VERSION = 1, MOST_HEADER_KEYS = 256 };
+enum { MOST_HEADER_KEYS = 256 };
 
 typedef enum Layout {
     LINES,    /* header, frames and end, one after another */
@@ -203,17 +202,17 @@ static PsStatus read_header(PsTrajectoryReader *reader)
           ps_json_member(header, "scene")))
         PS_TRY(read_header_behind_frames(reader));
     reader->header_is_whole = true;
-    if (strcmp(ps_json_string(ps_json_member(header, "format"), ""), FORMAT_NAME) != 0)
+    if (strcmp(ps_json_string(ps_json_member(header, "format"), ""), PS_TRAJECTORY_FORMAT) != 0)
         return ps_json_stream_fail(&reader->stream, "%s",
                                    ps_json_member(header, "frame")
                                        ? "the trajectory has lost its header line"
                                        : "this is not a physsim trajectory: it has no `format`");
     double version = ps_json_number(ps_json_member(header, "version"), 0);
-    if (version > NEWEST_VERSION)
+    if (version > PS_TRAJECTORY_VERSION)
         return ps_json_stream_fail(&reader->stream,
                                    "the trajectory has format version %g, and this physsim reads "
                                    "up to %d; install a newer one",
-                                   version, NEWEST_VERSION);
+                                   version, PS_TRAJECTORY_VERSION);
     return version >= 1 ? PS_OK : ps_json_stream_fail(&reader->stream, "no valid `version`");
 }
 
@@ -302,5 +301,5 @@ bool ps_is_trajectory_file(const char *path)
     ps_byte_source_close(source);
     start[size] = '\0';
     const char *text = start + strspn(start, "\xef\xbb\xbf \t\r\n[");
-    return readable && *text == '{' && strstr(text, "\"" FORMAT_NAME "\"");
+    return readable && *text == '{' && strstr(text, "\"" PS_TRAJECTORY_FORMAT "\"");
 }
