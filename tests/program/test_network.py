@@ -154,10 +154,10 @@ class OwnershipTest(ProgramTest):
                       {"at": 0.05, "client": "a", "request_ownership": "box0"},
                       {"every": 0.05, "client": "a", "set": {"bodies.box0.mass": 5}},
                       *({"at": time, "client": client,
-                         "add": {"bodies": [{"name": "twin", "mass": mass}]}}
-                        for time, client, mass in ((0, "b", 2), (0.05, "c", 3)))], 1, latency=0.1)
+                         "add": {"nodes": [{"name": "twin", "position": [x, 0, 0]}]}}
+                        for time, client, x in ((0, "b", 2), (0.05, "c", 3)))], 1, latency=0.1)
         scene["bodies"][1].update(mass=7, prevent_takeover=True)
-        scene["metrics"] = {"box": "clients.a.box0.mass", "twin": "clients.c.twin.mass"}
+        scene["metrics"] = {"box": "clients.a.box0.mass", "twin": "clients.c.twin.position.x"}
         run = self.simulate(scene)
         self.assertEqual(run.end["metrics"], {"box": 7, "twin": 2})
         self.assertEqual(run.stderr.count("the datastore refused"), 2, run.stderr)

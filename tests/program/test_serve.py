@@ -67,6 +67,15 @@ class ServeTest(ProgramTest):
         for group in ("bodies", "owners"):
             self.assertEqual(seen.frame()["clients"]["a"][group], served.frame()[group])
 
+    def test_both_sides_tell_of_a_refused_change(self):
+        scene = SCENE.replace("8}", "1}").replace("owner: b,", "owner: b, prevent_takeover: true,")
+        server = self.serve(scene + "  - {at: 0, client: a, request_ownership: kept}\n"
+                            "  - {at: 0, client: a, set: {bodies.kept.mass: 1}}\n", "--speed", 2)
+        loser, owner = self.join("a"), self.join("b")
+        self.assertIn("the server refused this client's change to 'kept'", self.finish(loser))
+        self.assertNotIn("refused", self.finish(owner))
+        self.assertIn("refused the change of client 'a' to 'kept'", self.finish(server))
+
     def test_lockstep_gives_the_simulated_frames_despite_strangers(self):
         scene = SCENE.replace("[a, b]", "[a, b], mode: lockstep").replace("8}", "2}")
         server = self.serve(scene, "--speed", 8, "--token-file", self.write("token", "open\n"))
