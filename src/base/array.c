@@ -1,8 +1,36 @@
 #include "base/array.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64, SMALLEST_CAPACITY = 4 };
+enum { SMALLEST_CAPACITY = 4, HUGE_PAGE = 2 << 20 };
+
+/* Every substep walks these blocks, and with small pages a large scene spends a fifth of its time
+ * on translating addresses. Rounds `size` up. */
+static void *allocate_aligned(size_t *size)
+{
+    size_t alignment = *size >= HUGE_PAGE / 2 ? HUGE_PAGE : PS_CACHE_LINE;
+    if (*size > SIZE_MAX - alignment)
+        return NULL;
+    *size = (*size / alignment + 1) * alignment;
+    void *memory = aligned_alloc(alignment, *size);
+    if (memory && alignment == HUGE_PAGE)
+        (void)madvise(memory, *size, MADV_HUGEPAGE); /* only a hint */
+    return memory;
+}
+
+static void *move_aligned(void *items, size_t old_size, size_t count, size_t item_size)
+{
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size))
+        return NULL;
+    void *moved = allocate_aligned(&size);
+    if (moved && items) {
+        memcpy(moved, items, old_size);
+        free(items);
+    }
+    return moved;
+}
 
 PsStatus ps_array_grow(void *items_address, size_t *capacity, size_t wanted, size_t item_size)
 {
@@ -11,7 +39,9 @@ PsStatus ps_array_grow(void *items_address, size_t *capacity, size_t wanted, siz
         grown = wanted;
     void *items;
     memcpy(&items, items_address, sizeof items);
-    items = reallocarray(items, grown, item_size);
+    items = item_size % PS_CACHE_LINE == 0
+                ? move_aligned(items, *capacity * item_size, grown, item_size)
+                : reallocarray(items, grown, item_size);
     if (!items)
         return PS_NO_MEMORY;
     memcpy(items_address, &items, sizeof items);
@@ -38,8 +68,8 @@ PsStatus ps_scratch_reserve(PsScratch *scratch, size_t size)
     if (size <= scratch->size && scratch->memory)
         return PS_OK;
     ps_scratch_free(scratch);
-    size_t grown = (size + size / 4 + CACHE_LINE) / CACHE_LINE * CACHE_LINE;
-    scratch->memory = aligned_alloc(CACHE_LINE, grown);
+    size_t grown = size + size / 4;
+    scratch->memory = allocate_aligned(&grown);
     if (!scratch->memory)
         return PS_NO_MEMORY;
     scratch->size = grown;

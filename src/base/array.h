@@ -1,4 +1,5 @@
-/* Growable arrays. A zeroed array is empty; capacity only grows, so steady use never allocates. */
+/* Growable arrays. A zeroed array is empty; capacity only grows, so steady use never allocates.
+ * Items that fill whole cache lines are aligned to them. */
 #ifndef PS_BASE_ARRAY_H
 #define PS_BASE_ARRAY_H
 
@@ -11,6 +12,8 @@
 
 /* The index of nothing. */
 #define PS_NONE UINT32_MAX
+
+enum { PS_CACHE_LINE = 64 };
 
 #define PS_COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
 
@@ -53,7 +56,7 @@ PsStatus ps_array_set_count(void *items_address, size_t *count, size_t *capacity
 static inline void ps_prefetch(const void *start, size_t size)
 {
 #pragma GCC unroll 16
-    for (size_t offset = 0; offset < size; offset += 64)
+    for (size_t offset = 0; offset < size; offset += PS_CACHE_LINE)
         __builtin_prefetch((const char *)start + offset);
 }
 

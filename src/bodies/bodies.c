@@ -48,6 +48,7 @@ static PsBody make_state(const PsBodyDef *def, const PsMassProperties *mass)
             body.velocity.angular.at[k] = 0;
     }
     set_moments(&body, &mass->inertia);
+    body.is_particle = body.moments.x == 0;
     ps_body_refresh_inertia(&body);
     return body;
 }

@@ -11,26 +11,30 @@ typedef struct PsVelocity {
     PsVec3 linear, angular; /* world axes */
 } PsVelocity;
 
-/* What every substep reads. */
+/* What every substep reads. It fills whole cache lines, in an order that lets most passes over the
+ * particles of a cloth stop after the first. */
 typedef struct PsBody {
-    PsPose pose; /* the centre of mass, and the orientation of the body's frame */
-    PsVelocity velocity;
-    PsVec3 inverse_mass;    /* along each world axis: 0 where locked, or if not dynamic */
-    PsMat3 inverse_inertia; /* world axes, at `pose`, with locks and `inertia_floor` applied */
-    PsVec3 travel, turn;    /* displacement and rotation vector since contacts were found */
-    PsVelocity start;       /* the velocity before this substep's first kick */
-    PsVec3 force, torque;   /* of the force models, for the coming kick; gravity is apart */
-    double mass;
-    PsVec3 moments; /* principal, rising; zero for a particle */
-    PsQuat principal_axes;
-    double inertia_floor; /* moments are raised to this to steady a taut chain */
-    double gravity_scale;
-    double linear_decay, angular_decay; /* share of the speed that half a substep leaves */
-    PsBodyType type;
+    uint8_t type; /* a PsBodyType */
     uint8_t lock;
     bool alive, asleep;
-    bool displaced; /* moved other than by a drift, so its constraints must be measured again */
+    bool displaced;   /* moved other than by a drift, so its constraints must be measured again */
+    bool is_particle; /* dynamic and without inertia, so that it never turns */
+    PsVec3 travel;    /* since contacts were found */
+    PsVelocity velocity;
+    PsPose pose;         /* the centre of mass, and the orientation of the body's frame */
+    PsVec3 inverse_mass; /* along each world axis: 0 where locked, or if not dynamic */
+    PsVec3 force;        /* of the force models, for the coming kick; gravity is apart */
+    double mass, gravity_scale;
+    double linear_decay, angular_decay; /* share of the speed that half a substep leaves */
+    PsVelocity start;                   /* the velocity before this substep's first kick */
+    PsVec3 turn, torque;                /* the counterparts of `travel` and `force` */
+    PsMat3 inverse_inertia; /* world axes, at `pose`, with locks and `inertia_floor` applied */
+    PsVec3 moments;         /* principal, rising; zero for a particle */
+    PsQuat principal_axes;
+    double inertia_floor; /* moments are raised to this to steady a taut chain */
 } PsBody;
+
+_Static_assert(sizeof(PsBody) % PS_CACHE_LINE == 0, "an array of bodies keeps to cache lines");
 
 /* What is read seldom. */
 typedef struct PsBodyRecord {
@@ -60,6 +64,14 @@ void ps_bodies_free(PsBodies *bodies);
 /* The pose of the body's frame, which is what users see. */
 PsPose ps_bodies_frame(const PsBodies *bodies, uint32_t index);
 
+/* In a loop over listed bodies: asks for the first `size` bytes of a later one. */
+static inline void ps_bodies_look_ahead(const PsBody *bodies, const uint32_t *indices, size_t at,
+                                        size_t end, size_t size)
+{
+    if (at + 12 < end)
+        ps_prefetch(&bodies[indices[at + 12]], size);
+}
+
 static inline bool ps_body_is_simulated(const PsBody *body)
 {
     return body->alive && body->type == PS_DYNAMIC && !body->asleep;
@@ -67,7 +79,7 @@ static inline bool ps_body_is_simulated(const PsBody *body)
 
 static inline bool ps_body_is_particle(const PsBody *body)
 {
-    return body->type == PS_DYNAMIC && body->moments.x == 0;
+    return body->is_particle;
 }
 
 /* `arm` leads from the centre of mass to the point, in world axes. */
@@ -104,12 +116,25 @@ bool ps_body_steady(PsBody *body, double wanted, double decay, PsVec3 *spin);
 /* Where a drift of `step` seconds at `velocity` would take the body. */
 PsPose ps_body_drifted_pose(const PsBody *body, const PsVelocity *velocity, double step);
 
-/* The two halves of a substep's push from gravity, force models and damping. */
-void ps_body_first_kick(PsBody *body, PsVec3 gravity, double step);
-void ps_body_second_kick(PsBody *body, PsVec3 gravity, double step);
+/* The turning half of ps_body_drift. */
+void ps_body_spin_freely(PsBody *body, double step);
 
 /* Moves freely for `step` seconds, keeping the world angular momentum. */
-void ps_body_drift(PsBody *body, double step);
+static inline void ps_body_drift(PsBody *body, double step)
+{
+    body->pose.position = ps_add_scaled(body->pose.position, body->velocity.linear, step);
+    body->travel = ps_add_scaled(body->travel, body->velocity.linear, step);
+    if (!body->is_particle)
+        ps_body_spin_freely(body, step);
+}
+
+/* Moves without turning, and leaves the velocity alone. */
+static inline void ps_body_shift(PsBody *body, PsVec3 displacement)
+{
+    body->pose.position = ps_add(body->pose.position, displacement);
+    body->travel = ps_add(body->travel, displacement);
+    body->displaced = true;
+}
 
 /* Moves by a displacement and a rotation vector, and leaves the velocity alone. */
 void ps_body_displace(PsBody *body, PsVec3 displacement, PsVec3 rotation);

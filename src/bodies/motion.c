@@ -1,4 +1,4 @@
-/* Kicks and drifts of one body. */
+/* The inertia and the free rotation of one body. */
 #include "bodies/body.h"
 
 /* Moments closer than this share of the middle one count as equal. */
@@ -83,36 +83,6 @@ bool ps_body_steady(PsBody *body, double wanted, double decay, PsVec3 *spin)
     body->inertia_floor = floor;
     ps_body_refresh_inertia(body);
     return true;
-}
-
-static inline PsVelocity half_kick(const PsBody *body, PsVec3 gravity, double step)
-{
-    PsVec3 force = ps_add_scaled(body->force, gravity, body->mass * body->gravity_scale);
-    return ps_body_response(body, ps_scale(force, step / 2), ps_scale(body->torque, step / 2));
-}
-
-void ps_body_first_kick(PsBody *body, PsVec3 gravity, double step)
-{
-    body->start.linear = ps_scale(body->velocity.linear, body->linear_decay);
-    body->start.angular = ps_scale(body->velocity.angular, body->angular_decay);
-    body->velocity = body->start;
-    ps_velocity_add(&body->velocity, half_kick(body, gravity, step), 1);
-}
-
-/* Damping acts on the velocity that the substep is heading for, extrapolated from its first half.
- * That is second order for a free body, and leaves the load on a body at rest exact. */
-static PsVec3 damp(PsVec3 middle, PsVec3 start, double decay)
-{
-    return decay == 1 ? middle
-                      : ps_add_scaled(middle, ps_subtract(ps_scale(middle, 2), start), decay - 1);
-}
-
-void ps_body_second_kick(PsBody *body, PsVec3 gravity, double step)
-{
-    PsVelocity *velocity = &body->velocity;
-    velocity->linear = damp(velocity->linear, body->start.linear, body->linear_decay);
-    velocity->angular = damp(velocity->angular, body->start.angular, body->angular_decay);
-    ps_velocity_add(velocity, half_kick(body, gravity, step), 1);
 }
 
 typedef struct Rotation {
@@ -226,10 +196,8 @@ PsPose ps_body_drifted_pose(const PsBody *body, const PsVelocity *velocity, doub
                     rotate_freely(body, velocity->angular, step).orientation};
 }
 
-void ps_body_drift(PsBody *body, double step)
+void ps_body_spin_freely(PsBody *body, double step)
 {
-    body->pose.position = ps_add_scaled(body->pose.position, body->velocity.linear, step);
-    body->travel = ps_add_scaled(body->travel, body->velocity.linear, step);
     if (ps_is_zero(body->velocity.angular))
         return;
     body->turn = ps_add_scaled(body->turn, body->velocity.angular, step);
@@ -242,9 +210,7 @@ void ps_body_drift(PsBody *body, double step)
 
 void ps_body_displace(PsBody *body, PsVec3 displacement, PsVec3 rotation)
 {
-    body->pose.position = ps_add(body->pose.position, displacement);
-    body->travel = ps_add(body->travel, displacement);
-    body->displaced = true;
+    ps_body_shift(body, displacement);
     if (ps_is_zero(rotation))
         return;
     body->turn = ps_add(body->turn, rotation);

@@ -77,6 +77,9 @@ double ps_collision_leeway(const PsCollision *collision, uint32_t body);
 double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3 travel,
                              PsVec3 turn);
 
+/* A quick test that the straying of a body that does not turn is at most 1. It errs towards no. */
+bool ps_collision_is_on_course(const PsCollision *collision, uint32_t body, PsVec3 travel);
+
 /* Whether the body has a capsule or a cylinder and has turned too far for its contacts. Their arms
  * stay fixed while such a shape's axis wobbles, so the spin seems to lift or sink it. That error is
  * tiny, but beyond about two radians it feeds the wobble that causes it. */

@@ -140,11 +140,8 @@ static void describe(const Update *update, const PsEncounter *encounter, PsConta
 /* The particles of a cloth are far too many to take one by one. */
 static bool is_violent(const PsEncounter *encounter)
 {
-    if (encounter->motion < VIOLENT_MOTION * encounter->size)
-        return false;
-    const PsBody *a = encounter->bodies[0], *b = encounter->bodies[1];
-    return (a->type != PS_DYNAMIC || a->moments.x > 0) &&
-           (b->type != PS_DYNAMIC || b->moments.x > 0);
+    return encounter->motion >= VIOLENT_MOTION * encounter->size &&
+           !encounter->bodies[0]->is_particle && !encounter->bodies[1]->is_particle;
 }
 
 static void start_age(const PsEncounter *encounter, PsContactPatch *patch)

@@ -111,6 +111,17 @@ double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3
     return ps_max(error > 0 ? error / tracked->leeway : 0, tracked->is_unsure ? 2 : 0);
 }
 
+bool ps_collision_is_on_course(const PsCollision *collision, uint32_t body, PsVec3 travel)
+{
+    if (body >= collision->tracked.count || collision->tracked.items[body].is_unsure)
+        return false;
+    const PsTrackedBody *tracked = &collision->tracked.items[body];
+    double planned = ps_length_squared(tracked->planned), along = ps_dot(travel, tracked->planned);
+    double spare = tracked->leeway * tracked->leeway - ps_length_squared(travel);
+    /* The squared distance from the planned line is travel^2 - along^2 / planned. */
+    return spare > 0 || (along > 0 && along < planned && along * along + spare * planned > 0);
+}
+
 bool ps_collision_has_outspun(const PsCollision *collision, uint32_t body, PsVec3 turn)
 {
     if (ps_length_squared(turn) <= LONGEST_ROLL * LONGEST_ROLL || body >= collision->tracked.count)

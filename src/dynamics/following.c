@@ -55,7 +55,7 @@ static void set_motion(PsWorld *world, PsBody *body, PsVelocity velocity, bool a
     world->constraints_changed |= body->asleep != asleep;
     body->asleep = asleep;
     body->velocity = body->type == PS_STATIC || asleep ? (PsVelocity){0} : velocity;
-    if (body->type == PS_DYNAMIC && body->moments.z == 0)
+    if (body->is_particle)
         body->velocity.angular = ps_vec3(0, 0, 0);
     body->start = body->velocity;
 }

@@ -163,8 +163,12 @@ static double time_ahead(const PsWorld *world)
 static PsCourse course_of(const PsWorld *world, uint32_t index, double ahead)
 {
     const PsBody *body = &world->bodies.states.items[index];
+    if (body->is_particle &&
+        ps_collision_is_on_course(world->collision, index,
+                                  ps_add_scaled(body->travel, body->velocity.linear, ahead)))
+        return (PsCourse){0};
     PsCourse course = {.straying = straying_at(world, index, ahead)};
-    if (body->type != PS_DYNAMIC || ps_body_is_particle(body))
+    if (body->type != PS_DYNAMIC || body->is_particle)
         return course;
     double fast = FAST * ps_collision_leeway(world->collision, index) / world->problem.step;
     course.may_cross =
@@ -179,8 +183,11 @@ static void measure_courses(void *context, size_t begin, size_t end, int worker)
     (void)worker;
     const PsWorld *world = context;
     double ahead = time_ahead(world);
-    for (size_t i = begin; i < end; i++)
-        world->impacts->courses.items[i] = course_of(world, world->bodies.moving.items[i], ahead);
+    const uint32_t *moving = world->bodies.moving.items;
+    for (size_t i = begin; i < end; i++) {
+        ps_bodies_look_ahead(world->bodies.states.items, moving, i, end, 1);
+        world->impacts->courses.items[i] = course_of(world, moving[i], ahead);
+    }
 }
 
 PsStatus ps_impacts_hold_back(PsWorld *world)
@@ -198,8 +205,7 @@ PsStatus ps_impacts_hold_back(PsWorld *world)
         if (course.straying <= 1)
             continue;
         const PsBody *body = &world->bodies.states.items[world->bodies.moving.items[i]];
-        bool is_particle = body->type == PS_DYNAMIC && body->moments.x == 0;
-        impacts->needs_contacts |= course.straying > LOST && !is_particle;
+        impacts->needs_contacts |= course.straying > LOST && !body->is_particle;
         if (body->type == PS_DYNAMIC)
             PS_TRY(look_ahead(world, world->bodies.moving.items[i], time_ahead(world)));
     }

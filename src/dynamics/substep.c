@@ -1,5 +1,6 @@
 #include "dynamics/substep.h"
 
+#include "bodies/kicks.h"
 #include "dynamics/deformables.h"
 #include "dynamics/forces.h"
 #include "dynamics/impacts.h"
@@ -13,14 +14,21 @@ enum {
     RECORDED_PARTS = PS_PART_EQUATIONS | PS_PART_JACOBIANS | PS_PART_STEADYING | PS_PART_LOAD
 };
 
-/* Define `name` as a loop over a range of the moving bodies, or of the active constraints. */
-#define BODY_TASK(name, action)                                                                    \
+/* Define `name` as a loop over a range of the moving bodies, or of the active constraints. Of a
+ * particle, the action reads what lies before the field `unread`. */
+#define BODY_TASK(name, action, unread)                                                            \
     static void name(void *context, size_t begin, size_t end, int worker)                          \
     {                                                                                              \
         (void)worker;                                                                              \
-        PsWorld *world = context;                                                                  \
-        for (size_t i = begin; i < end; i++)                                                       \
-            action(&world->bodies.states.items[world->bodies.moving.items[i]], world);             \
+        const PsWorld *world = context;                                                            \
+        PsBody *bodies = world->bodies.states.items;                                               \
+        const uint32_t *moving = world->bodies.moving.items;                                       \
+        Substep substep = {world->settings.gravity, world->problem.step};                          \
+        for (size_t i = begin; i < end; i++) {                                                     \
+            ps_bodies_look_ahead(bodies, moving, i, end, offsetof(PsBody, unread));                \
+            bodies[moving[i]].displaced = false;                                                   \
+            action(&bodies[moving[i]], &substep);                                                  \
+        }                                                                                          \
     }
 
 #define CONSTRAINT_TASK(name, action, parts)                                                       \
@@ -34,26 +42,28 @@ enum {
         }                                                                                          \
     }
 
-static void first_kick(PsBody *body, const PsWorld *world)
+typedef struct Substep {
+    PsVec3 gravity;
+    double duration;
+} Substep;
+
+static void first_kick(PsBody *body, const Substep *substep)
 {
-    body->displaced = false;
     if (body->type == PS_DYNAMIC)
-        ps_body_first_kick(body, world->settings.gravity, world->problem.step);
+        ps_body_first_kick(body, substep->gravity, substep->duration);
     else
         body->start = body->velocity;
 }
 
-static void drift(PsBody *body, const PsWorld *world)
+static void drift(PsBody *body, const Substep *substep)
 {
-    body->displaced = false;
-    ps_body_drift(body, world->problem.step);
+    ps_body_drift(body, substep->duration);
 }
 
-static void second_kick(PsBody *body, const PsWorld *world)
+static void second_kick(PsBody *body, const Substep *substep)
 {
-    body->displaced = false;
     if (body->type == PS_DYNAMIC)
-        ps_body_second_kick(body, world->settings.gravity, world->problem.step);
+        ps_body_second_kick(body, substep->gravity, substep->duration);
 }
 
 static void record_position(PsConstraint *constraint, const PsBody *bodies, double step)
@@ -78,9 +88,9 @@ static void follow_displacement(PsConstraint *constraint, const PsBody *bodies, 
     ps_constraint_follow_displacement(constraint, bodies);
 }
 
-BODY_TASK(first_kicks, first_kick)
-BODY_TASK(drifts, drift)
-BODY_TASK(second_kicks, second_kick)
+BODY_TASK(first_kicks, first_kick, start.angular)
+BODY_TASK(drifts, drift, pose.orientation)
+BODY_TASK(second_kicks, second_kick, start.angular)
 CONSTRAINT_TASK(aim_positions, ps_constraint_aim_position, AIMED_PARTS)
 CONSTRAINT_TASK(aim_velocities, ps_constraint_aim_velocity, AIMED_PARTS)
 CONSTRAINT_TASK(record_positions, record_position, RECORDED_PARTS | PS_PART_COORDINATES)

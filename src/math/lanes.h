@@ -169,11 +169,18 @@ PS_INLINE void ps_lanes_scatter(PsQuad *quads, size_t stride, const uint32_t ind
 
 PS_INLINE PsQuad ps_quad(PsVec3 v)
 {
-    return (PsQuad){(float)v.x, (float)v.y, (float)v.z, 0};
+    return _mm_movelh_ps(_mm_cvtpd_ps(_mm_set_pd(v.y, v.x)), _mm_cvtpd_ps(_mm_set_sd(v.z)));
 }
 PS_INLINE PsVec3 ps_quad_vector(PsQuad quad)
 {
-    return ps_vec3(quad[0], quad[1], quad[2]);
+    __m128d low = _mm_cvtps_pd(quad);
+    return ps_vec3(low[0], low[1], quad[2]);
+}
+
+/* Of its first three floats. */
+PS_INLINE bool ps_quad_is_zero(PsQuad quad)
+{
+    return (_mm_movemask_ps(_mm_cmpneq_ps(quad, _mm_setzero_ps())) & 7) == 0;
 }
 
 PS_INLINE void ps_lanes3_set(PsLanes3 *lanes, int lane, PsVec3 v)

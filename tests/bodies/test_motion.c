@@ -1,4 +1,4 @@
-#include "bodies/body.h"
+#include "bodies/kicks.h"
 #include "support/check.h"
 
 static PsBody spinning_body(PsMat3 inertia, PsQuat orientation, PsVec3 spin, unsigned lock)

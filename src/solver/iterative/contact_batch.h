@@ -23,7 +23,6 @@ typedef struct PsPointLanes {
 } PsPointLanes;
 
 typedef struct PsRollingLanes {
-
     PsLanes mass, friction, impulses[2];
 } PsRollingLanes;
 
@@ -40,6 +39,7 @@ typedef struct PsContactBatch {
     PsLanes twist_mass, twist_impulse;
     PsLanes residual; /* the fastest approach that the last sweep met */
     int point_count;
+    bool turns; /* false if every body is a particle or stands still */
     bool rolls; /* a PsRollingLanes follows the points */
     bool deep;  /* some point was beyond the slop when last measured */
     bool stabilizing;
@@ -59,12 +59,36 @@ static inline PsRollingLanes *ps_rolling_lanes(PsContactBatch *batch)
     return (PsRollingLanes *)(batch->points + batch->point_count);
 }
 
-PS_INLINE PsLanes ps_lever_speed(const PsLever *lever, PsLanes3 direction,
-                                 const PsLaneMotion ends[2])
+/* The motions of a batch's two sides. `turn` is a constant in each copy of a kernel, so that the
+ * copy for particles has no angular terms. */
+typedef struct PsContactEnds {
+    PsLaneMotion sides[2];
+    bool turn;
+} PsContactEnds;
+
+PS_INLINE PsContactEnds ps_gather_ends(const PsPackedMotion *motions, const PsContactBatch *batch,
+                                       bool turn)
 {
-    return ps_lanes3_dot(direction, ps_lanes3_subtract(ends[1].linear, ends[0].linear)) +
-           (ps_lanes3_dot(lever->moments[1], ends[1].angular) -
-            ps_lanes3_dot(lever->moments[0], ends[0].angular));
+    PsContactEnds ends = {.turn = turn};
+#pragma GCC unroll 2
+    for (int side = 0; side < 2; side++) {
+        ends.sides[side].linear = ps_lanes_gather(&motions->linear, 2, batch->bodies[side].read);
+        if (turn)
+            ends.sides[side].angular =
+                ps_lanes_gather(&motions->angular, 2, batch->bodies[side].read);
+    }
+    return ends;
+}
+
+PS_INLINE PsLanes ps_lever_speed(const PsLever *lever, PsLanes3 direction,
+                                 const PsContactEnds *ends)
+{
+    const PsLaneMotion *sides = ends->sides;
+    PsLanes speed = ps_lanes3_dot(direction, ps_lanes3_subtract(sides[1].linear, sides[0].linear));
+    if (!ends->turn)
+        return speed;
+    return speed + (ps_lanes3_dot(lever->moments[1], sides[1].angular) -
+                    ps_lanes3_dot(lever->moments[0], sides[0].angular));
 }
 
 PS_INLINE PsLanes3 ps_along_tangents(const PsContactBatch *batch, const PsLanes amounts[2])

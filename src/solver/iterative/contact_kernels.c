@@ -6,36 +6,47 @@
 /* A target that any speed meets, which lets go of the point. */
 static const float NO_TARGET = -1e15F;
 
-PS_INLINE void gather_ends(const PsPackedMotion *motions, const PsContactBatch *batch,
-                           PsLaneMotion ends[2])
-{
-    ends[0] = ps_gather_motion(motions, &batch->bodies[0]);
-    ends[1] = ps_gather_motion(motions, &batch->bodies[1]);
-}
+/* A copy of the kernel for particles and one for each number of points, in which its loops unroll.
+ */
+#define BY_SHAPE(kernel, run, batch)                                                               \
+    (!(batch)->turns             ? kernel(run, 1, false)                                           \
+     : (batch)->point_count == 1 ? kernel(run, 1, true)                                            \
+     : (batch)->point_count == 2 ? kernel(run, 2, true)                                            \
+     : (batch)->point_count == 3 ? kernel(run, 3, true)                                            \
+                                 : kernel(run, 4, true))
 
 PS_INLINE void scatter_ends(const PsBatchRun *run, PsPackedMotion *motions,
-                            const PsLaneMotion ends[2])
+                            const PsContactEnds *ends)
 {
     const PsContactBatch *batch = run->data;
-    ps_scatter_motion(run, motions, &batch->bodies[0], &ends[0]);
-    ps_scatter_motion(run, motions, &batch->bodies[1], &ends[1]);
+#pragma GCC unroll 2
+    for (int side = 0; side < 2; side++) {
+        uint32_t targets[PS_LANE_COUNT];
+        ps_write_targets(run, &batch->bodies[side], targets);
+        ps_lanes_scatter(&motions->linear, 2, targets, ends->sides[side].linear);
+        if (ends->turn)
+            ps_lanes_scatter(&motions->angular, 2, targets, ends->sides[side].angular);
+    }
 }
 
 PS_INLINE void turn(const PsContactBatch *batch, PsLanes3 on_first, PsLanes3 on_second,
-                    PsLaneMotion ends[2])
+                    PsContactEnds *ends)
 {
-    ends[0].angular =
-        ps_lanes3_subtract(ends[0].angular, ps_lane_spin(&batch->masses[0], on_first));
-    ends[1].angular = ps_lanes3_add(ends[1].angular, ps_lane_spin(&batch->masses[1], on_second));
+    if (!ends->turn)
+        return;
+    ends->sides[0].angular =
+        ps_lanes3_subtract(ends->sides[0].angular, ps_lane_spin(&batch->masses[0], on_first));
+    ends->sides[1].angular =
+        ps_lanes3_add(ends->sides[1].angular, ps_lane_spin(&batch->masses[1], on_second));
 }
 
 PS_INLINE void push(const PsContactBatch *batch, PsLanes3 impulse, const PsLever *moment,
-                    PsLaneMotion ends[2])
+                    PsContactEnds *ends)
 {
-    ends[0].linear = ps_lanes3_subtract(ends[0].linear,
-                                        ps_lanes3_multiply(batch->masses[0].inverse_mass, impulse));
-    ends[1].linear =
-        ps_lanes3_add(ends[1].linear, ps_lanes3_multiply(batch->masses[1].inverse_mass, impulse));
+    ends->sides[0].linear = ps_lanes3_subtract(
+        ends->sides[0].linear, ps_lanes3_multiply(batch->masses[0].inverse_mass, impulse));
+    ends->sides[1].linear = ps_lanes3_add(
+        ends->sides[1].linear, ps_lanes3_multiply(batch->masses[1].inverse_mass, impulse));
     turn(batch, moment->moments[0], moment->moments[1], ends);
 }
 
@@ -52,7 +63,7 @@ PS_INLINE void add_lever(PsLever *sum, const PsLever *lever, PsLanes factor)
 }
 
 PS_INLINE void push_apart(const PsContactBatch *batch, int count, const PsLanes impulses[],
-                          PsLaneMotion ends[2])
+                          PsContactEnds *ends)
 {
     PsLanes total = impulses[0];
     PsLever moment = scaled_lever(&batch->points[0].lever, impulses[0]);
@@ -64,7 +75,7 @@ PS_INLINE void push_apart(const PsContactBatch *batch, int count, const PsLanes 
 }
 
 PS_INLINE void push_sideways(const PsContactBatch *batch, const PsLanes impulses[2],
-                             PsLaneMotion ends[2])
+                             PsContactEnds *ends)
 {
     PsLever moment = scaled_lever(&batch->sliding[0], impulses[0]);
     add_lever(&moment, &batch->sliding[1], impulses[1]);
@@ -72,7 +83,7 @@ PS_INLINE void push_sideways(const PsContactBatch *batch, const PsLanes impulses
 }
 
 /* Adds the effect of the impulses that the batch holds. */
-PS_INLINE void push_with_all(PsContactBatch *batch, PsLaneMotion ends[2])
+PS_INLINE void push_with_all(PsContactBatch *batch, PsContactEnds *ends)
 {
     PsLanes impulses[PS_MOST_CONTACT_POINTS] = {batch->points[0].impulse};
     for (int k = 1; k < batch->point_count; k++)
@@ -86,13 +97,20 @@ PS_INLINE void push_with_all(PsContactBatch *batch, PsLaneMotion ends[2])
     turn(batch, angular, angular, ends);
 }
 
-static void carry(const PsBatchRun *run)
+PS_INLINE void carry_with(const PsBatchRun *run, bool turns)
 {
     const PsSweep *sweep = run->context;
-    PsLaneMotion ends[2];
-    gather_ends(sweep->carried, run->data, ends);
-    push_with_all(run->data, ends);
-    scatter_ends(run, sweep->carried, ends);
+    PsContactEnds ends = ps_gather_ends(sweep->carried, run->data, turns);
+    push_with_all(run->data, &ends);
+    scatter_ends(run, sweep->carried, &ends);
+}
+
+static void carry(const PsBatchRun *run)
+{
+    if (((const PsContactBatch *)run->data)->turns)
+        carry_with(run, true);
+    else
+        carry_with(run, false);
 }
 
 PS_INLINE bool differ(PsLanes3 a, PsLanes3 b)
@@ -117,34 +135,37 @@ static void follow_inertia(const PsBatchRun *run)
     }
     if (!stale)
         return;
-    PsLaneMotion before[2] = {0}, ends[2];
-    gather_ends(sweep->motions, batch, ends);
-    push_with_all(batch, before);
+    PsContactEnds before = {.turn = true}, ends = ps_gather_ends(sweep->motions, batch, true);
+    push_with_all(batch, &before);
     for (int side = 0; side < 2; side++) {
-        ps_lane_motion_add(&ends[side], &before[side], ps_lanes(-1));
+        ps_lane_motion_add(&ends.sides[side], &before.sides[side], ps_lanes(-1));
         batch->masses[side] = masses[side];
     }
-    push_with_all(batch, ends);
-    scatter_ends(run, sweep->motions, ends);
+    push_with_all(batch, &ends);
+    scatter_ends(run, sweep->motions, &ends);
     ps_weigh_contacts(batch);
 }
 
 /* Gives true if a body has turned far. */
-PS_INLINE bool measure_separations(PsContactBatch *batch, const PsSweep *sweep)
+PS_INLINE bool measure_with(PsContactBatch *batch, const PsSweep *sweep, bool turns)
 {
-    PsLaneMotion moves[2];
-    gather_ends(sweep->moves, batch, moves);
+    PsContactEnds moves = ps_gather_ends(sweep->moves, batch, turns);
     PsLanes least = ps_lanes(0);
     for (int k = 0; k < batch->point_count; k++) {
         PsPointLanes *point = &batch->points[k];
         point->separation =
-            point->found_separation + ps_lever_speed(&point->lever, batch->normal, moves);
+            point->found_separation + ps_lever_speed(&point->lever, batch->normal, &moves);
         least = ps_lanes_min(least, point->separation);
     }
     batch->deep = ps_mask_any(ps_lanes_less(least, ps_lanes(-sweep->contact_slop)));
-    PsLanes turn_squared = ps_lanes_max(ps_lanes3_dot(moves[0].angular, moves[0].angular),
-                                        ps_lanes3_dot(moves[1].angular, moves[1].angular));
-    return ps_mask_any(ps_lanes_less(ps_lanes(PS_FAR_TURN * PS_FAR_TURN), turn_squared));
+    PsLanes3 first = moves.sides[0].angular, second = moves.sides[1].angular;
+    PsLanes turn_squared = ps_lanes_max(ps_lanes3_dot(first, first), ps_lanes3_dot(second, second));
+    return turns && ps_mask_any(ps_lanes_less(ps_lanes(PS_FAR_TURN * PS_FAR_TURN), turn_squared));
+}
+
+PS_INLINE bool measure_separations(PsContactBatch *batch, const PsSweep *sweep)
+{
+    return batch->turns ? measure_with(batch, sweep, true) : measure_with(batch, sweep, false);
 }
 
 PS_INLINE PsLanes correctable_depth(const PsPointLanes *point, const PsSweep *sweep)
@@ -206,7 +227,7 @@ typedef struct Load {
     PsLanes force, twisting; /* impulses: along the normal, and that times each point's radius */
 } Load;
 
-PS_INLINE Load solve_points(PsContactBatch *batch, int count, PsLaneMotion ends[2])
+PS_INLINE Load solve_points(PsContactBatch *batch, int count, PsContactEnds *ends)
 {
     Points points;
     PsLanes changes[PS_MOST_CONTACT_POINTS], residual = ps_lanes(0);
@@ -240,7 +261,7 @@ PS_INLINE void limit_to_circle(PsLanes impulses[2], PsLanes radius)
 
 /* Sticking is solved exactly. Sliding steps by one mass for both rows, whose fixed point has the
  * friction straight against the slip; clipping the exact answer would skew it. */
-PS_INLINE void solve_sliding(PsContactBatch *batch, PsLanes limit, PsLaneMotion ends[2])
+PS_INLINE void solve_sliding(PsContactBatch *batch, PsLanes limit, PsContactEnds *ends)
 {
     PsLanes *impulses = batch->sliding_impulses, slips[2], sliding[2], changes[2];
     for (int t = 0; t < 2; t++) {
@@ -262,10 +283,10 @@ PS_INLINE void solve_sliding(PsContactBatch *batch, PsLanes limit, PsLaneMotion 
     push_sideways(batch, changes, ends);
 }
 
-PS_INLINE void solve_twisting(PsContactBatch *batch, PsLanes limit, PsLaneMotion ends[2])
+PS_INLINE void solve_twisting(PsContactBatch *batch, PsLanes limit, PsContactEnds *ends)
 {
-    PsLanes speed =
-        ps_lanes3_dot(batch->normal, ps_lanes3_subtract(ends[1].angular, ends[0].angular));
+    PsLanes speed = ps_lanes3_dot(
+        batch->normal, ps_lanes3_subtract(ends->sides[1].angular, ends->sides[0].angular));
     PsLanes impulse =
         ps_lanes_clamp(batch->twist_impulse - batch->twist_mass * speed, -limit, limit);
     PsLanes3 change = ps_lanes3_scale(batch->normal, impulse - batch->twist_impulse);
@@ -273,10 +294,10 @@ PS_INLINE void solve_twisting(PsContactBatch *batch, PsLanes limit, PsLaneMotion
     batch->twist_impulse = impulse;
 }
 
-PS_INLINE void solve_rolling(PsContactBatch *batch, PsLanes load, PsLaneMotion ends[2])
+PS_INLINE void solve_rolling(PsContactBatch *batch, PsLanes load, PsContactEnds *ends)
 {
     PsRollingLanes *rolling = ps_rolling_lanes(batch);
-    PsLanes3 relative = ps_lanes3_subtract(ends[1].angular, ends[0].angular);
+    PsLanes3 relative = ps_lanes3_subtract(ends->sides[1].angular, ends->sides[0].angular);
     PsLanes impulses[2];
     for (int t = 0; t < 2; t++)
         impulses[t] =
@@ -297,31 +318,29 @@ PS_INLINE void add_to_totals(PsContactBatch *batch)
         batch->sliding_totals[t] += batch->sliding_impulses[t];
 }
 
-PS_INLINE void solve_with(const PsBatchRun *run, int count)
+PS_INLINE void solve_with(const PsBatchRun *run, int count, bool turns)
 {
     const PsSweep *sweep = run->context;
     PsContactBatch *batch = run->data;
-    PsLaneMotion ends[2];
-    gather_ends(sweep->motions, batch, ends);
-    Load load = solve_points(batch, count, ends);
+    PsContactEnds ends = ps_gather_ends(sweep->motions, batch, turns);
+    Load load = solve_points(batch, count, &ends);
     PsLanes twisting_limit = batch->friction * load.twisting;
     if (count == PS_MOST_CONTACT_POINTS && batch->rolls) {
-        solve_rolling(batch, load.force, ends);
+        solve_rolling(batch, load.force, &ends);
         twisting_limit += ps_rolling_lanes(batch)->friction * load.force;
     }
     if (count > 1)
-        solve_twisting(batch, twisting_limit, ends);
-    solve_sliding(batch, batch->friction * load.force, ends);
-    scatter_ends(run, sweep->motions, ends);
+        solve_twisting(batch, twisting_limit, &ends);
+    solve_sliding(batch, batch->friction * load.force, &ends);
+    scatter_ends(run, sweep->motions, &ends);
 }
 
 /* Moves deep points toward the slop. The first pass fixes how far, so more passes keep the cap. */
-PS_INLINE void stabilize_with(const PsBatchRun *run, int count)
+PS_INLINE void stabilize_with(const PsBatchRun *run, int count, bool turns)
 {
     const PsSweep *sweep = run->context;
     PsContactBatch *batch = run->data;
-    PsLaneMotion ends[2];
-    gather_ends(sweep->motions, batch, ends);
+    PsContactEnds ends = ps_gather_ends(sweep->motions, batch, turns);
     Points points;
     EACH_POINT (k, 0, count) {
         PsPointLanes *point = &batch->points[k];
@@ -332,19 +351,12 @@ PS_INLINE void stabilize_with(const PsBatchRun *run, int count)
         }
         points.impulses[k] = ps_lanes(0);
         points.shortfalls[k] =
-            point->target - point->separation - ps_lever_speed(&point->lever, batch->normal, ends);
+            point->target - point->separation - ps_lever_speed(&point->lever, batch->normal, &ends);
     }
     relax_points(batch, count, &points);
-    push_apart(batch, count, points.impulses, ends);
-    scatter_ends(run, sweep->motions, ends);
+    push_apart(batch, count, points.impulses, &ends);
+    scatter_ends(run, sweep->motions, &ends);
 }
-
-/* A copy of the kernel for each number of points, in which its loops unroll. */
-#define BY_POINT_COUNT(kernel, run, count)                                                         \
-    ((count) == 1   ? kernel(run, 1)                                                               \
-     : (count) == 2 ? kernel(run, 2)                                                               \
-     : (count) == 3 ? kernel(run, 3)                                                               \
-                    : kernel(run, 4))
 
 static void solve(const PsBatchRun *run)
 {
@@ -352,7 +364,7 @@ static void solve(const PsBatchRun *run)
     PsContactBatch *batch = run->data;
     if (sweep->aiming)
         aim(run);
-    BY_POINT_COUNT(solve_with, run, batch->point_count);
+    BY_SHAPE(solve_with, run, batch);
     if (sweep->ending)
         add_to_totals(batch);
 }
@@ -366,7 +378,7 @@ static void stabilize(const PsBatchRun *run)
     if (!batch->stabilizing)
         return;
     measure_separations(batch, sweep);
-    BY_POINT_COUNT(stabilize_with, run, batch->point_count);
+    BY_SHAPE(stabilize_with, run, batch);
 }
 
 const PsContactKernels PS_KERNEL(ps_contact_kernels) = {carry, solve, stabilize};

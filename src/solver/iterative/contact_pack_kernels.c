@@ -9,7 +9,6 @@ typedef struct Geometry {
     PsLanes3 arms[PS_MOST_CONTACT_POINTS][2];
     PsLanes3 surface_velocity, friction_impulse, angular_impulse;
     PsLanes static_friction, rolling_friction;
-
 } Geometry;
 
 static PsContact *lane_contact(const PsBatchRun *run, uint32_t lane)
@@ -131,12 +130,11 @@ PS_INLINE void choose_friction(PsContactBatch *batch, const Geometry *geometry,
     if (!ps_mask_any(
             ps_lanes_less(ps_lanes(0), ps_lanes_abs(geometry->static_friction - batch->friction))))
         return;
-    PsLaneMotion ends[2] = {ps_gather_motion(sweep->motions, &batch->bodies[0]),
-                            ps_gather_motion(sweep->motions, &batch->bodies[1])};
+    PsContactEnds ends = ps_gather_ends(sweep->motions, batch, true);
     PsLanes square = ps_lanes(0);
     for (int t = 0; t < 2; t++) {
-        PsLanes speed =
-            ps_lever_speed(&batch->sliding[t], batch->tangents[t], ends) - batch->surface_speeds[t];
+        PsLanes speed = ps_lever_speed(&batch->sliding[t], batch->tangents[t], &ends) -
+                        batch->surface_speeds[t];
         square += speed * speed;
     }
     PsMask stuck = ps_lanes_less(square, ps_lanes((float)(PS_STICKING_SPEED * PS_STICKING_SPEED)));
@@ -157,6 +155,24 @@ PS_INLINE void prepare_turning(PsContactBatch *batch, const Geometry *geometry)
         rolling->impulses[t] = ps_lanes3_dot(geometry->angular_impulse, batch->tangents[t]);
 }
 
+/* Whether some body can be turned by a push, or may turn of itself. */
+PS_INLINE bool any_turns(const PsContactBatch *batch, const PsSweep *sweep)
+{
+    if (batch->point_count > 1)
+        return true;
+    for (int side = 0; side < 2; side++) {
+        PsLanes3 inertia = batch->masses[side].diagonal;
+        if (ps_mask_any(ps_lanes_less(ps_lanes(0), inertia.x + inertia.y + inertia.z)))
+            return true;
+    }
+    const PsBody *bodies = sweep->problem->bodies->states.items;
+    for (int side = 0; sweep->problem->bodies->kinematic.count > 0 && side < 2; side++)
+        for (int lane = 0; lane < PS_LANE_COUNT; lane++)
+            if (bodies[batch->bodies[side].read[lane]].type == PS_KINEMATIC)
+                return true;
+    return false;
+}
+
 static void pack(const PsBatchRun *run)
 {
     /* It joins the world to itself, so that nothing comes of it. */
@@ -173,6 +189,7 @@ static void pack(const PsBatchRun *run)
                   lane < run->plan->count ? lane_contact(run, lane) : &filler, sweep);
     for (int side = 0; side < 2; side++)
         batch->masses[side] = ps_gather_mass(sweep->masses, &batch->bodies[side]);
+    batch->turns = any_turns(batch, sweep);
     prepare_points(batch, &geometry, sweep);
     prepare_sliding(batch, &geometry);
     choose_friction(batch, &geometry, sweep);

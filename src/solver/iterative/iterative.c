@@ -1,7 +1,5 @@
 #include "solver/iterative/iterative.h"
 
-#include <string.h>
-
 #include "solver/iterative/contact_batch.h"
 #include "solver/iterative/link_solver.h"
 #include "solver/iterative/mirror.h"
@@ -187,17 +185,14 @@ static void sweep_velocities(PsIterative *iterative, int iteration, int count)
     iterative->stats.iterations++;
 }
 
-/* Leaves in `carried` only what the contacts' impulses add to the velocities. */
+/* Leaves in `carried` only what the contacts' impulses add to the velocities. Without links it
+ * holds the whole change, from which the joints' part is taken; with them it holds nothing yet. */
 static void carry_contacts(PsIterative *iterative)
 {
-    const PsProblem *problem = iterative->problem;
-    if (problem->links.links.count == 0) {
+    if (iterative->problem->links.links.count == 0)
         sweep(iterative, &iterative->rows, iterative->row_kernels->uncarry);
-        return;
-    }
-    memset(iterative->mirror.sweep.carried, 0,
-           problem->bodies->states.count * sizeof(PsPackedMotion));
-    sweep(iterative, &iterative->contacts, iterative->contact_kernels->carry);
+    else
+        sweep(iterative, &iterative->contacts, iterative->contact_kernels->carry);
 }
 
 void ps_iterative_solve(PsIterative *iterative, PsPhase phase)

@@ -1,6 +1,7 @@
 #include "solver/iterative/mirror.h"
 
 #include <stdatomic.h>
+#include <stddef.h>
 #include <string.h>
 
 enum { BODY_GRAIN = 256 };
@@ -25,13 +26,23 @@ static bool run_on_moving(PsMirror *mirror, PsRangeTask task)
     return run_pass(mirror, &mirror->sweep.problem->bodies->moving, task);
 }
 
+/* The body that comes next, in a pass that reads only the first cache line of a particle. */
+static inline PsBody *next_body(const Pass *pass, size_t at, size_t end)
+{
+    ps_bodies_look_ahead(pass->bodies, pass->indices, at, end, 1);
+    return &pass->bodies[pass->indices[at]];
+}
+
 static inline PsPackedMotion pack_velocity(const PsBody *body)
 {
-    return (PsPackedMotion){ps_quad(body->velocity.linear), ps_quad(body->velocity.angular)};
+    return (PsPackedMotion){ps_quad(body->velocity.linear),
+                            body->is_particle ? (PsQuad){0} : ps_quad(body->velocity.angular)};
 }
 
 static inline PsPackedMass pack_mass(const PsBody *body)
 {
+    if (body->is_particle)
+        return (PsPackedMass){.inverse_mass = ps_quad(body->inverse_mass)};
     const PsVec3 *rows = body->inverse_inertia.rows;
     return (PsPackedMass){ps_quad(body->inverse_mass),
                           ps_quad(ps_vec3(rows[0].x, rows[1].y, rows[2].z)),
@@ -40,7 +51,10 @@ static inline PsPackedMass pack_mass(const PsBody *body)
 
 static inline void copy_pose(const PsMirror *mirror, uint32_t index, const PsBody *body)
 {
-    mirror->sweep.moves[index] = (PsPackedMotion){ps_quad(body->travel), ps_quad(body->turn)};
+    mirror->sweep.moves[index].linear = ps_quad(body->travel);
+    if (body->is_particle)
+        return;
+    mirror->sweep.moves[index].angular = ps_quad(body->turn);
     if (mirror->follows_masses || ps_length_squared(body->turn) > PS_FAR_TURN * PS_FAR_TURN)
         mirror->sweep.masses[index] = pack_mass(body);
 }
@@ -65,6 +79,7 @@ static void copy_bodies(void *context, size_t begin, size_t end, int worker)
     PsSweep *sweep = &pass->mirror->sweep;
     for (size_t i = begin; i < end; i++) {
         uint32_t index = pass->indices[i];
+        ps_bodies_look_ahead(pass->bodies, pass->indices, i, end, offsetof(PsBody, force));
         const PsBody *body = &pass->bodies[index];
         pass->mirror->dynamic.items[index] = body->type == PS_DYNAMIC;
         sweep->masses[index] = pack_mass(body);
@@ -91,17 +106,22 @@ PsStatus ps_mirror_prepare(PsMirror *mirror, const PsProblem *problem)
     return PS_OK;
 }
 
+static inline bool has_contacts(const PsMirror *mirror, uint32_t index)
+{
+    return mirror->contact_colors && mirror->contact_colors[index];
+}
+
 static void load_velocities(void *context, size_t begin, size_t end, int worker)
 {
     (void)worker;
-    Pass *pass = context;
+    const Pass *pass = context;
     const PsMirror *mirror = pass->mirror;
     const PsSweep *sweep = &mirror->sweep;
     for (size_t i = begin; i < end; i++) {
         uint32_t index = pass->indices[i];
-        const PsBody *body = &pass->bodies[index];
+        const PsBody *body = next_body(pass, i, end);
         PsPackedMotion motion = pack_velocity(body);
-        if (mirror->contact_colors && mirror->contact_colors[index]) {
+        if (has_contacts(mirror, index)) {
             motion.linear += sweep->carried[index].linear;
             motion.angular += sweep->carried[index].angular;
         }
@@ -119,13 +139,18 @@ void ps_mirror_load_velocities(PsMirror *mirror)
 static void store_velocities(void *context, size_t begin, size_t end, int worker)
 {
     (void)worker;
-    Pass *pass = context;
+    const Pass *pass = context;
     const PsSweep *sweep = &pass->mirror->sweep;
+    bool has_links = sweep->problem->links.links.count > 0;
     for (size_t i = begin; i < end; i++) {
         uint32_t index = pass->indices[i];
-        PsBody *body = &pass->bodies[index];
-        sweep->carried[index] = velocity_change(sweep, index, body);
-        ps_velocity_add(&body->velocity, unpack_motion(sweep->carried[index]), 1);
+        PsBody *body = next_body(pass, i, end);
+        PsPackedMotion change = velocity_change(sweep, index, body);
+        if (has_contacts(pass->mirror, index))
+            sweep->carried[index] = has_links ? (PsPackedMotion){0} : change;
+        body->velocity.linear = ps_add(body->velocity.linear, ps_quad_vector(change.linear));
+        if (!body->is_particle)
+            body->velocity.angular = ps_add(body->velocity.angular, ps_quad_vector(change.angular));
     }
 }
 
@@ -141,7 +166,7 @@ static void load_poses(void *context, size_t begin, size_t end, int worker)
     for (size_t i = begin; i < end; i++) {
         uint32_t index = pass->indices[i];
         pass->mirror->sweep.motions[index] = (PsPackedMotion){0};
-        copy_pose(pass->mirror, index, &pass->bodies[index]);
+        copy_pose(pass->mirror, index, next_body(pass, i, end));
     }
 }
 
@@ -156,11 +181,15 @@ static void store_poses(void *context, size_t begin, size_t end, int worker)
     Pass *pass = context;
     bool moved = false;
     for (size_t i = begin; i < end; i++) {
-        uint32_t index = pass->indices[i];
-        PsVelocity shift = unpack_motion(pass->mirror->sweep.motions[index]);
-        if (ps_is_zero(shift.linear) && ps_is_zero(shift.angular))
+        ps_bodies_look_ahead(pass->bodies, pass->indices, i, end, offsetof(PsBody, inverse_mass));
+        PsBody *body = &pass->bodies[pass->indices[i]];
+        PsPackedMotion shift = pass->mirror->sweep.motions[pass->indices[i]];
+        if (ps_quad_is_zero(shift.linear) && ps_quad_is_zero(shift.angular))
             continue;
-        ps_body_correct(&pass->bodies[index], shift.linear, shift.angular);
+        if (body->is_particle)
+            ps_body_shift(body, ps_quad_vector(shift.linear));
+        else
+            ps_body_correct(body, ps_quad_vector(shift.linear), ps_quad_vector(shift.angular));
         moved = true;
     }
     if (moved)
