@@ -22,6 +22,7 @@ engine_sources += files(
   'iterative/mirror.c',
   'iterative/schedule.c',
   'iterative/taut.c',
+  'iterative/wave.c',
   'problem.c',
   'settings.c',
 )

@@ -41,7 +41,6 @@ static void clear(const PsBatchRun *run)
         batch->is_curved |= bend->rest > 0;
     }
     EACH_PARTICLE (k) {
-
         batch->responses[k] *= batch->weights[k];
         batch->mobility += batch->weights[k] * batch->responses[k];
     }
@@ -105,6 +104,15 @@ PS_INLINE void push(const PsLinkSweep *context, const PsBendBatch *batch, const 
     }
 }
 
+PS_INLINE void push_all(const PsLinkSweep *context, const PsBendBatch batches[], size_t count,
+                        const Corners corners[], const PsBendBatch *next)
+{
+    for (size_t i = 0; i < count; i++) {
+        ps_prefetch(&next[i], offsetof(PsBendBatch, axis));
+        push(context, &batches[i], &corners[i]);
+    }
+}
+
 PS_INLINE void aim(PsBendBatch *batch, const PsLinkSweep *context)
 {
     PsLanes3 moves[PS_BEND_PARTICLES];
@@ -123,8 +131,9 @@ PS_INLINE void aim(PsBendBatch *batch, const PsLinkSweep *context)
 }
 
 /* The velocity phase only repeats the position phase's impulse, so it needs no sweep. */
-static void start(const PsLinkSweep *context, void *group, size_t count)
+static void start(const void *shared, void *group, size_t count, const void *next)
 {
+    const PsLinkSweep *context = shared;
     PsBendBatch *batches = group;
     Corners corners[PS_BATCH_GROUP];
     for (size_t i = 0; context->sweep.phase == PS_PHASE_POSITION && i < count; i++)
@@ -133,8 +142,7 @@ static void start(const PsLinkSweep *context, void *group, size_t count)
         gather_all(&batches[i], context->sweep.motions, corners[i].velocities);
         corners[i].impulse = batches[i].impulse;
     }
-    for (size_t i = 0; i < count; i++)
-        push(context, &batches[i], &corners[i]);
+    push_all(context, batches, count, corners, next);
 }
 
 PS_INLINE void relax(PsBendBatch *batch, Corners *corners)
@@ -153,16 +161,16 @@ PS_INLINE void relax(PsBendBatch *batch, Corners *corners)
     batch->impulse = ps_lanes3_add(batch->impulse, corners->impulse);
 }
 
-static void solve(const PsLinkSweep *context, void *group, size_t count)
+static void solve(const void *shared, void *group, size_t count, const void *next)
 {
+    const PsLinkSweep *context = shared;
     PsBendBatch *batches = group;
     Corners corners[PS_BATCH_GROUP];
     for (size_t i = 0; i < count; i++)
         gather_all(&batches[i], context->sweep.motions, corners[i].velocities);
     for (size_t i = 0; i < count; i++)
         relax(&batches[i], &corners[i]);
-    for (size_t i = 0; i < count; i++)
-        push(context, &batches[i], &corners[i]);
+    push_all(context, batches, count, corners, next);
 }
 
 const PsParticleKernels PS_KERNEL(ps_bend_kernels) = {clear, pack, pack_stiffness, start,

@@ -39,9 +39,10 @@ typedef struct PsContactBatch {
     PsLanes twist_mass, twist_impulse;
     PsLanes residual; /* the fastest approach that the last sweep met */
     int point_count;
-    bool turns; /* false if every body is a particle or stands still */
-    bool rolls; /* a PsRollingLanes follows the points */
-    bool deep;  /* some point was beyond the slop when last measured */
+    bool turns;       /* false if every body is a particle or stands still */
+    bool is_still[2]; /* if nothing turns: no body on that side moves */
+    bool rolls;       /* a PsRollingLanes follows the points */
+    bool deep;        /* some point was beyond the slop when last measured */
     bool stabilizing;
     PsPointLanes points[];
 } PsContactBatch;
@@ -72,6 +73,8 @@ PS_INLINE PsContactEnds ps_gather_ends(const PsPackedMotion *motions, const PsCo
     PsContactEnds ends = {.turn = turn};
 #pragma GCC unroll 2
     for (int side = 0; side < 2; side++) {
+        if (!turn && batch->is_still[side])
+            continue;
         ends.sides[side].linear = ps_lanes_gather(&motions->linear, 2, batch->bodies[side].read);
         if (turn)
             ends.sides[side].angular =

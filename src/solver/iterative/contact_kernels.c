@@ -21,6 +21,8 @@ PS_INLINE void scatter_ends(const PsBatchRun *run, PsPackedMotion *motions,
     const PsContactBatch *batch = run->data;
 #pragma GCC unroll 2
     for (int side = 0; side < 2; side++) {
+        if (!ends->turn && batch->is_still[side])
+            continue;
         uint32_t targets[PS_LANE_COUNT];
         ps_write_targets(run, &batch->bodies[side], targets);
         ps_lanes_scatter(&motions->linear, 2, targets, ends->sides[side].linear);

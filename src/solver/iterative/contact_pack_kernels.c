@@ -155,6 +155,14 @@ PS_INLINE void prepare_turning(PsContactBatch *batch, const Geometry *geometry)
         rolling->impulses[t] = ps_lanes3_dot(geometry->angular_impulse, batch->tangents[t]);
 }
 
+PS_INLINE bool none_is_dynamic(const PsLaneBodies *bodies)
+{
+    uint32_t all = PS_NONE;
+    for (int lane = 0; lane < PS_LANE_COUNT; lane++)
+        all &= bodies->write[lane];
+    return all == PS_NONE;
+}
+
 /* Whether some body can be turned by a push, or may turn of itself. */
 PS_INLINE bool any_turns(const PsContactBatch *batch, const PsSweep *sweep)
 {
@@ -189,6 +197,8 @@ static void pack(const PsBatchRun *run)
                   lane < run->plan->count ? lane_contact(run, lane) : &filler, sweep);
     for (int side = 0; side < 2; side++)
         batch->masses[side] = ps_gather_mass(sweep->masses, &batch->bodies[side]);
+    for (int side = 0; side < 2; side++)
+        batch->is_still[side] = none_is_dynamic(&batch->bodies[side]);
     batch->turns = any_turns(batch, sweep);
     prepare_points(batch, &geometry, sweep);
     prepare_sliding(batch, &geometry);

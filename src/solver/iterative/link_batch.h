@@ -4,6 +4,7 @@
 #define PS_SOLVER_ITERATIVE_LINK_BATCH_H
 
 #include "solver/iterative/sweep.h"
+#include "solver/iterative/wave.h"
 
 /* The kernels' context. It starts with the sweep, as the other kernels' does. */
 typedef struct PsLinkSweep {
@@ -20,32 +21,37 @@ typedef struct PsLinkSweep {
  * Spare lanes hold the world, and write its zeros back. A colour has them in one batch only. */
 typedef uint32_t PsLaneParticles[PS_LANE_COUNT];
 
-/* The spring laws of constraints/aim.c, as coefficients. All are 0 for a rigid link. */
-typedef struct PsLawLanes {
-    PsLanes rest_start, rest_end, rest_rate;
+/* The spring laws of constraints/aim.c, as coefficients, and their state. All are 0 for a rigid
+ * link. */
+typedef struct PsSpringLanes {
     PsLanes pull; /* 1/s: closing speed per stretch at which no force is left */
     PsLanes position_compliance, velocity_compliance;
     PsLanes viscous_share; /* of the mean speed in the velocity phase's target */
     PsMask is_soft;
-    PsLanes tear_impulse; /* over a substep */
-} PsLawLanes;
+    PsLanes stretch, owed, mean_speed;
+} PsSpringLanes;
 
 typedef struct PsLinkBatch {
     /* What every sweep reads. */
-    PsLaneParticles bodies[2];
+    _Alignas(PS_CACHE_LINE) PsLaneParticles bodies[2];
     PsLanes inverse_masses[2];
     PsLanes3 direction;
+    PsLanes target, mass;
+
+    /* What the sweeps of velocities read too. */
     PsLanes step_per_length; /* s/m */
-    PsLanes length, target, compliance, mass, impulse;
+    PsLanes length, compliance, impulse;
     PsLanes3 sideways_impulse;
 
+    /* What a phase reads as it starts or ends. */
+    PsLanes last_impulse, total_impulse, residual;
+    PsLanes tear_impulse; /* over a substep */
     bool is_wound, is_overloaded, has_springs;
     PsLanes3 last_push; /* all of the last phase's impulse */
     PsLanes3 offset;    /* from the first particle to the second, less their moves */
+    PsLanes rest_start, rest_end, rest_rate;
 
-    PsLanes stretch, owed, mean_speed;
-    PsLanes last_impulse, total_impulse, residual;
-    PsLawLanes law;
+    PsSpringLanes spring;
 } PsLinkBatch;
 
 typedef struct PsBendBatch {
@@ -59,12 +65,6 @@ typedef struct PsBendBatch {
     PsLanes3 offset; /* the bend's vector, less the moves */
     PsLanes rest, stiffness, mobility, dissipation;
 } PsBendBatch;
-
-/* Does up to PS_BATCH_GROUP batches of one colour. One batch is a single long chain of dependent
- * operations, so these go stage by stage through several, which the processor can overlap. */
-typedef void PsGroupKernel(const PsLinkSweep *context, void *batches, size_t count);
-
-enum { PS_BATCH_GROUP = 8 };
 
 typedef struct PsParticleKernels {
     PsBatchKernel *clear; /* once for a new schedule */

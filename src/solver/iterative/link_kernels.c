@@ -46,7 +46,7 @@ static void clear(const PsBatchRun *run)
 
 PS_INLINE void weigh_springs(PsLinkBatch *batch, const PsLanes laws[2], float step)
 {
-    PsLawLanes *law = &batch->law;
+    PsSpringLanes *spring = &batch->spring;
     PsLanes stiffness = laws[0], damping = laws[1], zero = ps_lanes(0);
     PsLanes mobility = batch->inverse_masses[0] + batch->inverse_masses[1];
     PsLanes mode = stiffness * mobility * (step * step / 4);
@@ -54,17 +54,17 @@ PS_INLINE void weigh_springs(PsLinkBatch *batch, const PsLanes laws[2], float st
     PsLanes dissipation = 1 - SOFTEST_STIFF_MODE / ps_lanes_max(mode, ps_lanes(SOFTEST_STIFF_MODE));
     PsMask is_spring = ps_lanes_less(zero, stiffness);
     PsLanes per_resistance = ps_lanes_inverse(stiffness * (1 + dissipation) * (step / 2) + damping);
-    law->pull = stiffness * per_resistance;
-    law->position_compliance = per_resistance * (2 / step);
+    spring->pull = stiffness * per_resistance;
+    spring->position_compliance = per_resistance * (2 / step);
 
     PsLanes strength = damping * mobility * step;
     PsLanes viscous =
         damping * (strength / (1 + strength)) + LEAST_DAMPING * ps_lanes_inverse(mobility * step);
     per_resistance = ps_lanes_select(
         is_spring, ps_lanes_inverse(viscous + dissipation * stiffness * (step / 2)), zero);
-    law->viscous_share = viscous * per_resistance;
-    law->velocity_compliance = per_resistance * (2 / step);
-    law->is_soft = is_spring & ~ps_lanes_less(zero, dissipation);
+    spring->viscous_share = viscous * per_resistance;
+    spring->velocity_compliance = per_resistance * (2 / step);
+    spring->is_soft = is_spring & ~ps_lanes_less(zero, dissipation);
 }
 
 static void pack_laws(const PsBatchRun *run)
@@ -76,10 +76,10 @@ static void pack_laws(const PsBatchRun *run)
         const PsLink *link = lane_link(run, lane);
         const PsLinkLaw *law = link->law;
         double rest = link->length * law->scale.end;
-        batch->law.rest_start[lane] = (float)(link->length * law->scale.start);
-        batch->law.rest_end[lane] = (float)rest;
-        batch->law.rest_rate[lane] = (float)(link->length * law->scale.end_rate);
-        batch->law.tear_impulse[lane] = (float)ps_min(law->tear_force * context->step, STIFFEST);
+        batch->rest_start[lane] = (float)(link->length * law->scale.start);
+        batch->rest_end[lane] = (float)rest;
+        batch->rest_rate[lane] = (float)(link->length * law->scale.end_rate);
+        batch->tear_impulse[lane] = (float)ps_min(law->tear_force * context->step, STIFFEST);
         if (isinf(law->stiffness))
             continue;
         laws[0][lane] = (float)ps_clamp(law->stiffness / rest, 1 / STIFFEST, STIFFEST);
@@ -104,8 +104,8 @@ static void pack(const PsBatchRun *run)
         batch->last_push.x[lane] = link->push[0];
         batch->last_push.y[lane] = link->push[1];
         batch->last_push.z[lane] = link->push[2];
-        batch->stretch[lane] = link->stretch;
-        batch->owed[lane] = link->owed;
+        batch->spring.stretch[lane] = link->stretch;
+        batch->spring.owed[lane] = link->owed;
         batch->last_impulse[lane] = link->last_impulse;
         batch->total_impulse[lane] = context->starts_frame ? 0 : link->total_impulse;
     }
@@ -124,8 +124,8 @@ static void unpack(const PsBatchRun *run)
         link->push[0] = batch->last_push.x[lane];
         link->push[1] = batch->last_push.y[lane];
         link->push[2] = batch->last_push.z[lane];
-        link->stretch = batch->stretch[lane];
-        link->owed = batch->owed[lane];
+        link->stretch = batch->spring.stretch[lane];
+        link->owed = batch->spring.owed[lane];
         link->last_impulse = batch->last_impulse[lane];
         link->total_impulse = batch->total_impulse[lane];
     }
@@ -152,11 +152,11 @@ PS_INLINE PsLanes settle_error(PsLinkBatch *batch, PsLanes length, PsLanes rest)
 {
     if (!batch->has_springs)
         return length - rest;
-    PsLanes error = length - rest - batch->stretch, zero = ps_lanes(0);
+    PsLanes error = length - rest - batch->spring.stretch, zero = ps_lanes(0);
     PsLanes owed =
-        ps_lanes_clamp(batch->owed, ps_lanes_min(error, zero), ps_lanes_max(error, zero));
-    batch->owed = ps_lanes_select(batch->law.is_soft, error, owed);
-    return error - batch->owed;
+        ps_lanes_clamp(batch->spring.owed, ps_lanes_min(error, zero), ps_lanes_max(error, zero));
+    batch->spring.owed = ps_lanes_select(batch->spring.is_soft, error, owed);
+    return error - batch->spring.owed;
 }
 
 PS_INLINE PsLanes correctable(PsLanes error, const PsLinkSweep *context)
@@ -210,21 +210,22 @@ PS_INLINE PsLanes excess_tautness(const PsLinkBatch *batch)
 
 PS_INLINE void aim(PsLinkBatch *batch, const PsLinkSweep *context)
 {
-    const PsLawLanes *law = &batch->law;
+    PsSpringLanes *spring = &batch->spring;
     bool drifts = context->sweep.phase == PS_PHASE_POSITION;
-    PsLanes error = settle_error(batch, batch->length, drifts ? law->rest_start : law->rest_end);
+    PsLanes error =
+        settle_error(batch, batch->length, drifts ? batch->rest_start : batch->rest_end);
     if (!batch->has_springs) {
-        batch->target =
-            drifts ? (law->rest_end - law->rest_start) * context->sweep.per_step : law->rest_rate;
+        batch->target = drifts ? (batch->rest_end - batch->rest_start) * context->sweep.per_step
+                               : batch->rest_rate;
     } else if (drifts) {
-        batch->stretch += batch->owed;
-        batch->compliance = law->position_compliance;
-        batch->target = (law->rest_end - law->rest_start) * context->sweep.per_step -
-                        law->pull * batch->stretch;
+        spring->stretch += spring->owed;
+        batch->compliance = spring->position_compliance;
+        batch->target = (batch->rest_end - batch->rest_start) * context->sweep.per_step -
+                        spring->pull * spring->stretch;
     } else {
-        batch->compliance = law->velocity_compliance;
-        batch->target = law->rest_rate + law->velocity_compliance * batch->impulse +
-                        law->viscous_share * batch->mean_speed;
+        batch->compliance = spring->velocity_compliance;
+        batch->target = batch->rest_rate + spring->velocity_compliance * batch->impulse +
+                        spring->viscous_share * spring->mean_speed;
     }
     batch->target -= correctable(error, context) * context->closing_rate;
     batch->mass = ps_lanes_inverse(mobility_of(batch) + batch->compliance);
@@ -242,13 +243,24 @@ PS_INLINE PsLanes3 warm_start(PsLinkBatch *batch, float warmth)
     return ps_lanes3_add_scaled(batch->sideways_impulse, batch->direction, batch->impulse);
 }
 
-static void start(const PsLinkSweep *context, void *group, size_t count)
+/* Asks for the fields from `first` up to `end` of a batch of the next group. The stages of a kernel
+ * share this out, as the processor stalls when too many lines are on their way. */
+#define ASK_FOR(next, i, first, end)                                                               \
+    ps_prefetch((const char *)((const PsLinkBatch *)(next) + (i)) + offsetof(PsLinkBatch, first),  \
+                offsetof(PsLinkBatch, end) - offsetof(PsLinkBatch, first))
+
+static void start(const void *shared, void *group, size_t count, const void *next)
 {
+    const PsLinkSweep *context = shared;
     PsLinkBatch *batches = group;
     Ends ends[PS_BATCH_GROUP];
-    for (size_t i = 0; context->sweep.poses_moved && i < count; i++)
-        measure(&batches[i], context);
     for (size_t i = 0; i < count; i++) {
+        ASK_FOR(next, i, is_wound, spring);
+        if (context->sweep.poses_moved)
+            measure(&batches[i], context);
+    }
+    for (size_t i = 0; i < count; i++) {
+        ASK_FOR(next, i, bodies, last_impulse);
         aim(&batches[i], context);
         ends[i].impulse = warm_start(&batches[i], context->warmth);
     }
@@ -280,16 +292,16 @@ PS_INLINE PsLanes turning_speed(const PsLinkBatch *batch, PsLanes3 sideways, flo
 /* The stretch that the position phase's impulse accounts for. */
 PS_INLINE void advance_springs(PsLinkBatch *batch, float step)
 {
-    const PsLawLanes *law = &batch->law;
-    PsMask is_spring = ps_lanes_less(ps_lanes(0), law->pull);
-    batch->mean_speed = -law->position_compliance * batch->impulse - law->pull * batch->stretch;
-    batch->stretch += batch->mean_speed * step;
-    batch->owed -= ps_lanes_select(is_spring, law->rest_end - law->rest_start, ps_lanes(0));
+    PsSpringLanes *spring = &batch->spring;
+    PsMask is_spring = ps_lanes_less(ps_lanes(0), spring->pull);
+    spring->mean_speed =
+        -spring->position_compliance * batch->impulse - spring->pull * spring->stretch;
+    spring->stretch += spring->mean_speed * step;
+    spring->owed -= ps_lanes_select(is_spring, batch->rest_end - batch->rest_start, ps_lanes(0));
 }
 
 PS_INLINE void end_phase(PsLinkBatch *batch, const PsLinkSweep *context)
 {
-    const PsLawLanes *law = &batch->law;
     batch->last_push =
         ps_lanes3_add_scaled(batch->sideways_impulse, batch->direction, batch->impulse);
     if (context->sweep.phase == PS_PHASE_POSITION) {
@@ -300,7 +312,7 @@ PS_INLINE void end_phase(PsLinkBatch *batch, const PsLinkSweep *context)
     }
     batch->last_impulse += batch->impulse;
     batch->total_impulse += batch->last_impulse;
-    batch->is_overloaded = ps_mask_any(ps_lanes_less(law->tear_impulse, -batch->last_impulse));
+    batch->is_overloaded = ps_mask_any(ps_lanes_less(batch->tear_impulse, -batch->last_impulse));
 }
 
 /* Sets the impulse along the link, and gives the ends' relative velocity across it. */
@@ -319,41 +331,53 @@ PS_INLINE PsLanes3 relax(PsLinkBatch *batch, const PsLinkSweep *context, Ends *e
     return sideways;
 }
 
-static void solve(const PsLinkSweep *context, void *group, size_t count)
+static void solve(const void *shared, void *group, size_t count, const void *next)
 {
+    const PsLinkSweep *context = shared;
     PsLinkBatch *batches = group;
     Ends ends[PS_BATCH_GROUP];
     PsLanes3 sideways[PS_BATCH_GROUP];
     gather_ends(context, batches, count, ends);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        ASK_FOR(next, i, bodies, mass);
         sideways[i] = relax(&batches[i], context, &ends[i]);
-    for (size_t i = 0; i < count; i++)
+    }
+    for (size_t i = 0; i < count; i++) {
+        ASK_FOR(next, i, mass, last_impulse);
         ends[i].impulse = ps_lanes3_add(ends[i].impulse, steady(&batches[i], sideways[i]));
+    }
     push_ends(context, batches, count, ends);
-    for (size_t i = 0; context->sweep.ending && i < count; i++)
+    for (size_t i = 0; context->sweep.ending && i < count; i++) {
+        ASK_FOR(next, i, last_impulse, offset);
         end_phase(&batches[i], context);
+    }
 }
 
 /* The first sweep fixes the length to go for, so that more sweeps keep the cap. */
 PS_INLINE void aim_stabilization(PsLinkBatch *batch, const PsLinkSweep *context)
 {
     PsLanes length = ps_lanes_sqrt(ps_lanes3_dot(batch->direction, batch->direction));
-    batch->target = length - correctable(settle_error(batch, length, batch->law.rest_end), context);
-    batch->mass =
-        ps_lanes_select(batch->law.is_soft, ps_lanes(0), ps_lanes_inverse(mobility_of(batch)));
+    batch->target = length - correctable(settle_error(batch, length, batch->rest_end), context);
+    batch->mass = ps_lanes_inverse(mobility_of(batch));
+    if (batch->has_springs)
+        batch->mass = ps_lanes_select(batch->spring.is_soft, ps_lanes(0), batch->mass);
 }
 
 /* Until the next phase measures it again, `direction` is as long as the link. */
-static void stabilize(const PsLinkSweep *context, void *group, size_t count)
+static void stabilize(const void *shared, void *group, size_t count, const void *next)
 {
+    const PsLinkSweep *context = shared;
     PsLinkBatch *batches = group;
     Ends ends[PS_BATCH_GROUP];
-    for (size_t i = 0; context->sweep.poses_moved && i < count; i++)
+    for (size_t i = 0; context->sweep.poses_moved && i < count; i++) {
+        ASK_FOR(next, i, is_wound, spring);
         batches[i].direction = span(&batches[i], context->sweep.moves);
+    }
     for (size_t i = 0; context->sweep.aiming && i < count; i++)
         aim_stabilization(&batches[i], context);
     gather_ends(context, batches, count, ends);
     for (size_t i = 0; i < count; i++) {
+        ASK_FOR(next, i, bodies, step_per_length);
         const PsLinkBatch *batch = &batches[i];
         PsLanes3 between = ps_lanes3_add(
             batch->direction, ps_lanes3_subtract(ends[i].motions[1], ends[i].motions[0]));

@@ -6,7 +6,7 @@
 
 /* A zeroed one is empty. */
 typedef struct PsLinkSolver {
-    PsSchedule links, bends;
+    PsWave links, bends;
     const PsParticleKernels *link_kernels, *bend_kernels;
     PsCorrection correction;
     PsLinkSweep context;

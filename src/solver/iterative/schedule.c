@@ -13,7 +13,8 @@ PsStatus ps_schedule_begin(PsSchedule *schedule, size_t item_count, size_t body_
     schedule->shape_count = shape_count;
     schedule->color_count = 0;
     schedule->run_bits = SHORTEST_RUN_BITS;
-    while (item_count >> schedule->run_bits >= MOST_RUNS)
+    /* A run matters only where sorting by shape would scatter it. */
+    while (item_count >> schedule->run_bits >= (shape_count > 1 ? MOST_RUNS : 1))
         schedule->run_bits++;
     schedule->run_count = (uint32_t)(item_count >> schedule->run_bits) + 1;
     schedule->keys.count = schedule->batches.count = 0;
@@ -77,6 +78,17 @@ PsStatus ps_schedule_finish(PsSchedule *schedule, bool mix_shapes,
     return ps_scratch_reserve(&schedule->storage, size);
 }
 
+void ps_schedule_run(const PsSchedule *schedule, size_t begin, size_t end, PsBatchKernel *kernel,
+                     const void *context, int worker)
+{
+    PsBatchRun run = {.schedule = schedule, .context = context, .worker = worker};
+    for (size_t i = begin; i < end; i++) {
+        run.plan = &schedule->batches.items[i];
+        run.data = (char *)schedule->storage.memory + run.plan->offset;
+        kernel(&run);
+    }
+}
+
 typedef struct Loop {
     const PsSchedule *schedule;
     PsBatchKernel *kernel;
@@ -87,13 +99,8 @@ typedef struct Loop {
 static void run_batches(void *context, size_t begin, size_t end, int worker)
 {
     const Loop *loop = context;
-    const PsSchedule *schedule = loop->schedule;
-    PsBatchRun run = {.schedule = schedule, .context = loop->context, .worker = worker};
-    for (size_t i = loop->first + begin; i < loop->first + end; i++) {
-        run.plan = &schedule->batches.items[i];
-        run.data = (char *)schedule->storage.memory + run.plan->offset;
-        loop->kernel(&run);
-    }
+    ps_schedule_run(loop->schedule, loop->first + begin, loop->first + end, loop->kernel,
+                    loop->context, worker);
 }
 
 static void sweep_color(Loop *loop, int color, bool backward, PsPool *pool)

@@ -78,6 +78,10 @@ typedef struct PsBatchRun {
 
 typedef void PsBatchKernel(const PsBatchRun *run);
 
+/* The batches from `begin` up to `end`, one after another. */
+void ps_schedule_run(const PsSchedule *schedule, size_t begin, size_t end, PsBatchKernel *kernel,
+                     const void *context, int worker);
+
 /* For kernels that write to bodies: colour by colour. */
 void ps_schedule_sweep(const PsSchedule *schedule, bool backward, PsPool *pool,
                        PsBatchKernel *kernel, const void *context);
