@@ -35,13 +35,14 @@ async function close(page) {
 }
 
 /**
- * Redraws, and gives a sum of the picture, and the size and middle of its part in a pure colour.
+ * Redraws by pressing a button, and gives a sum of the picture, and the size and middle of its
+ * part in a pure colour.
  */
-function look(page, color = RED) {
+function look(page, color = RED, button = "#reframe") {
   return page.evaluate(
-    (wanted) =>
+    (wanted, pressed) =>
       new Promise((done) => {
-        document.querySelector("#reframe").click();
+        document.querySelector(pressed).click();
         requestAnimationFrame(() => {
           const canvas = document.querySelector("#stage canvas");
           const pen = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
@@ -59,6 +60,7 @@ function look(page, color = RED) {
         });
       }),
     color,
+    button,
   );
 }
 
@@ -137,6 +139,27 @@ test("without WebGL a long run says why, says that it is thinned, and plots", as
   assert.match(await text(page, "#energy"), /total -1$/);
   await page.keyboard.press("End");
   assert.match(await text(page, "#clock"), /frame 50001$/);
+  await close(page);
+});
+
+test("the camera tracks a run that roams, and Frame still shows its speck", async () => {
+  writeFileSync(
+    join(folder, "far.yaml"),
+    `world: {gravity: [0, 0, 0], duration: 1}
+bodies: [{color: red, velocity: [400, 0, 0], shape: {type: sphere, radius: 0.5}}]`,
+  );
+  physsim("view", "far.yaml", "-o", "far.html");
+  const page = await open(browser, "far.html");
+  const tracks = () => page.$eval("#track", (node) => node.ariaPressed);
+  assert.equal(await tracks(), "true");
+  // A shot spans about 25 of the 400 m, so the ball is some 15 pixels wide and not 1.
+  for (const row of [0, 30, 59]) {
+    await scrub(page, row);
+    assert.ok((await look(page, RED, "#forward")).count > 50);
+  }
+  const { count } = await look(page);
+  assert.ok(count > 2 && count < 50, `${count} pixels`);
+  assert.equal(await tracks(), "false");
   await close(page);
 });
 

@@ -1,5 +1,6 @@
 // The bodies and nodes of one world: a run's own, or one client's view of it.
 import { COLORS, linearColor, paletteColor, sceneColor } from "viewer/colors.js";
+import { diagonal } from "viewer/framing.js";
 import { descriptionAt, firstDescription } from "viewer/history.js";
 import { pieceBounds, poseMatrix, shapePieces, unitShapes } from "viewer/shapes.js";
 /** @import { Run } from "viewer/run.js" */
@@ -68,8 +69,9 @@ export class Body {
    * @param {Brush} glass for sensors
    * @param {THREE.Color} color
    * @param {number} gauge
+   * @param {boolean} marksSpecks whether a body that is too small to see gets a dot
    */
-  draw(brush, glass, color, gauge) {
+  draw(brush, glass, color, gauge, marksSpecks) {
     if (!this.present) return;
     for (const { geometry, placement, sensor } of this.pieces) {
       placed.multiplyMatrices(this.pose, placement);
@@ -78,6 +80,18 @@ export class Body {
     }
     if (this.moves && !this.description.shapes?.length)
       brush.dot(this.position, 4 * gauge, color, this.name);
+    else if (
+      this.moves &&
+      marksSpecks &&
+      this.pieces.length > 0 &&
+      diagonal(this.bounds) < 5 * gauge
+    )
+      brush.dot(
+        this.bounds.getCenter(point).applyMatrix4(this.pose),
+        2.5 * gauge,
+        color,
+        this.name,
+      );
   }
 }
 

@@ -5,6 +5,9 @@ import { Joints } from "viewer/joints.js";
 /** @import { Run } from "viewer/run.js" */
 /** @import { Brush } from "viewer/brush.js" */
 
+/** Among more bodies, dots for those too small to see would blur into one mass. */
+const MOST_MARKED_BODIES = 100;
+
 export class Model {
   /** @param {Run} run @param {string} [client] */
   constructor(run, client) {
@@ -28,9 +31,10 @@ export class Model {
    */
   draw(brush, glass, tint, gauge, withJoints) {
     const { row } = this.bodies;
+    const marksSpecks = this.bodies.byName.size <= MOST_MARKED_BODIES;
     for (const body of this.bodies.byName.values()) {
       if (body.moves || brush !== glass)
-        body.draw(brush, glass, tint(body.name, body.color), gauge);
+        body.draw(brush, glass, tint(body.name, body.color), gauge, marksSpecks);
     }
     this.bodies.drawNodes(brush, tint, gauge);
     this.joints.drawWheels(brush, row, tint);

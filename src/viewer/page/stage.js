@@ -107,18 +107,12 @@ export class Stage {
   }
 
   /**
-   * Looks at the box's broad side from just far enough to see all of it.
+   * How far from its middle the camera must stand to see all of a box.
    * @param {THREE.Box3} box
+   * @param {THREE.Vector3} back the direction toward the camera
    */
-  frame(box, zoom = 1) {
+  distanceToFit(box, back) {
     const size = box.getSize(new THREE.Vector3());
-    const flat = Math.min(size.x, size.z) < 0.25 * size.y;
-    const [aside, above] = flat ? [0.3, 0.22] : [0.42, 0.45];
-    const back = (
-      size.z > 1.5 * size.x
-        ? new THREE.Vector3(1, above, aside)
-        : new THREE.Vector3(aside, above, 1)
-    ).normalize();
     const right = new THREE.Vector3(0, 1, 0).cross(back).normalize();
     const up = back.clone().cross(right);
     const slope = 0.92 * Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
@@ -135,8 +129,39 @@ export class Stage {
       );
       distance = Math.max(distance, corner.dot(back) + offAxis / slope);
     }
+    return distance;
+  }
+
+  /**
+   * Goes from one box to another, keeping the user's own turn, pan and zoom.
+   * @param {THREE.Box3} from
+   * @param {THREE.Box3} to
+   */
+  track(from, to) {
+    const back = this.camera.position.clone().sub(this.controls.target).normalize();
+    const growth = this.distanceToFit(to, back) / this.distanceToFit(from, back);
+    const [before, after] = [from, to].map((box) => box.getCenter(new THREE.Vector3()));
+    for (const point of [this.camera.position, this.controls.target])
+      point.sub(before).multiplyScalar(growth).add(after);
+  }
+
+  /**
+   * Looks at the box's broad side from just far enough to see all of it.
+   * @param {THREE.Box3} box
+   */
+  frame(box, zoom = 1) {
+    const size = box.getSize(new THREE.Vector3());
+    const flat = Math.min(size.x, size.z) < 0.25 * size.y;
+    const [aside, above] = flat ? [0.3, 0.22] : [0.42, 0.45];
+    const back = (
+      size.z > 1.5 * size.x
+        ? new THREE.Vector3(1, above, aside)
+        : new THREE.Vector3(aside, above, 1)
+    ).normalize();
     box.getCenter(this.controls.target);
-    this.camera.position.copy(this.controls.target).addScaledVector(back, distance / zoom);
+    this.camera.position
+      .copy(this.controls.target)
+      .addScaledVector(back, this.distanceToFit(box, back) / zoom);
     this.controls.update();
   }
 

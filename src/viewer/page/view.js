@@ -2,17 +2,21 @@
 import { Brush } from "viewer/brush.js";
 import { COLORS, linearColor, paletteColor } from "viewer/colors.js";
 import { byId, legendKey } from "viewer/dom.js";
-import { findBounds } from "viewer/framing.js";
+import { findBounds, shotAt } from "viewer/framing.js";
 import { Model } from "viewer/model.js";
 import { Switches, drawContacts, drawIslands } from "viewer/overlays.js";
 import { indexAt } from "viewer/run.js";
 import { Stage } from "viewer/stage.js";
 /** @import { Run } from "viewer/run.js" */
 
+/** @typedef {"whole" | "track" | "follow"} CameraMode */
+
 /** A line's thickness over the camera's distance. */
 const GAUGE = 0.0016;
 /** A press that moves farther than this many pixels turns the camera, and is no click. */
 const CLICK_SLACK = 4;
+/** @type {CameraMode[]} */
+const CAMERA_MODES = ["follow", "track", "whole"];
 const [SELECTED, ASLEEP, UNOWNED] = [COLORS.selected, COLORS.asleep, COLORS.unowned].map(
   linearColor,
 );
@@ -30,7 +34,10 @@ export class View {
     this.bounds = findBounds(this.model);
     this.row = this.request = 0;
     this.selected = "";
-    this.following = false;
+    /** @type {CameraMode} */
+    this.mode = "whole";
+    /** What a tracking camera last took in. */
+    this.shot = this.bounds.whole;
     byId("stage").prepend(canvas);
     this.stage = new Stage(canvas, context, this.bounds.whole);
     this.solid = new Brush(this.stage.scene, "solid");
@@ -75,15 +82,17 @@ export class View {
       this.stage.resize();
       this.redraw();
     }).observe(canvas);
-    byId("reframe").onclick = () => this.follow(false);
-    byId("follow").onclick = () => this.follow(!this.following);
+    byId("reframe").onclick = () => this.aim("whole");
+    byId("track").onclick = () => this.toggle("track");
+    byId("follow").onclick = () => this.toggle("follow");
   }
 
   keys() {
     return {
       ...this.switches.keys(),
-      f: () => this.follow(false),
-      c: () => this.follow(!this.following),
+      f: () => this.aim("whole"),
+      t: () => this.toggle("track"),
+      c: () => this.toggle("follow"),
     };
   }
 
@@ -92,16 +101,44 @@ export class View {
     for (const key of wishes.getAll("show")) this.switches.set(key, true);
     for (const key of wishes.getAll("hide")) this.switches.set(key, false);
     this.stage.resize();
-    this.follow(wishes.has("follow"), Number(wishes.get("zoom")) || 1);
+    const asked = CAMERA_MODES.find((mode) => wishes.has(mode));
+    this.aim(asked ?? (this.bounds.roams ? "track" : "whole"), Number(wishes.get("zoom")) || 1);
     this.stage.turn(Number(wishes.get("turn")) || 0);
   }
 
-  /** Keeps the camera on the selected item, or frames the whole run. @param {boolean} on */
-  follow(on, zoom = 1) {
-    this.following = on;
-    byId("follow").setAttribute("aria-pressed", String(on));
-    this.stage.frame(on ? this.bounds.start : this.bounds.whole, on ? 0.6 * zoom : zoom);
+  /**
+   * Frames the whole run, tracks all that moves, or follows the selected item.
+   * @param {CameraMode} mode
+   */
+  aim(mode, zoom = 1) {
+    this.mode = mode;
+    for (const id of ["track", "follow"])
+      byId(id).setAttribute("aria-pressed", String(id === mode));
+    this.shot = shotAt(this.bounds.shots, this.row);
+    if (mode === "follow") this.stage.frame(this.bounds.start, 0.6 * zoom);
+    else this.stage.frame(this.bounds.whole, zoom);
+    if (mode === "track") this.stage.track(this.bounds.whole, this.shot);
     this.redraw();
+  }
+
+  /** @param {CameraMode} mode */
+  toggle(mode) {
+    this.aim(this.mode === mode ? "whole" : mode);
+  }
+
+  /** Once the bodies are at their row. */
+  moveCamera() {
+    const { model, stage } = this;
+    if (this.mode === "track") {
+      const shot = shotAt(this.bounds.shots, this.row);
+      stage.track(this.shot, shot);
+      this.shot = shot;
+    } else if (this.mode === "follow") {
+      const target = new THREE.Vector3();
+      const [firstMoving = ""] = model.run.members("bodies").keys();
+      if (model.locate(this.selected, target) || model.locate(firstMoving, target))
+        stage.centerOn(target);
+    }
   }
 
   /** @param {string} name */
@@ -191,6 +228,8 @@ export class View {
   draw() {
     const { model, switches, stage } = this;
     const brushes = [this.solid, this.glass, this.overlay];
+    model.bodies.moveTo(this.row);
+    this.moveCamera();
     const gauge = GAUGE * stage.distance;
     const extras = ["contacts", "islands", "owners"].some((key) => switches.isOn(key))
       ? model.run.extras(this.row)
@@ -199,7 +238,6 @@ export class View {
     const legend = [];
     for (const brush of brushes) brush.begin();
     model.hide();
-    model.bodies.moveTo(this.row);
     model.draw(
       this.solid,
       this.glass,
@@ -214,13 +252,6 @@ export class View {
       legend.push(...drawIslands(this.overlay, model, extras.islands ?? [], gauge));
     for (const brush of brushes) brush.finish();
     byId("legend").replaceChildren(...legend);
-    const target = new THREE.Vector3();
-    const [firstMoving = ""] = model.run.members("bodies").keys();
-    if (
-      this.following &&
-      (model.locate(this.selected, target) || model.locate(firstMoving, target))
-    )
-      stage.centerOn(target);
     stage.render();
   }
 }
