@@ -28,7 +28,7 @@ static bool find_rope_bend(const PsFabric *fabric, uint32_t particle, PsBend *be
 
 /* A plate stores D curvature^2 / 2 per area. Rolled about this edge, it has curvature angle / h
  * over an area of h x edge, where h is the mean height of the two triangles. */
-static bool find_cloth_bend(const PsFabric *fabric, uint32_t index, PsBend *bend)
+static bool find_hinge(const PsFabric *fabric, uint32_t index, PsBend *bend)
 {
     const PsEdge *edge = &fabric->edges.items[index];
     if (edge->triangles[1] == PS_NONE)
@@ -58,16 +58,98 @@ static bool find_cloth_bend(const PsFabric *fabric, uint32_t index, PsBend *bend
     return true;
 }
 
+/* Hinges make a plate only of equilateral triangles. On a grid they give way too easily along its
+ * sides, and resist twist too much. So a grid stores D (a^2 + b^2 + 2 t^2) / 2 per area, which is a
+ * plate with a Poisson's ratio of 0. It takes the curvatures a and b along its sides from three
+ * particles in a row, as a rope does, and the twist t from the hinge on each cell's diagonal. */
+
+enum { MOST_TRIANGLES_IN_A_HALF_TURN = 4 };
+
+static PsVec3 rest_offset(const PsFabric *fabric, uint32_t from, uint32_t to)
+{
+    return ps_subtract(fabric->particles.items[to].rest, fabric->particles.items[from].rest);
+}
+
+static double cell_area(const PsFabric *fabric)
+{
+    return ps_length(ps_cross(fabric->cell[0], fabric->cell[1]));
+}
+
+/* Each edge of a grid spans no area with a side of the cell, or all of the cell's. */
+static bool runs_along(const PsFabric *fabric, PsVec3 offset, int side)
+{
+    return ps_length(ps_cross(offset, fabric->cell[side])) < cell_area(fabric) / 2;
+}
+
+/* Goes round `middle` from `edge`, starting through `triangle`, to the particle straight behind it.
+ * Gives PS_NONE if a border or a tear is in the way. */
+static uint32_t find_particle_behind(const PsFabric *fabric, uint32_t middle, const PsEdge *edge,
+                                     uint32_t triangle, int side)
+{
+    for (int k = 0; k < MOST_TRIANGLES_IN_A_HALF_TURN && triangle != PS_NONE; k++) {
+        uint32_t apex = ps_triangle_apex(&fabric->triangles.items[triangle], edge);
+        PsVec3 offset = rest_offset(fabric, middle, apex);
+        if (runs_along(fabric, offset, side) && ps_dot(offset, fabric->cell[side]) < 0)
+            return apex;
+        edge = &fabric->edges.items[ps_fabric_find_edge(fabric, middle, apex)];
+        triangle = edge->triangles[edge->triangles[0] == triangle];
+    }
+    return PS_NONE;
+}
+
+/* It lies at the particle where the edge starts. Gives how many cells' area it stands for. */
+static double find_row_bend(const PsFabric *fabric, const PsEdge *edge, int side, PsBend *bend)
+{
+    int start = ps_dot(rest_offset(fabric, edge->ends[0], edge->ends[1]), fabric->cell[side]) < 0;
+    uint32_t row[] = {edge->ends[start], edge->ends[!start], PS_NONE};
+    double cells = 0, length = ps_length(fabric->cell[side]);
+    for (int hand = 0; hand < 2; hand++) {
+        uint32_t behind = find_particle_behind(fabric, row[0], edge, edge->triangles[hand], side);
+        row[2] = row[2] == PS_NONE ? behind : row[2];
+        cells += behind != PS_NONE && behind == row[2] ? 0.5 : 0;
+    }
+    for (int k = 0; cells > 0 && k < 3; k++) {
+        bend->bodies[k] = fabric->particles.items[row[k]].body;
+        bend->weights[k] = (k == 0 ? -2 : 1) / length;
+    }
+    return cells;
+}
+
+/* The sine of the angle between the sides keeps a slanted grid right when it rolls about either. */
+static bool find_grid_bend(const PsFabric *fabric, uint32_t index, PsBend *bend)
+{
+    const PsEdge *edge = &fabric->edges.items[index];
+    if (edge->triangles[0] == PS_NONE)
+        return false;
+    PsVec3 along = rest_offset(fabric, edge->ends[0], edge->ends[1]);
+    double area = cell_area(fabric);
+    double sine = area / (ps_length(fabric->cell[0]) * ps_length(fabric->cell[1]));
+    double stiffness = bend->stiffness * area / (ps_length_squared(along) * sine * sine);
+    for (int side = 0; side < 2; side++) {
+        if (!runs_along(fabric, along, side))
+            continue;
+        double cells = find_row_bend(fabric, edge, side, bend);
+        bend->stiffness = cells * stiffness / (sine * sine);
+        return cells > 0;
+    }
+    bool has_hinge = find_hinge(fabric, index, bend);
+    bend->stiffness = 2 * stiffness;
+    return has_hinge;
+}
+
 PsStatus ps_fabric_list_bends(const PsFabric *fabric, const PsDeformableDef *def,
                               const PsLinkLaw *law, PsBendArray *bends)
 {
     bool is_rope = def->type == PS_ROPE;
     size_t places = is_rope ? fabric->particles.count : fabric->edges.count;
+    bool (*find)(const PsFabric *, uint32_t, PsBend *) = is_rope                 ? find_rope_bend
+                                                         : cell_area(fabric) > 0 ? find_grid_bend
+                                                                                 : find_hinge;
     bends->count = 0;
     for (uint32_t i = 0; def->bend_stiffness > 0 && i < places; i++) {
         PsBend bend = {
             .stiffness = def->bend_stiffness, .most_stiffness = INFINITY, .law = law, .place = i};
-        if (is_rope ? find_rope_bend(fabric, i, &bend) : find_cloth_bend(fabric, i, &bend))
+        if (find(fabric, i, &bend))
             PS_TRY(ps_array_push(bends, bend));
     }
     return PS_OK;

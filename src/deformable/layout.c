@@ -4,6 +4,9 @@
 /* A triangle lower than this share of its longest side has no area. */
 static const double THINNEST_TRIANGLE = 1e-7;
 
+/* Of a side's length: a file's digits leave less than this. */
+static const double GRID_TOLERANCE = 1e-3;
+
 typedef struct Job {
     PsFabric *fabric;
     const PsDeformableDef *def;
@@ -173,6 +176,42 @@ static PsStatus check_fan(const Job *job, uint32_t particle)
         particle, count ? "joins triangles that share no edge" : "is in no triangle");
 }
 
+static bool is_same_side(PsVec3 a, PsVec3 b)
+{
+    return ps_min(ps_distance(a, b), ps_length(ps_add(a, b))) < GRID_TOLERANCE * ps_length(a);
+}
+
+/* Gives the sides at its right angle, if it has one. */
+static bool find_legs(const Job *job, const uint32_t corners[3], PsVec3 legs[2])
+{
+    const PsVec3 *at = job->positions->items;
+    for (int k = 0; k < 3; k++) {
+        for (int side = 0; side < 2; side++)
+            legs[side] = ps_subtract(at[corners[(k + 1 + side) % 3]], at[corners[k]]);
+        if (fabs(ps_dot(ps_normalize(legs[0]), ps_normalize(legs[1]))) < GRID_TOLERANCE)
+            return true;
+    }
+    return false;
+}
+
+/* A flat mesh of equal rectangles, each cut in two, is a grid whatever its outline. */
+static void recognise_grid(const Job *job)
+{
+    PsFabric *fabric = job->fabric;
+    PsVec3 cell[2], legs[2];
+    if (fabric->triangles.count == 0 || !find_legs(job, fabric->triangles.items->corners, cell))
+        return;
+    for (size_t i = 1; i < fabric->triangles.count; i++) {
+        if (!find_legs(job, fabric->triangles.items[i].corners, legs))
+            return;
+        int first = !is_same_side(cell[0], legs[0]);
+        if (!is_same_side(cell[0], legs[first]) || !is_same_side(cell[1], legs[!first]))
+            return;
+    }
+    fabric->cell[0] = cell[0];
+    fabric->cell[1] = cell[1];
+}
+
 static PsStatus lay_mesh(const Job *job)
 {
     const PsSurface *mesh = &job->def->layout.mesh;
@@ -183,6 +222,7 @@ static PsStatus lay_mesh(const Job *job)
             add_triangle(job, mesh->triangles[i][0], mesh->triangles[i][1], mesh->triangles[i][2]));
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
         PS_TRY(check_fan(job, i));
+    recognise_grid(job);
     return PS_OK;
 }
 
