@@ -35,7 +35,7 @@ typedef struct PsFabric {
     PS_ARRAY(PsEdge) edges;
     PS_ARRAY(PsTriangle) triangles;
     size_t created_count; /* particles, before any tear */
-    PsVec3 cell[2];       /* the sides of a grid's cell at rest; zero for a rope or a mesh */
+    PsVec3 cell[2];       /* the sides of a grid's cell at rest; zero if it is no grid */
 } PsFabric;
 
 typedef PS_ARRAY(PsVec3) PsVectorArray;
@@ -70,6 +70,12 @@ static inline uint32_t ps_triangle_apex(const PsTriangle *triangle, const PsEdge
 {
     const uint32_t *corners = triangle->corners;
     return corners[0] ^ corners[1] ^ corners[2] ^ edge->ends[0] ^ edge->ends[1];
+}
+
+static inline PsStatus ps_push_pair(PsIndexArray *pairs, uint32_t first, uint32_t second)
+{
+    PS_TRY(ps_array_push(pairs, first));
+    return ps_array_push(pairs, second);
 }
 
 void ps_fabric_free(PsFabric *fabric);
@@ -121,8 +127,8 @@ bool ps_fabric_can_split(const PsFabric *fabric, const PsBody *bodies, uint32_t 
 PsStatus ps_fabric_split(PsFabric *fabric, const PsBody *bodies, uint32_t edge, uint32_t particle,
                          uint32_t body);
 
-/* bends.c: one at each particle between two links of a rope, or on each edge between two triangles.
- * They follow from the topology, so none is left across a tear. */
+/* bends.c: one at each particle between two links of a rope, and about one for each edge of a
+ * cloth. They follow from the topology, so none is left across a tear. */
 PsStatus ps_fabric_list_bends(const PsFabric *fabric, const PsDeformableDef *def,
                               const PsLinkLaw *law, PsBendArray *bends);
 

@@ -22,8 +22,7 @@ static size_t bucket_of(const Grid *grid, PsVec3 point, int around)
 
 static PsStatus add_pair(const PsFabric *fabric, uint32_t a, uint32_t b, PsIndexArray *pairs)
 {
-    PS_TRY(ps_array_push(pairs, fabric->particles.items[a].body));
-    return ps_array_push(pairs, fabric->particles.items[b].body);
+    return ps_push_pair(pairs, fabric->particles.items[a].body, fabric->particles.items[b].body);
 }
 
 static PsStatus list_close_pairs(const Grid *grid, size_t most, PsIndexArray *pairs)

@@ -26,6 +26,7 @@ static PsStatus split(PsWorld *world, PsDeformable *item, uint32_t edge, uint32_
                                   original.mass / 2, &body));
     PS_TRY(ps_fabric_split(fabric, world->bodies.states.items, edge, particle, body));
     ps_particle_set_mass(world, fabric->particles.items[particle].body, original.mass / 2);
+    PS_TRY(ps_ties_exclude_copy(world, item, fabric->particles.items[particle].body, body));
     PS_EACH_EDGE_AT (moved, fabric, copy)
         PS_TRY(ps_deformable_sync_link(item, moved));
     PS_EACH_EDGE_AT (moved, fabric, copy)
@@ -79,6 +80,7 @@ PsStatus ps_world_add_link(PsWorld *world, uint32_t index, const int particles[2
     PS_TRY(ps_fabric_link(&item->fabric, &item->def, ends, length, true, error));
     PS_TRY(ps_deformable_sync_link(item, edge));
     ps_link_owe_stretch(world, &item->links.items[edge]);
+    item->watch.scale = 0;
     ps_deformable_note_reshaping(world, item);
     return PS_OK;
 }

@@ -4,10 +4,6 @@
 #include "deformable/particle_constraints.h"
 #include "dynamics/deformable_parts.h"
 
-/* Particles that lie within this many radii of each other at rest never collide. */
-static const double NEIGHBOURLY_RADII = 2.1;
-enum { MOST_NEIGHBOURS_EACH = 100 };
-
 /* (omega h / 2)^2 of the stiffest bend that one sweep can follow. A stiffer one rings up. */
 static const double BEND_MODE_PER_SWEEP = 0.1;
 
@@ -18,21 +14,7 @@ void ps_free_constraints(PsConstraintList *list)
     ps_array_free(list);
 }
 
-PsStatus ps_exclude_pairs(PsWorld *world, const PsIndexArray *pairs)
-{
-    for (size_t i = 0; i < pairs->count; i += 2)
-        PS_TRY(ps_collision_exclude(world->collision, pairs->items[i], pairs->items[i + 1]));
-    return PS_OK;
-}
-
-void ps_lift_pairs(PsWorld *world, PsIndexArray *pairs)
-{
-    for (size_t i = 0; i + 1 < pairs->count; i += 2)
-        ps_collision_lift_exclusion(world->collision, pairs->items[i], pairs->items[i + 1]);
-    pairs->count = 0;
-}
-
-static double constant_scale(const PsDeformableDef *def, double laid_length)
+double ps_stated_scale(const PsDeformableDef *def, double laid_length)
 {
     bool is_stated = !def->length.program && ps_is_set(def->length.value);
     return is_stated ? def->length.value / laid_length : 1;
@@ -42,7 +24,7 @@ void ps_deformable_set_laws(PsDeformable *item)
 {
     const PsDeformableDef *def = &item->def;
     double scale =
-        def->length.program ? item->law.scale.end : constant_scale(def, item->laid_length);
+        def->length.program ? item->law.scale.end : ps_stated_scale(def, item->laid_length);
     item->law = item->added_law = (PsLinkLaw){def->stretch_stiffness, def->stretch_damping,
                                               def->tear_force, .scale = {1, 1, 0}};
     item->law.scale = (PsSetpoint){scale, scale, 0};
@@ -75,6 +57,20 @@ static double stretch_of(const PsWorld *world, const PsLink *link)
 void ps_link_owe_stretch(const PsWorld *world, PsLink *link)
 {
     link->owed = isinf(link->law->stiffness) ? 0 : (float)(stretch_of(world, link) - link->stretch);
+}
+
+double ps_deformable_excess_strain(const PsWorld *world, const PsDeformable *item)
+{
+    double worst = 0;
+    for (size_t i = 0; i < item->links.count; i++) {
+        const PsLink *link = &item->links.items[i];
+        if (link->bodies[0] == PS_WORLD_BODY)
+            continue;
+        double allowed = isinf(link->law->stiffness) ? 0 : ps_max(link->stretch + link->owed, 0);
+        double length = link->length * link->law->scale.end + allowed;
+        worst = ps_max(worst, (stretch_of(world, link) - allowed) / length);
+    }
+    return worst;
 }
 
 double ps_link_tension(const PsWorld *world, const PsDeformable *item, uint32_t edge,
@@ -146,19 +142,6 @@ static double limit_swept_bends(const PsWorld *world, PsDeformable *item)
     return excess;
 }
 
-static void warn_of_soft_bends(const PsWorld *world, PsDeformable *item, double excess)
-{
-    if (excess <= 1 || item->has_warned || item->tear_count > 0)
-        return;
-    item->has_warned = true;
-    ps_warn(&world->warnings,
-            "%s '%s' is too stiff in bending for the iterative solver, which gives it as little as "
-            "%.2g of its bend_stiffness; give it `solver_type: direct`, fewer particles, or %.0f "
-            "solver.substeps",
-            ps_deformable_type_name(item->def.type), item->def.name, 1 / excess,
-            ceil(world->settings.solver.substeps * sqrt(excess)));
-}
-
 /* A bend that is still there keeps its impulse. */
 static PsStatus rebuild_bends(PsWorld *world, PsDeformable *item)
 {
@@ -174,45 +157,17 @@ static PsStatus rebuild_bends(PsWorld *world, PsDeformable *item)
             memcpy(bend->impulse, old.items[k].impulse, sizeof bend->impulse);
     }
     if (item->solver == PS_SOLVER_ITERATIVE && item->bends.count > 0)
-        warn_of_soft_bends(world, item, limit_swept_bends(world, item));
+        ps_warn_of_soft_bends(world, item, limit_swept_bends(world, item));
     return PS_OK;
-}
-
-static double neighbourly_distance(const PsDeformableDef *def, double laid_length)
-{
-    return NEIGHBOURLY_RADII * def->radius / constant_scale(def, laid_length);
-}
-
-PsStatus ps_check_self_collision(const PsFabric *fabric, const PsDeformableDef *def,
-                                 double laid_length, PsError *error)
-{
-    if (!def->self_collision)
-        return PS_OK;
-    PsIndexArray pairs = {0};
-    PsStatus status =
-        ps_fabric_list_neighbours(fabric, neighbourly_distance(def, laid_length),
-                                  MOST_NEIGHBOURS_EACH * fabric->particles.count, &pairs);
-    ps_array_free(&pairs);
-    if (status != PS_BAD_INPUT)
-        return status;
-    return ps_deformable_fail(def, error,
-                              "its radius is too large for self_collision: each particle would "
-                              "overlap hundreds of others; make it about half their spacing");
 }
 
 PsStatus ps_deformable_rebuild(PsWorld *world, PsDeformable *item)
 {
-    const PsDeformableDef *def = &item->def;
-    item->solver = ps_granted_solver(&world->settings.solver, def->solver);
+    item->solver = ps_granted_solver(&world->settings.solver, item->def.solver);
     PS_TRY(rebuild_bends(world, item));
     PS_TRY(rebuild_direct(world, item));
-    ps_lift_pairs(world, &item->exclusions);
-    if (def->self_collision)
-        PS_TRY(ps_fabric_list_neighbours(&item->fabric,
-                                         neighbourly_distance(def, item->laid_length), SIZE_MAX,
-                                         &item->exclusions));
     item->is_stale = false;
-    return ps_exclude_pairs(world, &item->exclusions);
+    return ps_deformable_exclude_neighbours(world, item);
 }
 
 static PsStatus list_constraints(PsWorld *world, const PsConstraintList *list)
@@ -239,6 +194,8 @@ PsStatus ps_deformables_list(PsWorld *world)
     PS_EACH_DEFORMABLE (item, world) {
         if (item->is_stale)
             PS_TRY(ps_deformable_rebuild(world, item));
+        else if (ps_deformable_has_new_neighbours(item))
+            PS_TRY(ps_deformable_exclude_neighbours(world, item));
         if (item->solver == PS_SOLVER_ITERATIVE)
             PS_TRY(list_lean(&world->links, item));
         PS_TRY(list_constraints(world, &item->direct_links));
@@ -246,7 +203,7 @@ PsStatus ps_deformables_list(PsWorld *world)
     }
     for (uint32_t i = 0; i < world->deformables->ties.count; i++)
         PS_TRY(list_constraints(world, &ps_world_tie(world, i)->constraints));
-    return PS_OK;
+    return ps_deformables_exclude_seams(world);
 }
 
 static double elastic_energy(const PsWorld *world, const PsDeformable *item)

@@ -31,6 +31,9 @@ void ps_deformable_note_reshaping(PsWorld *world, PsDeformable *item);
 
 /* deformable_links.c */
 
+/* Of the rest lengths, by a `length` that is not live. */
+double ps_stated_scale(const PsDeformableDef *def, double laid_length);
+
 /* Takes the laws from the definition. A winch's scale is left as it is. */
 void ps_deformable_set_laws(PsDeformable *item);
 
@@ -42,19 +45,39 @@ void ps_link_owe_stretch(const PsWorld *world, PsLink *link);
 
 PsStatus ps_deformable_rebuild(PsWorld *world, PsDeformable *item);
 
-/* Refuses self-collision that is out of all proportion to the fabric. */
-PsStatus ps_check_self_collision(const PsFabric *fabric, const PsDeformableDef *def,
-                                 double laid_length, PsError *error);
-
 /* N over the last substep, or the last frame. */
 double ps_link_tension(const PsWorld *world, const PsDeformable *item, uint32_t edge,
                        bool over_frame);
 
+/* The largest strain of an iterative link beyond what its tension accounts for. */
+double ps_deformable_excess_strain(const PsWorld *world, const PsDeformable *item);
+
 void ps_free_constraints(PsConstraintList *list);
+
+/* deformable_exclusions.c */
 
 /* Both take bodies two by two. Lifting empties the list. */
 PsStatus ps_exclude_pairs(PsWorld *world, const PsIndexArray *pairs);
 void ps_lift_pairs(PsWorld *world, PsIndexArray *pairs);
+
+/* Refuses self-collision that is out of all proportion to the fabric. */
+PsStatus ps_check_self_collision(const PsFabric *fabric, const PsDeformableDef *def,
+                                 double laid_length, PsError *error);
+
+/* For self-collision. A winch makes new neighbours as it winds. */
+PsStatus ps_deformable_exclude_neighbours(PsWorld *world, PsDeformable *item);
+bool ps_deformable_has_new_neighbours(const PsDeformable *item);
+
+/* Round all stitches, once the items are up to date. */
+PsStatus ps_deformables_exclude_seams(PsWorld *world);
+
+/* deformable_warnings.c */
+
+/* `excess` is the factor by which the stiffest is beyond the iterative solver. */
+void ps_warn_of_soft_bends(const PsWorld *world, PsDeformable *item, double excess);
+
+/* At the end of each frame. */
+void ps_deformable_watch(const PsWorld *world, PsDeformable *item);
 
 /* deformable_edits.c */
 
@@ -70,6 +93,11 @@ PsStatus ps_check_pin(const PsWorld *world, const PsDeformable *item, const PsPi
 PsStatus ps_tie_connect(PsWorld *world, PsTie *tie);
 void ps_tie_restate(PsWorld *world, PsTie *tie);
 PsStatus ps_tie_release(PsWorld *world, uint32_t index, PsEventType event);
+
+/* A particle's new copy passes through what pins and stitches let the original pass through. */
+PsStatus ps_ties_exclude_copy(PsWorld *world, const PsDeformable *item, uint32_t original_body,
+                              uint32_t copy_body);
+
 void ps_tie_free(PsTie *tie);
 
 #endif

@@ -197,6 +197,8 @@ void ps_deformables_end_frame(PsWorld *world)
         item->max_tension = 0;
         for (uint32_t i = 0; i < item->links.count; i++)
             item->max_tension = ps_max(item->max_tension, ps_link_tension(world, item, i, true));
+        ps_deformable_watch(world, item);
+        world->constraints_unlisted |= ps_deformable_has_new_neighbours(item);
     }
     for (uint32_t i = 0; i < world->deformables->ties.count; i++) {
         PsTie *tie = ps_world_tie(world, i);

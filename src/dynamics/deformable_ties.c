@@ -103,12 +103,6 @@ static PsStatus install(PsWorld *world, PsTie *made, PsStatus status)
     return tie->is_item ? ps_world_register(world, tie->name, (PsItem){tie->kind, index}) : PS_OK;
 }
 
-static PsStatus push_pair(PsIndexArray *pairs, uint32_t first, uint32_t second)
-{
-    PS_TRY(ps_array_push(pairs, first));
-    return ps_array_push(pairs, second);
-}
-
 static bool touches(const PsWorld *world, uint32_t body, uint32_t particle_body)
 {
     const PsBodyRecord *records = world->bodies.records.items;
@@ -140,12 +134,29 @@ static PsStatus exclude_sunk(PsWorld *world, PsTie *pin, PsIndexArray *reached)
     PS_TRY(ps_array_push(reached, pin->particles.items[1]));
     for (size_t i = 0; i < reached->count; i++) {
         uint32_t particle = reached->items[i];
-        PS_TRY(push_pair(&pin->exclusions, body, fabric->particles.items[particle].body));
+        PS_TRY(ps_push_pair(&pin->exclusions, body, fabric->particles.items[particle].body));
         PS_EACH_EDGE_AT (edge, fabric, particle) {
             uint32_t next = ps_edge_other_end(&fabric->edges.items[edge], particle);
             if (!seen[next] && touches(world, body, fabric->particles.items[next].body))
                 PS_TRY(ps_array_push(reached, next));
             seen[next] = true;
+        }
+    }
+    return PS_OK;
+}
+
+PsStatus ps_ties_exclude_copy(PsWorld *world, const PsDeformable *item, uint32_t original_body,
+                              uint32_t copy_body)
+{
+    for (uint32_t i = 0; i < world->deformables->ties.count; i++) {
+        PsTie *tie = ps_world_tie(world, i);
+        bool holds_it = tie->between[0] == item->index || tie->between[1] == item->index;
+        for (size_t k = holds_it ? tie->exclusions.count : 0; k-- > 0;) {
+            if (tie->exclusions.items[k] != original_body)
+                continue;
+            uint32_t other = tie->exclusions.items[k ^ 1];
+            PS_TRY(ps_push_pair(&tie->exclusions, other, copy_body));
+            PS_TRY(ps_collision_exclude(world->collision, other, copy_body));
         }
     }
     return PS_OK;
@@ -188,7 +199,7 @@ PsStatus ps_world_add_pin(PsWorld *world, const PsPinDef *def, PsError *error)
                  .break_force = def->break_force,
                  .stiffness = INFINITY};
     PsIndexArray reached = {0};
-    PsStatus status = push_pair(&pin.particles, body, particle);
+    PsStatus status = ps_push_pair(&pin.particles, body, particle);
     if (status == PS_OK)
         status = exclude_sunk(world, &pin, &reached);
     ps_array_free(&reached);
@@ -207,8 +218,8 @@ static PsStatus add_stitched_pair(const PsWorld *world, PsTie *stitch, const int
     }
     if (bodies[0] == bodies[1])
         return ps_fail(error, PS_BAD_INPUT, "it joins particle %u to itself", particles[0]);
-    PS_TRY(push_pair(&stitch->particles, particles[0], particles[1]));
-    return push_pair(&stitch->exclusions, bodies[0], bodies[1]);
+    PS_TRY(ps_push_pair(&stitch->particles, particles[0], particles[1]));
+    return ps_push_pair(&stitch->exclusions, bodies[0], bodies[1]);
 }
 
 static PsStatus fill_stitch(const PsWorld *world, const PsStitchDef *def, PsTie *stitch,

@@ -27,6 +27,7 @@ void ps_deformables_destroy(PsDeformables *deformables)
         ps_tie_free(&deformables->ties.items[i]);
     ps_array_free(&deformables->items);
     ps_array_free(&deformables->ties);
+    ps_array_free(&deformables->seam_exclusions);
     ps_array_free(&deformables->impulses);
     ps_array_free(&deformables->overloads);
     ps_array_free(&deformables->marks);
@@ -247,6 +248,7 @@ PsStatus ps_world_change_deformable(PsWorld *world, uint32_t index, const PsDefo
     if (particles_differ(&before, &wanted))
         PS_TRY(change_particles(world, item, wanted.mass / before.mass));
     change_laws(world, item);
+    item->watch.scale = 0;
     item->is_stale = world->constraints_unlisted = true;
     if (wanted.mass != before.mass)
         ps_deformable_note_reshaping(world, item);
@@ -268,6 +270,7 @@ PsStatus ps_world_remove_deformable(PsWorld *world, uint32_t index)
             PS_TRY(ps_world_remove_tie(world, i));
     }
     ps_lift_pairs(world, &item->exclusions);
+    ps_lift_pairs(world, &all->seam_exclusions);
     /* Last first, so that the next item's particles get these slots in rising order. */
     for (PsFabric *fabric = &item->fabric; fabric->particles.count > 0; all->particle_count--)
         PS_TRY(

@@ -7,6 +7,12 @@
 #include "deformable/fabric.h"
 #include "dynamics/world.h"
 
+/* Each warning is given once. */
+typedef struct PsDeformableWatch {
+    bool told_of_bends, told_of_stretch, told_of_air;
+    double strain, scale; /* at the last look; no scale if it has been changed since */
+} PsDeformableWatch;
+
 typedef struct PsDeformable {
     PsDeformableDef def; /* of its layout, nothing that is pointed to */
     uint32_t index, serial;
@@ -16,7 +22,7 @@ typedef struct PsDeformable {
     uint64_t reshaped_in; /* the first frame to show its present masses, links and triangles */
     double max_tension;   /* N, mean over the last frame */
     PsVec3 wind;          /* as last evaluated */
-    bool has_warned;
+    PsDeformableWatch watch;
 
     PsLinkLaw law, added_law;
     PS_ARRAY(PsLink) links; /* by edge */
@@ -25,6 +31,7 @@ typedef struct PsDeformable {
     PsBendArray bends, spare_bends;
     PsConstraintList direct_links, direct_bends; /* by edge, null if it is removed; by bend */
     PsIndexArray exclusions;                     /* bodies, two by two */
+    double excluded_at_scale;                    /* of the rest shape */
 } PsDeformable;
 
 /* What a pin does to its particle, as a mean over the last frame. */
@@ -60,6 +67,7 @@ typedef struct PsDeformables {
     size_t first_free_item, first_free_tie; /* none below these is free */
     uint32_t last_serial;
     size_t particle_count;
+    PsIndexArray seam_exclusions; /* bodies, two by two */
 
     PsVectorArray impulses; /* working memory, like the next two */
     PS_ARRAY(PsOverload) overloads;

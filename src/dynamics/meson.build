@@ -1,9 +1,11 @@
 engine_sources += files(
   'deformable_archive.c',
   'deformable_edits.c',
+  'deformable_exclusions.c',
   'deformable_links.c',
   'deformable_step.c',
   'deformable_ties.c',
+  'deformable_warnings.c',
   'deformables.c',
   'direct_warnings.c',
   'following.c',

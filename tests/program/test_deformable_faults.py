@@ -1,4 +1,6 @@
 """What users are told about ropes and cloths that are wrong, or beyond their solver."""
+import re
+
 from harness import ProgramTest
 from test_deformables import cloth, rope, scene
 
@@ -91,3 +93,43 @@ class Refusals(ProgramTest):
                  "   {wind: [0, 'if(t > 0.1, inf, 0)', 0]}}", "3:.*its wind is not finite")):
             done = self.physsim("run", self.write("bad.yaml", text), status=2)
             self.assertRegex(done.stderr, f"bad.yaml:{wanted}")
+
+
+class Warnings(ProgramTest):
+    def test_a_ball_is_caught_or_the_sheet_says_how_to_catch_it(self):
+        edges = [{"particle": k} for k in range(441) if k % 21 in (0, 20) or k // 21 in (0, 20)]
+        sheet = scene(0.8, output={"every": 0}, cloths=[cloth(resolution=[21, 21], pins=edges)],
+                      bodies=[{"name": "ball", "position": [0.51, 0.3, 0.52], "mass": 10,
+                               "shape": {"type": "sphere", "radius": 0.15}}])
+        self.assertRegex(self.simulate(sheet).stderr,
+                         r"links of cloth 'it' are \d+% longer.*solver.substeps \(try 16\)")
+        run = self.simulate(sheet, {"solver.substeps": 16})
+        self.assertGreater(run.body("ball")["position"][1], -0.2)  # not the -2.8 of a free fall
+
+    def test_a_rope_that_stretches_under_its_load_asks_for_the_direct_solver(self):
+        crane = scene(1, bodies=[{"name": "load", "position": [0, -1, 0], "mass": 100}], ropes=[
+            rope(segments=20, pins=[{"particle": 0}, {"particle": -1, "body": "load"}])])
+        self.assertRegex(self.simulate(crane).stderr, "links of rope 'it'.*solver_type: direct")
+        run = self.simulate(crane, {"ropes.it.solver_type": "direct"})
+        self.assertNotIn("warning", run.stderr)
+        self.assert_near(run.body("load")["position"], [0, -1, 0], 1e-6)
+
+    def test_stretch_that_was_asked_for_draws_none(self):
+        for sections in (
+                {"ropes": [rope(stretch_stiffness=2)]},
+                {"ropes": [rope(length=0.5)]},
+                {"ropes": [rope(length="if(t < 0.5, 1, 0.3)")]},
+                {"ropes": [rope()], "timeline": [{"at": 0.5, "set": {"ropes.it.length": 0.3}}]},
+                {"ropes": [rope(stretch_stiffness=2, damping=5)],
+                 "timeline": [{"at": 0.5, "set": {"ropes.it.stretch_stiffness": "inf"}}]}):
+            self.assertNotIn("warning", self.simulate(scene(1, **sections)).stderr)
+
+    def test_a_sail_gets_the_winds_whole_push_or_says_so(self):
+        sail = cloth(u=[0, 1, 0], resolution=[3, 3], mass=0.02, aerodynamics={"wind": [30, 0, 0]},
+                     pins=[{"name": f"clip{k}", "particle": k} for k in range(9)])
+        advice = re.search(r"too light for its wind.* (\d+) solver.substeps",
+                           self.simulate(scene(0.1, cloths=[sail])).stderr)
+        run = self.simulate(scene(0.1, cloths=[sail], settings={"substeps": int(advice[1])}))
+        self.assertNotIn("warning", run.stderr)
+        self.assert_near(-sum(pin["force"][0] for pin in run.frame()["joints"].values()),
+                         1.225 * 30 ** 2 / 2, 0.01)

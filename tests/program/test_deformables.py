@@ -89,14 +89,44 @@ class Mechanics(ProgramTest):
             self.assert_near(ratio_of_tensions / limit, min(share, 1), 0.02 if share > 1 else 1e-3)
 
     def test_a_strip_of_cloth_sags_like_a_plate(self):
-        """As a beam of rigidity D x width. Its diagonals fold too, which adds up to a quarter."""
-        strip = cloth(u=[0, 0, 0.1], v=[1, 0, 0], resolution=[2, 11], mass=0.022, damping=12,
-                      bend_stiffness=10, stretch_stiffness=1e4,
-                      pins=[{"repeat": {"i": 4}, "particle": "i"}])
-        sag = sum(0.002 * GRAVITY * (k - j) * (10 - j) * 1e-3
-                  for j in range(1, 10) for k in range(j, 11))
-        run = self.simulate(scene(2, "direct", cloths=[strip]))
-        self.assert_near(-state(run)["positions"][21][1], 1.125 * sag, 0.125 * sag)
+        """As a beam of rigidity D x width, whichever way the grid lies."""
+        sag = sum(0.002 * GRAVITY * (k - j) * (20 - j) * 1e-3
+                  for j in range(1, 20) for k in range(j, 21)) / 10
+        along_v = {"u": [0, 0, 0.1], "v": [2, 0, 0], "resolution": [2, 21],
+                   "pins": [{"particle": k} for k in range(4)]}
+        along_u = {"u": [2, 0, 0], "v": [0, 0, 0.1], "resolution": [21, 2],
+                   "pins": [{"particle": k} for k in (0, 1, 21, 22)]}
+        for layout in (along_u, along_v):
+            strip = cloth(mass=0.042, damping=20, bend_stiffness=100, stretch_stiffness=1, **layout)
+            run = self.simulate(scene(2, "direct", cloths=[strip]))
+            self.assert_near(-state(run)["positions"][41][1], sag, 0.01 * sag)
+
+    def test_a_square_of_cloth_that_rests_on_its_edges_sags_like_a_plate(self):
+        """By Navier's series, its middle sinks 0.004062 x pressure x side^4 / D."""
+        self.write("quads.obj", "".join(f"v {k % 13 / 12:.6f} 0 {k // 13 / 12:.6f}\n"
+                                        for k in range(169))
+                   + "".join(f"f {k} {k + 1} {k + 14} {k + 13}\n" for k in range(156) if k % 13))
+        for columns, rows, layout in ((13, 13, cloth(resolution=[13, 13])),
+                                      (9, 17, cloth(resolution=[9, 17])),
+                                      (13, 13, {"name": "it", "file": "quads.obj"})):
+            count = columns * rows
+            edges = [{"particle": k} for k in range(count)
+                     if k % columns in (0, columns - 1) or k // columns in (0, rows - 1)]
+            sheet = {**layout, "bend_stiffness": 0.1, "stretch_stiffness": 1e-3, "damping": 12,
+                     "pins": edges}
+            run = self.simulate(scene(1.5, cloths=[sheet], settings={"substeps": 8},
+                                      world={"gravity": [0, -0.1, 0]}, output={"every": 0}))
+            sag = 0.004062 * (columns - 1) * (rows - 1) / count
+            self.assert_near(-state(run)["positions"][count // 2][1], sag, 0.005 * sag)
+
+    def test_a_cloth_does_not_bend_across_a_tear(self):
+        """The far half of a stiff strip is torn off, and falls freely and flat."""
+        strip = cloth(u=[0.4, 0, 0], v=[0, 0, 0.1], resolution=[5, 2], bend_stiffness=0.5,
+                      stretch_stiffness=100, pins=[{"particle": k} for k in (0, 1, 5, 6)])
+        run = self.simulate(scene(0.5, cloths=[strip], timeline=[
+            {"at": 0, "tear": {"of": "it", "link": link}} for link in ([1, 2], [6, 7])]))
+        for particle in (3, 4, 8, 9, 10, 11):
+            self.assert_near(state(run)["positions"][particle][1], -GRAVITY / 8, 1e-6)
 
     def test_both_solvers_bend_a_rope_alike_or_say_that_they_cannot(self):
         rod = rope(to=[1, 0, 0], segments=5, bend_stiffness=1, damping=8,
@@ -156,6 +186,37 @@ class Mechanics(ProgramTest):
             ropes=[rope(damping=5, pins=[{"particle": 0, "body": "arm"}])]))
         self.assert_near(run.joint("weld")["force"], [0, 1.5 * GRAVITY, 0], 0.02)
         self.assert_near(state(run)["positions"][4], [0, -1, 0], 2e-3)
+
+    def test_seams_do_not_fight_their_own_contacts(self):
+        """Four panels meet in a point, and two ropes' particles are closer than they are wide."""
+        panels = [cloth(name=name, corner=[x, 0, z], resolution=[3, 3], stretch_stiffness=500)
+                  for name, x, z in (("it", 0, 0), ("b", 1, 0), ("c", 0, 1), ("d", 1, 1))]
+        across, along = [[2, 0], [5, 3], [8, 6]], [[6, 0], [7, 1], [8, 2]]
+        seams = [{"between": between, "pairs": pairs} for between, pairs in (
+            (["it", "b"], across), (["c", "d"], across), (["it", "c"], along), (["b", "d"], along))]
+        ropes = [rope(segments=20, radius=0.08, pins=[]),
+                 rope(name="b", segments=20, to=[0, 1, 0], radius=0.08, pins=[])]
+        knot = [{"between": ["it", "b"], "pairs": [[0, 0]]}]
+        for sections in ({"cloths": panels, "stitches": seams}, {"ropes": ropes, "stitches": knot}):
+            run = self.simulate(scene(0.2, "direct", world={"gravity": [0, 0, 0]}, **sections))
+            self.assertNotIn("warning", run.stderr)
+            for now, before in zip(state(run)["positions"], state(run, 0)["positions"]):
+                self.assert_near(now, before, 1e-9)
+
+    def test_a_rope_that_collides_with_itself_can_be_wound_in(self):
+        line = rope(segments=40, self_collision=True, length="0.6 + 0.4 * cos(pi * t)")
+        run = self.simulate(scene(1, "direct", ropes=[line]))
+        self.assertNotIn("warning", run.stderr)
+        self.assert_near(state(run)["positions"][40], [0, -0.2, 0], 1e-6)
+
+    def test_a_tear_inside_the_body_that_holds_the_rope_pushes_nothing(self):
+        run = self.simulate(scene(0.3, world={"gravity": [0, 0, 0]}, bodies=[
+            {"name": "ball", "position": [0, -1, 0], "mass": 1,
+             "shape": {"type": "sphere", "radius": 0.35}}],
+            ropes=[rope(segments=10, pins=[{"particle": -1, "body": "ball"}])],
+            timeline=[{"at": 0.1, "tear": {"of": "it", "link": 7}}]))
+        self.assert_near(state(run)["positions"][11], [0, -0.8, 0], 1e-6)
+        self.assert_near(run.body("ball")["position"], [0, -1, 0], 1e-6)
 
 
 class Changes(ProgramTest):
@@ -221,7 +282,8 @@ TEARING = scene(
                   self_collision=True, aerodynamics={"wind": ["t", 0, 0]},
                   pins=[{"particle": k} for k in (0, 11, 132, 143)])],
     ropes=[rope(name="line", **{"from": [1, 0, 0.5], "to": [2, 0, 0.5]}, solver_type="direct",
-                length="1 - t / 10", bend_stiffness=0.01, pins=[{"name": "top", "particle": -1}])],
+                length="1 - t / 4", bend_stiffness=0.01, self_collision=True, radius=0.05,
+                pins=[{"name": "top", "particle": -1}])],
     stitches=[{"name": "knot", "between": ["it", "line"], "pairs": [[71, 0]], "stiffness": 100}],
     timeline=[{"at": 0.2, "add_link": {"of": "line", "link": [1, 3]}},
               {"at": 0.3, "remove_link": {"of": "line", "link": 1}},
