@@ -30,6 +30,13 @@ static PsPath golden_path(const char *scene, const char *ending)
     return ps_path_format("%.*s.golden.jsonl%s", ps_stem_length(scene), scene, ending);
 }
 
+PsStatus ps_protect_test_inputs(const char *scene, const char *output, PsError *error)
+{
+    for (size_t i = 0; i < PS_COUNT_OF(golden_endings); i++)
+        PS_TRY(ps_output_protect(output, golden_path(scene, golden_endings[i]).text, error));
+    return ps_output_protect(output, scene, error);
+}
+
 /* An update keeps a golden file's compression, unless --compress names another. */
 static void find_golden(Trial *trial)
 {

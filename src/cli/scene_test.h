@@ -18,4 +18,7 @@ typedef struct PsSceneTest {
 /* Appends a headline, a newline and any details. Gives the exit status of this scene alone. */
 int ps_test_scene(const PsSceneTest *test, PsText *report);
 
+/* Refuses an output that is the scene or its golden file. */
+PsStatus ps_protect_test_inputs(const char *scene, const char *output, PsError *error);
+
 #endif

@@ -207,7 +207,7 @@ static PsStatus check_options(const Suite *suite, PsError *error)
         return ps_fail(error, PS_BAD_INPUT, "--compress needs --update");
     const char *junit = ps_option_text(arguments, "junit", NULL);
     for (size_t i = 0; junit && i < suite->entries.count; i++)
-        PS_TRY(ps_output_protect(junit, suite->entries.items[i].scene, error));
+        PS_TRY(ps_protect_test_inputs(suite->entries.items[i].scene, junit, error));
     return junit ? ps_output_check(junit, error) : PS_OK;
 }
 

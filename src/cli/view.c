@@ -148,6 +148,8 @@ static PsStatus write_page(const PsArguments *arguments, Input inputs[2], const 
 {
     bool is_sweep = ps_is_folder(inputs[0].given);
     PS_TRY(refuse_unused_options(arguments, is_sweep, error));
+    if (inputs[1].given && strcmp(inputs[0].given, "-") == 0 && strcmp(inputs[1].given, "-") == 0)
+        return ps_fail(error, PS_BAD_INPUT, "only one file can come from standard input");
     PS_TRY(ps_output_check(output, error));
     if (is_sweep)
         return ps_page_write_sweep(inputs[0].given, output, error);

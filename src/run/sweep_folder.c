@@ -123,6 +123,17 @@ static PsStatus read_journal(const char *path, RecordVisit *visit, void *context
     return status;
 }
 
+PsStatus ps_sweep_folder_protect(const char *folder, const char *output, PsError *error)
+{
+    PS_TRY(ps_output_protect(output, ps_path_format("%s/sweep.json", folder).text, error));
+    PsFileList journals = {0};
+    PsStatus status = list_journals(folder, &journals, error);
+    for (size_t i = 0; i < journals.paths.count && status == PS_OK; i++)
+        status = ps_output_protect(output, journals.paths.items[i], error);
+    ps_file_list_free(&journals);
+    return status;
+}
+
 static PsStatus read_journals(const char *folder, RecordVisit *visit, void *context, PsError *error)
 {
     PsFileList journals = {0};

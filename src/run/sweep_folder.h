@@ -53,4 +53,7 @@ PsPath ps_sweep_trajectory_path(const char *folder, size_t case_number);
 /* The path to put in the record of a file that the scene at `scene_path` read. */
 PsPath ps_sweep_recorded_path(const char *scene_path, const char *path);
 
+/* Refuses an output that is one of the files from which the results are read. */
+PsStatus ps_sweep_folder_protect(const char *folder, const char *output, PsError *error);
+
 #endif

@@ -1,4 +1,5 @@
 #include "base/folder.h"
+#include "run/sweep_folder.h"
 #include "run/sweep_table.h"
 #include "viewer/html.h"
 #include "viewer/page.h"
@@ -33,6 +34,7 @@ static void append_table(PsText *text, const PsSweepTable *table, const char *fo
 
 PsStatus ps_page_write_sweep(const char *folder, const char *output, PsError *error)
 {
+    PS_TRY(ps_sweep_folder_protect(folder, output, error));
     PsSweepTable table = {0};
     PsText text = {0}, packed = {0};
     PsStatus status = ps_sweep_table_read(folder, &table, error);

@@ -32,6 +32,13 @@ class Golden(ProgramTest):
         self.physsim("test", "s", "--atol", 0.1, "--report", "r")
         self.assertEqual(self.names("r"), ["j.xml"])
 
+    def test_the_results_cannot_replace_a_golden_file(self):
+        self.write("a.yaml", FALL)
+        self.physsim("test", "a.yaml", "--update")
+        done = self.physsim("test", "a.yaml", "--junit", "a.golden.jsonl", status=2)
+        self.assertIn("would overwrite", done.stderr)
+        self.physsim("test", "a.yaml")
+
     def test_results_come_in_the_formats_of_diff(self):
         self.write("a.yaml", FALL + "test: {golden: false}")
         self.write("b.yaml", FALL)

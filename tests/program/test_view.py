@@ -22,6 +22,14 @@ class View(ProgramTest):
         self.physsim("run", "scene.yaml", "-o", "run.jsonl")
         self.text = (self.folder / "run.jsonl").read_text()
 
+    def test_a_page_cannot_replace_the_files_of_its_sweep(self):
+        self.write("a.yaml", "bodies: [{name: a, mass: 1}]")
+        self.physsim("sweep", "a.yaml", "--vary", "bodies.a.mass=1,2", "-o", "study")
+        for name in ("sweep.json", "journal/shard-1-of-1.log"):
+            done = self.physsim("view", "study", "-o", f"study/{name}", status=2)
+            self.assertIn("would overwrite", done.stderr)
+        self.physsim("view", "study", "-o", "study/page.html")
+
     def test_a_file_and_a_pipe_give_the_same_page(self):
         page = self.physsim("view", "run.jsonl").stdout
         self.assertTrue(page == self.physsim("view", "-", input=self.text).stdout)
