@@ -7,6 +7,12 @@ static bool is_sound(const PsArchive *archive)
     return ps_archive_status(archive) == PS_OK;
 }
 
+/* For a length or a ratio of lengths that is divided by. */
+static bool is_moderate(double value)
+{
+    return value > 1e-30 && value < 1e30;
+}
+
 static void archive_def(PsWorld *world, PsDeformableDef *def, PsArchive *archive)
 {
     PsDeformableType type = ps_archive_integer(archive, "type", def->type, PS_CLOTH);
@@ -156,7 +162,8 @@ static void archive_item(PsWorld *world, PsDeformable *item, PsArchive *archive)
     ps_archive_counter(archive, "reshaped_in", &item->reshaped_in);
     ps_archive_doubles(archive, "max_tension", &item->max_tension, 1);
     ps_archive_doubles(archive, "last_wind", item->wind.at, 3);
-    ps_archive_require(archive, item->laid_length > 0 && item->law.scale.end > 0, "laid_length");
+    ps_archive_require(archive, is_moderate(item->laid_length) && is_moderate(item->law.scale.end),
+                       "laid_length");
     archive_cell(&item->fabric, archive);
     archive_particles(world, item, archive);
     archive_links(item, archive);

@@ -80,7 +80,6 @@ PsStatus ps_world_add_link(PsWorld *world, uint32_t index, const int particles[2
     PS_TRY(ps_fabric_link(&item->fabric, &item->def, ends, length, true, error));
     PS_TRY(ps_deformable_sync_link(item, edge));
     ps_link_owe_stretch(world, &item->links.items[edge]);
-    item->watch.scale = 0;
     ps_deformable_note_reshaping(world, item);
     return PS_OK;
 }

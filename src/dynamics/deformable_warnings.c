@@ -8,8 +8,8 @@ enum { FRAMES_BETWEEN_LOOKS = 2 };
 /* Of the worst link, beyond its law. A rope's links stretch alike; a cloth's worst are few. */
 static const double NOTABLE_STRAIN[] = {[PS_ROPE] = 0.1, [PS_CLOTH] = 0.5};
 
-static const double STEADY_SHARE = 0.01; /* of the strain: a smaller fall between looks is none */
-static const double JUMP_SHARE = 0.1;    /* of a rope's length, between looks */
+static const double STEADY_SHARE = 0.01; /* of the strain: a smaller change between looks is none */
+static const double HEAVY_LOAD = 0.1;    /* see is_heavily_loaded */
 static const double NOTABLE_LOSS = 0.05; /* of the air's push */
 
 void ps_warn_of_soft_bends(const PsWorld *world, PsDeformable *item, double excess)
@@ -25,16 +25,22 @@ void ps_warn_of_soft_bends(const PsWorld *world, PsDeformable *item, double exce
             ceil(world->settings.solver.substeps * sqrt(excess)));
 }
 
-/* An error that shrinks is being corrected: the user made it, by a new length or a new link. */
+/* By the share of a link's length that the largest tension alone moves a particle in a substep. */
+static bool is_heavily_loaded(const PsWorld *world, const PsDeformable *item)
+{
+    double mass = item->def.mass / (double)item->fabric.particles.count, step = world->problem.step;
+    double length = item->laid_length * item->law.scale.end / (double)item->links.count;
+    return item->max_tension / mass * step * step > HEAVY_LOAD * length;
+}
+
+/* A teleport or a new length also makes an error, but one that passes and needs no tension. */
 static void watch_stretch(const PsWorld *world, PsDeformable *item)
 {
     PsDeformableWatch *watch = &item->watch;
-    double strain = ps_deformable_excess_strain(world, item), scale = item->law.scale.end;
-    bool lasts = strain >= watch->strain * (1 - STEADY_SHARE) &&
-                 fabs(scale - watch->scale) < JUMP_SHARE * scale;
-    watch->strain = strain;
-    watch->scale = scale;
-    if (strain < NOTABLE_STRAIN[item->def.type] || !lasts)
+    double before = watch->strain,
+           strain = watch->strain = ps_deformable_excess_strain(world, item);
+    bool stays = fabs(strain - before) < STEADY_SHARE * strain;
+    if (strain < NOTABLE_STRAIN[item->def.type] || !(stays || is_heavily_loaded(world, item)))
         return;
     watch->told_of_stretch = true;
     bool is_rope = item->def.type == PS_ROPE;

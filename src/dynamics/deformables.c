@@ -248,7 +248,6 @@ PsStatus ps_world_change_deformable(PsWorld *world, uint32_t index, const PsDefo
     if (particles_differ(&before, &wanted))
         PS_TRY(change_particles(world, item, wanted.mass / before.mass));
     change_laws(world, item);
-    item->watch.scale = 0;
     item->is_stale = world->constraints_unlisted = true;
     if (wanted.mass != before.mass)
         ps_deformable_note_reshaping(world, item);

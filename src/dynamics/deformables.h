@@ -10,7 +10,7 @@
 /* Each warning is given once. */
 typedef struct PsDeformableWatch {
     bool told_of_bends, told_of_stretch, told_of_air;
-    double strain, scale; /* at the last look; no scale if it has been changed since */
+    double strain; /* at the last look */
 } PsDeformableWatch;
 
 typedef struct PsDeformable {

@@ -114,10 +114,17 @@ class Warnings(ProgramTest):
         self.assertNotIn("warning", run.stderr)
         self.assert_near(run.body("load")["position"], [0, -1, 0], 1e-6)
 
+    def test_a_rope_that_is_too_short_for_its_pins_says_so(self):
+        line = rope(length=0.5, pins=[{"particle": 0}, {"particle": -1}])
+        self.assertIn("pins are too far apart", self.simulate(scene(0.5, ropes=[line])).stderr)
+
     def test_stretch_that_was_asked_for_draws_none(self):
         for sections in (
                 {"ropes": [rope(stretch_stiffness=2)]},
                 {"ropes": [rope(length=0.5)]},
+                {"bodies": [{"name": "hook", "type": "static"}],
+                 "ropes": [rope(segments=10, pins=[{"particle": 0, "body": "hook"}])],
+                 "timeline": [{"at": 0.2, "set": {"bodies.hook.position": [0, 1, 0]}}]},
                 {"ropes": [rope(length="if(t < 0.5, 1, 0.3)")]},
                 {"ropes": [rope()], "timeline": [{"at": 0.5, "set": {"ropes.it.length": 0.3}}]},
                 {"ropes": [rope(stretch_stiffness=2, damping=5)],
