@@ -11,6 +11,7 @@ unit_tests = [
   'base/test_containers.c',
   'base/test_number_text.c',
   'bodies/test_motion.c',
+  'bodies/test_store.c',
   'collision/test_contacts.c',
   'collision/test_narrow_pairs.c',
   'collision/test_narrow_seams.c',

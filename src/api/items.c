@@ -12,7 +12,7 @@ PhyssimItem ps_api_handle(const PhyssimWorld *world, PsItem item)
 {
     const PsWorld *engine = world->engine;
     PhyssimItem handle = {item.kind, item.index, 0};
-    if (item.kind == PS_ITEM_BODY && engine->bodies.records.items[item.index].def.name)
+    if (item.kind == PS_ITEM_BODY && engine->bodies.records.items[item.index].name)
         handle.generation = engine->bodies.records.items[item.index].generation;
     else if (item.kind == PS_ITEM_JOINT)
         handle.generation = engine->joints.items[item.index].generation;

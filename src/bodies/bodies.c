@@ -1,7 +1,6 @@
 /* The store of bodies. */
-#include <string.h>
-
 #include "bodies/body.h"
+#include "bodies/shared_defs.h"
 
 /* Principal moments in rising order, with axes to match. */
 static void set_moments(PsBody *body, const PsMat3 *inertia)
@@ -53,48 +52,24 @@ static PsBody make_state(const PsBodyDef *def, const PsMassProperties *mass)
     return body;
 }
 
-/* Bodies that are made one after another from equal shapes hold one copy of them. */
-typedef struct SharedShapes {
-    size_t users;
-    PsShapeDef shapes[];
-} SharedShapes;
-
-static SharedShapes *holder_of(const PsShapeDef *shapes)
+static PsBody vacant_state(void)
 {
-    return (SharedShapes *)((char *)shapes - offsetof(SharedShapes, shapes));
+    return (PsBody){.type = PS_STATIC, .pose = ps_pose_identity()};
 }
 
-static void release_shapes(const PsBodyDef *def)
+/* Gives the record its own hold on the definition, which may point into the old one. */
+static PsStatus store_def(PsBodyRecord *record, const PsBodyDef *def, const PsBodyDef *neighbour,
+                          const PsMassProperties *mass)
 {
-    if (def->shapes && --holder_of(def->shapes)->users == 0)
-        free(holder_of(def->shapes));
-}
-
-static const PsShapeDef *hold_shapes(const PsBodyDef *def, const PsBodyDef *neighbour)
-{
-    size_t size = def->shape_count * sizeof(PsShapeDef);
-    if (neighbour->shape_count == def->shape_count &&
-        memcmp((const void *)neighbour->shapes, (const void *)def->shapes, size) == 0) {
-        holder_of(neighbour->shapes)->users++;
-        return neighbour->shapes;
-    }
-    SharedShapes *holder = malloc(sizeof *holder + size);
-    if (!holder)
-        return NULL;
-    holder->users = 1;
-    return memcpy(holder->shapes, def->shapes, size);
-}
-
-/* Gives the record its own copy of the definition, which may point into the old one. */
-static PsStatus store_def(PsBodyRecord *record, const PsBodyDef *def, const PsBodyDef *neighbour)
-{
-    const PsShapeDef *shapes = def->shape_count > 0 ? hold_shapes(def, neighbour) : NULL;
-    if (def->shape_count > 0 && !shapes)
+    const PsBodyDef *held = ps_def_hold(def, neighbour);
+    if (!held)
         return PS_NO_MEMORY;
-    release_shapes(&record->def);
-    record->def = *def;
-    record->def.shapes = shapes;
-    record->mass = ps_body_def_mass(&record->def);
+    ps_def_release(record->def);
+    record->name = def->name;
+    record->owner = def->owner;
+    record->def = held;
+    record->mass = mass->mass;
+    record->center = mass->center;
     return PS_OK;
 }
 
@@ -103,15 +78,17 @@ PsStatus ps_bodies_add(PsBodies *bodies, const PsBodyDef *def, uint32_t *index)
     if (bodies->free_slots.count == 0) {
         size_t count = bodies->states.count;
         PS_TRY(ps_array_reserve(&bodies->free_slots, count + 1)); /* so that removal cannot fail */
-        PS_TRY(ps_array_resize(&bodies->records, count + 1));
-        PS_TRY(ps_array_resize(&bodies->states, count + 1));
+        PS_TRY(ps_array_reserve(&bodies->states, count + 1));
+        PS_TRY(ps_array_push(&bodies->records, (PsBodyRecord){.def = &ps_vacant_def}));
+        bodies->states.items[bodies->states.count++] = vacant_state();
         bodies->free_slots.items[bodies->free_slots.count++] = (uint32_t)count;
     }
     uint32_t slot = bodies->free_slots.items[bodies->free_slots.count - 1];
     PsBodyRecord *record = &bodies->records.items[slot];
-    PS_TRY(store_def(record, def, slot > 0 ? &record[-1].def : &record->def));
+    PsMassProperties mass = ps_body_def_mass(def);
+    PS_TRY(store_def(record, def, slot > 0 ? record[-1].def : record->def, &mass));
     bodies->free_slots.count--;
-    bodies->states.items[slot] = make_state(&record->def, &record->mass);
+    bodies->states.items[slot] = make_state(def, &mass);
     *index = slot;
     return PS_OK;
 }
@@ -121,11 +98,12 @@ PsStatus ps_bodies_change(PsBodies *bodies, uint32_t index, const PsBodyDef *def
     PsBodyRecord *record = &bodies->records.items[index];
     PsBody *body = &bodies->states.items[index];
     PsPose frame = ps_bodies_frame(bodies, index);
-    PsVec3 center = record->mass.center;
-    PS_TRY(store_def(record, def, &record->def));
-    PsBody changed = make_state(&record->def, &record->mass);
+    PsVec3 center = record->center;
+    PsMassProperties mass = ps_body_def_mass(def);
+    PS_TRY(store_def(record, def, record->def, &mass));
+    PsBody changed = make_state(def, &mass);
     bool same_place = ps_distance(frame.position, def->pose.position) == 0 &&
-                      ps_distance(center, record->mass.center) == 0 &&
+                      ps_distance(center, record->center) == 0 &&
                       ps_quat_equal(frame.orientation, def->pose.orientation);
     if (same_place)
         changed.pose = body->pose; /* going to the frame and back would round it */
@@ -140,9 +118,9 @@ PsStatus ps_bodies_change(PsBodies *bodies, uint32_t index, const PsBodyDef *def
 void ps_bodies_remove(PsBodies *bodies, uint32_t index)
 {
     PsBodyRecord *record = &bodies->records.items[index];
-    release_shapes(&record->def);
-    *record = (PsBodyRecord){.generation = record->generation + 1};
-    bodies->states.items[index] = (PsBody){.type = PS_STATIC, .pose = ps_pose_identity()};
+    ps_def_release(record->def);
+    *record = (PsBodyRecord){.def = &ps_vacant_def, .generation = record->generation + 1};
+    bodies->states.items[index] = vacant_state();
     bodies->free_slots.items[bodies->free_slots.count++] = index;
 }
 
@@ -163,7 +141,7 @@ PsStatus ps_bodies_list_moving(PsBodies *bodies)
 void ps_bodies_free(PsBodies *bodies)
 {
     for (size_t i = 0; i < bodies->records.count; i++)
-        release_shapes(&bodies->records.items[i].def);
+        ps_def_release(bodies->records.items[i].def);
     ps_array_free(&bodies->states);
     ps_array_free(&bodies->records);
     ps_array_free(&bodies->free_slots);
@@ -171,9 +149,23 @@ void ps_bodies_free(PsBodies *bodies)
     ps_array_free(&bodies->kinematic);
 }
 
+PsBodyDef ps_bodies_def(const PsBodies *bodies, uint32_t index)
+{
+    const PsBodyRecord *record = &bodies->records.items[index];
+    PsBodyDef def = *record->def;
+    def.name = record->name;
+    def.owner = record->owner;
+    def.pose = ps_bodies_frame(bodies, index);
+    def.velocity = bodies->states.items[index].velocity.linear;
+    def.angular_velocity = bodies->states.items[index].velocity.angular;
+    if (ps_is_set(def.mass))
+        def.mass = record->mass;
+    return def;
+}
+
 PsPose ps_bodies_frame(const PsBodies *bodies, uint32_t index)
 {
     PsPose pose = bodies->states.items[index].pose;
-    pose.position = ps_to_world(pose, ps_negate(bodies->records.items[index].mass.center));
+    pose.position = ps_to_world(pose, ps_negate(bodies->records.items[index].center));
     return pose;
 }

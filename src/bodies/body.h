@@ -38,8 +38,13 @@ _Static_assert(sizeof(PsBody) % PS_CACHE_LINE == 0, "an array of bodies keeps to
 
 /* What is read seldom. */
 typedef struct PsBodyRecord {
-    PsBodyDef def; /* owns its shapes; its pose and velocities are those at the last change */
-    PsMassProperties mass;
+    const char *name, *owner; /* as in PsBodyDef */
+    /* Bodies that are alike share one, so it has no name, owner, pose or velocities, and its mass
+     * is that of the last change. ps_bodies_def gives a whole definition. */
+    const PsBodyDef *def;
+    double mass;
+    PsVec3 center;       /* of mass, in the body's frame */
+    bool is_off_path;    /* something else moves it for now */
     uint32_t generation; /* grows each time the slot is freed */
     uint32_t joint_count;
     double rest_time;    /* s spent slower than the sleep thresholds */
@@ -60,6 +65,15 @@ PsStatus ps_bodies_change(PsBodies *bodies, uint32_t index, const PsBodyDef *def
 void ps_bodies_remove(PsBodies *bodies, uint32_t index);
 PsStatus ps_bodies_list_moving(PsBodies *bodies);
 void ps_bodies_free(PsBodies *bodies);
+
+/* With the body's present pose and velocities. Its shapes last until the body next changes. */
+PsBodyDef ps_bodies_def(const PsBodies *bodies, uint32_t index);
+
+/* A body's name, or for a particle that of its rope or cloth; null for the world. */
+static inline const char *ps_record_label(const PsBodyRecord *record)
+{
+    return record->name ? record->name : record->owner;
+}
 
 /* The pose of the body's frame, which is what users see. */
 PsPose ps_bodies_frame(const PsBodies *bodies, uint32_t index);

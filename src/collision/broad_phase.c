@@ -21,7 +21,7 @@ bool ps_colliders_may_meet(const PsCollision *collision, const PsBodies *bodies,
         !(either & (PS_PROXY_DYNAMIC | PS_PROXY_SENSOR)))
         return false;
     if (!(both & PS_PROXY_PLAIN) &&
-        !ps_filters_allow(&bodies->records.items[a->body].def, &bodies->records.items[b->body].def))
+        !ps_filters_allow(&bodies->records.items[a->body], &bodies->records.items[b->body]))
         return false;
     return !ps_exclusions_hold(&collision->exclusions, a->body, b->body);
 }

@@ -150,7 +150,7 @@ static void archive_touches(PsCollision *collision, const PsBodies *bodies, PsAr
         for (int side = 0; side < 2; side++) {
             uint32_t body = touch->bodies[side];
             bool alive = body < bodies->states.count && bodies->states.items[body].alive;
-            touch->names[side] = alive ? bodies->records.items[body].def.name : NULL;
+            touch->names[side] = alive ? bodies->records.items[body].name : NULL;
             if (!touch->names[side])
                 refuse(archive);
         }

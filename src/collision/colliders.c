@@ -31,29 +31,30 @@ void ps_colliders_describe(PsCollision *collision, const PsBodies *bodies, uint3
     PsTrackedBody *tracked = &collision->tracked.items[body];
     tracked->leeway = INFINITY;
     for (uint32_t k = 0; k < tracked->count; k++) {
-        const PsShapeDef *shape = &record->def.shapes[k];
+        const PsShapeDef *shape = &record->def->shapes[k];
         PsCollider *collider = &collision->colliders.items[tracked->first + k];
         collider->shape = shape;
         collider->local = shape->pose;
-        collider->local.position = ps_subtract(shape->pose.position, record->mass.center);
+        collider->local.position = ps_subtract(shape->pose.position, record->center);
         collider->pose = ps_pose_compose(bodies->states.items[body].pose, collider->local);
         collider->turned = ps_quat_identity();
         collider->radius = shape->geometry.type == PS_PLANE ? LARGEST_RADIUS
                                                             : ps_geometry_radius(&shape->geometry);
         collider->geometry = shape->geometry;
-        collider->solver = shape->solver == PS_SOLVER_INHERIT ? record->def.solver : shape->solver;
+        collider->solver = shape->solver == PS_SOLVER_INHERIT ? record->def->solver : shape->solver;
 
         PsProxy *proxy = &collision->proxies.items[tracked->first + k];
-        uint32_t flags = described_flags(&record->def, shape);
-        if ((flags ^ proxy->flags) & PS_PROXY_STATIC || collider->group != record->def.filter.group)
+        uint32_t flags = described_flags(record->def, shape);
+        if ((flags ^ proxy->flags) & PS_PROXY_STATIC ||
+            collider->group != record->def->filter.group)
             collision->trees_stale = true;
         proxy->flags = flags | PS_PROXY_CHANGED | PS_PROXY_SEARCH;
         proxy->body = body;
-        collider->group = record->def.filter.group;
+        collider->group = record->def->filter.group;
         proxy->inner_radius =
             to_float(ps_min(ps_geometry_inner_radius(&shape->geometry), LARGEST_RADIUS));
         proxy->gravity_scale =
-            record->def.type == PS_DYNAMIC ? to_float(fabs(record->def.gravity_scale)) : 0;
+            record->def->type == PS_DYNAMIC ? to_float(fabs(record->def->gravity_scale)) : 0;
         if (!shape->sensor)
             tracked->leeway = ps_min(tracked->leeway, proxy->inner_radius / 2);
         collision->has_sensors |= shape->sensor;
@@ -64,7 +65,7 @@ void ps_colliders_describe(PsCollision *collision, const PsBodies *bodies, uint3
 
 static uint32_t wanted_colliders(const PsBodies *bodies, size_t body)
 {
-    const PsBodyDef *def = &bodies->records.items[body].def;
+    const PsBodyDef *def = bodies->records.items[body].def;
     return bodies->states.items[body].alive && def->filter.enabled ? (uint32_t)def->shape_count : 0;
 }
 

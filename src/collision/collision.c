@@ -47,7 +47,7 @@ static uint32_t collider_count(const PsCollision *collision, uint32_t body)
 
 PsStatus ps_collision_add_body(PsCollision *collision, const PsBodies *bodies, uint32_t body)
 {
-    if (bodies->records.items[body].def.shape_count > 0 || body >= collision->tracked.count)
+    if (bodies->records.items[body].def->shape_count > 0 || body >= collision->tracked.count)
         collision->layout_stale = true;
     return PS_OK;
 }
@@ -74,7 +74,7 @@ void ps_collision_remove_body(PsCollision *collision, const PsBodies *bodies, ui
 
 PsStatus ps_collision_change_body(PsCollision *collision, const PsBodies *bodies, uint32_t body)
 {
-    const PsBodyDef *def = &bodies->records.items[body].def;
+    const PsBodyDef *def = bodies->records.items[body].def;
     size_t wanted = def->filter.enabled ? def->shape_count : 0;
     if (wanted != collider_count(collision, body)) {
         drop_colliders(collision, body);

@@ -62,22 +62,28 @@ bool ps_filter_is_plain(const PsFilter *filter)
     return filter->enabled && (filter->layers & filter->with & 1) && filter->ignore_count == 0;
 }
 
-static bool accepts(const PsFilter *filter, const PsBodyDef *other)
+static bool accepts(const PsFilter *filter, const PsBodyRecord *other)
 {
-    if (!filter->enabled || !(filter->with & other->filter.layers))
+    if (!(filter->with & other->def->filter.layers))
         return false;
-    const char *name = other->name ? other->name : other->owner;
+    const char *name = ps_record_label(other);
     for (size_t i = 0; name && i < filter->ignore_count; i++)
         if (ps_name_matches(filter->ignore[i], name))
             return false;
     return true;
 }
 
-bool ps_filters_allow(const PsBodyDef *a, const PsBodyDef *b)
+bool ps_filters_would_allow(const PsBodyRecord *a, const PsBodyRecord *b)
 {
-    if (a->filter.group != 0 && a->filter.group == b->filter.group)
+    const PsFilter *first = &a->def->filter, *second = &b->def->filter;
+    if (first->group != 0 && first->group == second->group)
         return false;
-    return accepts(&a->filter, b) && accepts(&b->filter, a);
+    return accepts(first, b) && accepts(second, a);
+}
+
+bool ps_filters_allow(const PsBodyRecord *a, const PsBodyRecord *b)
+{
+    return a->def->filter.enabled && b->def->filter.enabled && ps_filters_would_allow(a, b);
 }
 
 static PsCombineRule winning_rule(PsCombineRule a, PsCombineRule b, PsCombineRule unstated)

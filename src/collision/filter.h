@@ -22,7 +22,10 @@ bool ps_exclusions_hold(const PsExclusions *exclusions, uint32_t a, uint32_t b);
 /* Any two such filters let their bodies meet, unless they share a group. */
 bool ps_filter_is_plain(const PsFilter *filter);
 
-bool ps_filters_allow(const PsBodyDef *a, const PsBodyDef *b);
+bool ps_filters_allow(const PsBodyRecord *a, const PsBodyRecord *b);
+
+/* The same, as if both filters were enabled. */
+bool ps_filters_would_allow(const PsBodyRecord *a, const PsBodyRecord *b);
 
 /* Sets the contact's three frictions and its restitution. */
 void ps_combine_materials(const PsMaterial *a, const PsMaterial *b, PsContact *contact);

@@ -130,7 +130,7 @@ static void describe(const Update *update, const PsEncounter *encounter, PsConta
         if (!(proxy->flags & PS_PROXY_CONVEYOR))
             continue;
         PsVec3 belt = ps_rotate(update->bodies->states.items[proxy->body].pose.orientation,
-                                update->bodies->records.items[proxy->body].def.surface_velocity);
+                                update->bodies->records.items[proxy->body].def->surface_velocity);
         belt = ps_add_scaled(belt, contact->normal, -ps_dot(belt, contact->normal));
         contact->surface_velocity = ps_add_scaled(contact->surface_velocity, belt, side ? -1 : 1);
     }

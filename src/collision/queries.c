@@ -27,14 +27,10 @@ typedef struct Cast {
 static void cast_at_shape(Cast *cast, uint32_t body, const PsShapeDef *shape)
 {
     const PsBodyRecord *records = cast->bodies->records.items;
-    if (shape->sensor || body == cast->caster || !records[body].def.filter.enabled)
+    if (shape->sensor || body == cast->caster || !records[body].def->filter.enabled)
         return;
-    if (cast->caster != PS_NONE) {
-        PsBodyDef caster = records[cast->caster].def;
-        caster.filter.enabled = true;
-        if (!ps_filters_allow(&caster, &records[body].def))
-            return;
-    }
+    if (cast->caster != PS_NONE && !ps_filters_would_allow(&records[cast->caster], &records[body]))
+        return;
     PsPlacedShape placed = {&shape->geometry,
                             ps_pose_compose(ps_bodies_frame(cast->bodies, body), shape->pose)};
     PsRayHit hit;
@@ -60,7 +56,7 @@ bool ps_collision_cast_ray(const PsCollision *collision, const PsBodies *bodies,
     Cast cast = {collision, bodies, caster, *ray, {.body = PS_NONE, .distance = INFINITY}};
     if (collision->layout_stale || collision->trees_stale || collision->changed) {
         for (uint32_t body = 0; body < bodies->states.count; body++) {
-            const PsBodyDef *def = &bodies->records.items[body].def;
+            const PsBodyDef *def = bodies->records.items[body].def;
             for (size_t k = 0; bodies->states.items[body].alive && k < def->shape_count; k++)
                 cast_at_shape(&cast, body, &def->shapes[k]);
         }
@@ -299,7 +295,7 @@ static void test_overlap(void *context, uint32_t index)
     const PsProxy *b = &collision->proxies.items[index];
     const PsBodyRecord *records = search->bodies->records.items;
     if (search->count > MOST_OVERLAP_WARNINGS || b->flags & PS_PROXY_SENSOR ||
-        (index <= search->searcher && b->flags & PS_PROXY_DYNAMIC) || !records[b->body].def.name ||
+        (index <= search->searcher && b->flags & PS_PROXY_DYNAMIC) || !records[b->body].name ||
         !ps_colliders_may_meet(collision, search->bodies, a, b))
         return;
     const PsCollider *first = &collision->colliders.items[search->searcher];
@@ -331,7 +327,7 @@ static PsStatus find_overlaps(OverlapSearch *search, PsTree *tree)
          i++) {
         const PsProxy *proxy = &collision->proxies.items[i];
         if ((proxy->flags & (PS_PROXY_DYNAMIC | PS_PROXY_SENSOR)) != PS_PROXY_DYNAMIC ||
-            !search->bodies->records.items[proxy->body].def.name)
+            !search->bodies->records.items[proxy->body].name)
             continue;
         search->searcher = i;
         PsBox box = present_box(collision, search->bodies, i);
@@ -352,8 +348,8 @@ PsStatus ps_collision_warn_of_overlaps(PsCollision *collision, const PsBodies *b
         ps_warn(warnings,
                 "bodies '%s' and '%s' start inside each other (they overlap by %.3g m) and will be "
                 "pushed apart; move one, or list it under the other's collision.ignore",
-                bodies->records.items[search.named[i].bodies >> 32].def.name,
-                bodies->records.items[(uint32_t)search.named[i].bodies].def.name,
+                bodies->records.items[search.named[i].bodies >> 32].name,
+                bodies->records.items[(uint32_t)search.named[i].bodies].name,
                 search.named[i].depth);
     if (search.count > MOST_OVERLAP_WARNINGS)
         ps_warn(warnings, "more bodies start inside each other than the %d pairs named above",

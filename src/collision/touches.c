@@ -83,7 +83,7 @@ static PsStatus list_touch(PsCollision *collision, const PsBodies *bodies, PsPro
     int first = proxies[pair->colliders[1]].flags & PS_PROXY_SENSOR ? 1 : 0;
     for (int side = 0; side < 2; side++) {
         touch.bodies[side] = proxies[pair->colliders[side ^ first]].body;
-        touch.names[side] = bodies->records.items[touch.bodies[side]].def.name;
+        touch.names[side] = bodies->records.items[touch.bodies[side]].name;
         if (!touch.names[side])
             return PS_OK;
     }
@@ -183,8 +183,9 @@ static bool have_pushed(const PsCollision *collision, uint32_t a, uint32_t b)
 bool ps_collision_touching(const PsCollision *collision, const PsBodies *bodies, uint32_t a,
                            uint32_t b)
 {
-    const PsBodyDef *first = &bodies->records.items[a].def, *second = &bodies->records.items[b].def;
-    if (a == b || !ps_filters_allow(first, second) ||
+    const PsBodyRecord *records = bodies->records.items;
+    const PsBodyDef *first = records[a].def, *second = records[b].def;
+    if (a == b || !ps_filters_allow(&records[a], &records[b]) ||
         ps_exclusions_hold(&collision->exclusions, a, b))
         return false;
     if (is_sensed(collision, a, b) || is_sensed(collision, b, a) ||

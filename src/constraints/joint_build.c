@@ -127,7 +127,7 @@ static PsConstraint *create_between_bodies(const PsJoint *joint, const PsBodies 
     for (int side = 0; side < 2; side++) {
         PsPose frame = joint->placement.frames[side];
         frame.position =
-            ps_subtract(frame.position, bodies->records.items[joint->bodies[side]].mass.center);
+            ps_subtract(frame.position, bodies->records.items[joint->bodies[side]].center);
         geometry->frames[side] = frame;
     }
     shape.geometry = geometry;

@@ -43,15 +43,15 @@ static void archive_def(PsWorld *world, PsDeformableDef *def, PsArchive *archive
 /* A particle's body is one that has no name, a ball for a shape, and no other owner. */
 static void claim_body(PsWorld *world, const PsDeformable *item, uint32_t body, PsArchive *archive)
 {
-    PsBodyDef *def =
-        body < world->bodies.states.count ? &world->bodies.records.items[body].def : NULL;
+    PsBodyRecord *record =
+        body < world->bodies.states.count ? &world->bodies.records.items[body] : NULL;
     if (!ps_archive_require(archive,
-                            def && def->type == PS_DYNAMIC &&
-                                world->bodies.states.items[body].alive && !def->name &&
-                                !def->owner && def->shape_count == 1,
+                            record && record->def->type == PS_DYNAMIC &&
+                                world->bodies.states.items[body].alive &&
+                                !ps_record_label(record) && record->def->shape_count == 1,
                             "particle"))
         return;
-    def->owner = item->def.name;
+    record->owner = item->def.name;
     world->deformables->particle_count++;
 }
 
@@ -209,7 +209,7 @@ static bool entry_is_sound(const PsWorld *world, const PsTie *tie, size_t entry)
     uint32_t item = tie->between[entry % 2], number = tie->particles.items[entry];
     if (tie->kind == PS_ITEM_PIN && entry == 0)
         return item == PS_NONE && is_body(world, number) &&
-               !world->bodies.records.items[number].def.owner;
+               !world->bodies.records.items[number].owner;
     if (entry % 2 && item == tie->between[0] && number == tie->particles.items[entry - 1])
         return false;
     return item < world->deformables->items.count && ps_world_deformable(world, item) &&

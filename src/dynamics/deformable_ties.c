@@ -40,7 +40,7 @@ void ps_tie_restate(PsWorld *world, PsTie *tie)
             solver = PS_SOLVER_ITERATIVE;
     for (size_t i = 0; i < tie->constraints.count; i++) {
         PsConstraint *constraint = tie->constraints.items[i];
-        PsVec3 center = world->bodies.records.items[constraint->bodies[0]].mass.center;
+        PsVec3 center = world->bodies.records.items[constraint->bodies[0]].center;
         ps_tie_set_law(constraint, ps_subtract(tie->anchor, center), tie->stiffness, solver,
                        settings);
         ps_constraint_restart(constraint, world->bodies.states.items);
@@ -106,11 +106,11 @@ static PsStatus install(PsWorld *world, PsTie *made, PsStatus status)
 static bool touches(const PsWorld *world, uint32_t body, uint32_t particle_body)
 {
     const PsBodyRecord *records = world->bodies.records.items;
-    PsPlacedShape ball = {&records[particle_body].def.shapes->geometry,
+    PsPlacedShape ball = {&records[particle_body].def->shapes->geometry,
                           world->bodies.states.items[particle_body].pose};
     PsPose frame = ps_bodies_frame(&world->bodies, body);
-    for (size_t i = 0; i < records[body].def.shape_count; i++) {
-        const PsShapeDef *shape = &records[body].def.shapes[i];
+    for (size_t i = 0; i < records[body].def->shape_count; i++) {
+        const PsShapeDef *shape = &records[body].def->shapes[i];
         PsPlacedShape placed = {&shape->geometry, ps_pose_compose(frame, shape->pose)};
         PsSeparation separation;
         if (!shape->sensor &&
@@ -126,7 +126,7 @@ static PsStatus exclude_sunk(PsWorld *world, PsTie *pin, PsIndexArray *reached)
 {
     const PsFabric *fabric = &ps_world_deformable(world, pin->between[1])->fabric;
     uint32_t body = pin->particles.items[0];
-    if (world->bodies.records.items[body].def.shape_count == 0)
+    if (world->bodies.records.items[body].def->shape_count == 0)
         return PS_OK;
     PS_TRY(ps_array_reset(&world->deformables->marks, fabric->particles.count));
     bool *seen = world->deformables->marks.items;

@@ -79,7 +79,7 @@ void ps_particle_set_mass(PsWorld *world, uint32_t body, double mass)
 {
     PsBodyRecord *record = &world->bodies.records.items[body];
     PsBody *state = &world->bodies.states.items[body];
-    record->def.mass = record->mass.mass = state->mass = mass;
+    record->mass = state->mass = mass;
     state->inverse_mass = ps_vec3(1 / mass, 1 / mass, 1 / mass);
 }
 

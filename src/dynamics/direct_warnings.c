@@ -12,7 +12,7 @@ static const char *joint_name(const PsWorld *world, const PsConstraint *constrai
 
 static void name_island(PsText *text, const PsWorld *world, const PsDirectTrouble *trouble)
 {
-    const char *name = world->bodies.records.items[trouble->body].def.name;
+    const char *name = world->bodies.records.items[trouble->body].name;
     if (!name)
         ps_text_format(text, "a direct island of %zu particles", trouble->body_count);
     else if (trouble->body_count > 1)

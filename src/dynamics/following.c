@@ -34,7 +34,7 @@ PsItemState ps_world_item_state(const PsWorld *world, PsItem item)
 
 static PsPose center_pose(const PsWorld *world, uint32_t body, PsPose frame)
 {
-    PsVec3 center = world->bodies.records.items[body].mass.center;
+    PsVec3 center = world->bodies.records.items[body].center;
     return (PsPose){ps_is_zero(center) ? frame.position : ps_to_world(frame, center),
                     frame.orientation};
 }
@@ -141,9 +141,7 @@ PsStatus ps_world_begin_hold(PsWorld *world, PsHold *hold)
             &(PsItemState){hold->target.pose, .asleep = world->settings.sleep.enabled});
     PsBodyRecord *record = &world->bodies.records.items[hold->body];
     hold->saved = world->bodies.states.items[hold->body];
-    hold->saved_path[0] = record->def.path.position.at[0];
-    hold->saved_path[1] = record->def.path.angle;
-    record->def.path.position.at[0] = record->def.path.angle = ps_constant(PS_UNSET);
+    record->is_off_path = true;
     world->constraints_changed |= record->joint_count > 0;
     drive(world, hold);
     return PS_OK;
@@ -162,8 +160,7 @@ PsStatus ps_world_end_hold(PsWorld *world, const PsHold *hold)
     body->displaced = false;
     move(world, body, center_pose(world, hold->body, hold->target.pose));
     set_motion(world, body, hold->target.velocity, hold->target.asleep);
-    record->def.path.position.at[0] = hold->saved_path[0];
-    record->def.path.angle = hold->saved_path[1];
+    record->is_off_path = false;
     world->constraints_changed |= record->joint_count > 0;
     return PS_OK;
 }

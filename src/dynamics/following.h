@@ -36,7 +36,6 @@ typedef struct PsHold {
     bool yields; /* it starts at rest and may be pushed; otherwise it is driven to its target */
     PsItemState target;
     PsBody saved; /* unless it yields */
-    PsLive saved_path[2];
 } PsHold;
 
 /* Just before the step, with the first three fields filled in. */

@@ -16,7 +16,7 @@ static PsStatus fail_not_finite(const PsForceCall *call)
         "s; look for a division by zero, or give a stiff force a smaller `substep`",
         def->place ? def->place : "", def->place ? ": " : "",
         (unsigned long long)call->world->frame + 1, def->name,
-        self == PS_NONE ? "its bodies" : call->world->bodies.records.items[self].def.name,
+        self == PS_NONE ? "its bodies" : call->world->bodies.records.items[self].name,
         round(call->scope.time * 1e8) / 1e8);
 }
 
@@ -44,7 +44,7 @@ static PsStatus plain_load(const PsForceCall *call, PsWrench *load)
     if (def->frame == PS_FRAME_BODY)
         *load =
             (PsWrench){ps_rotate(orientation, load->force), ps_rotate(orientation, load->torque)};
-    PsVec3 center = call->world->bodies.records.items[call->scope.self].mass.center, point = center;
+    PsVec3 center = call->world->bodies.records.items[call->scope.self].center, point = center;
     for (int i = 0; i < 3; i++)
         if (ps_live_is_set(def->point.at[i]))
             PS_TRY(ps_force_number(call, def->point.at[i], &point.at[i]));
@@ -89,7 +89,7 @@ static PsStatus buoyancy_load(const PsForceCall *call, PsWrench *load)
     PS_TRY(ps_force_number(call, def->density, &density));
     PS_TRY(ps_force_number(call, def->drag, &drag));
     const PsBody *body = body_of(call);
-    const PsBodyDef *solid = &call->world->bodies.records.items[call->scope.self].def;
+    const PsBodyDef *solid = call->world->bodies.records.items[call->scope.self].def;
     PsPose frame = ps_bodies_frame(&call->world->bodies, call->scope.self);
     for (size_t i = 0; i < solid->shape_count; i++) {
         const PsShapeDef *shape = &solid->shapes[i];

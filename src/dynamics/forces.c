@@ -112,7 +112,7 @@ static PsStatus add_matches(PsWorld *world, PsForce *force, const char *pattern)
     if (!strchr(pattern, '*'))
         return PS_OK;
     for (uint32_t body = PS_WORLD_BODY + 1; body < world->bodies.states.count; body++) {
-        const char *name = world->bodies.records.items[body].def.name;
+        const char *name = world->bodies.records.items[body].name;
         if (world->bodies.states.items[body].alive && name && ps_name_matches(pattern, name))
             PS_TRY(add_target(world->forces, force, body));
     }
@@ -271,7 +271,7 @@ PsStatus ps_world_remove_force(PsWorld *world, uint32_t index)
 PsStatus ps_forces_forget_body(PsWorld *world, uint32_t body)
 {
     PsForces *forces = world->forces;
-    const char *name = world->bodies.records.items[body].def.name;
+    const char *name = world->bodies.records.items[body].name;
     for (uint32_t i = 0; i < forces->slots.count; i++) {
         PsForce *force = &forces->slots.items[i];
         if (!force->alive)

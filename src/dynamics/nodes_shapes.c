@@ -105,7 +105,7 @@ static bool gives_shapes(const PsNodeSlot *slot, uint32_t body)
 static PsStatus fit_all(PsWorld *world, uint32_t body, ShapeList *shapes, PsError *error)
 {
     PsNodes *nodes = world->nodes;
-    const PsBodyDef *def = &world->bodies.records.items[body].def;
+    const PsBodyDef *def = world->bodies.records.items[body].def;
     size_t old_count = def->shape_count, next = old_count;
     for (size_t k = 0; k < old_count; k++)
         PS_TRY(ps_array_push(shapes, def->shapes[k]));
@@ -137,7 +137,7 @@ static PsStatus cut_all(PsWorld *world, uint32_t top, PsIndexArray *places, Shap
 {
     PsNodes *nodes = world->nodes;
     uint32_t body = nodes->slots.items[top].body;
-    const PsBodyDef *def = &world->bodies.records.items[body].def;
+    const PsBodyDef *def = world->bodies.records.items[body].def;
     PS_TRY(ps_array_resize(places, def->shape_count + 1));
     for (uint32_t i = top; i < nodes->slots.count; i++) {
         const PsNodeDef *node = &nodes->slots.items[i].def;

@@ -25,7 +25,7 @@ static PsStatus evaluate(const Follower *follower, const PsLive *lives, int coun
         if (!isfinite(values[k]))
             return ps_fail(follower->error, PS_DIVERGED,
                            "the path of body '%s' is not finite at t = %g s",
-                           follower->record->def.name, time);
+                           follower->record->name, time);
     }
     return PS_OK;
 }
@@ -33,7 +33,7 @@ static PsStatus evaluate(const Follower *follower, const PsLive *lives, int coun
 /* The pose of the centre of mass. A half that has no path goes on at its present velocity. */
 static PsStatus pose_at(const Follower *follower, double time, PsPose *pose)
 {
-    const PsPathDef *path = &follower->record->def.path;
+    const PsPathDef *path = &follower->record->def->path;
     *pose = ps_body_drifted_pose(follower->body, &follower->body->velocity,
                                  time - follower->world->time);
     if (follower->turns) {
@@ -49,7 +49,7 @@ static PsStatus pose_at(const Follower *follower, double time, PsPose *pose)
         PsVec3 origin;
         PS_TRY(evaluate(follower, path->position.at, 3, time, origin.at));
         pose->position = ps_add(ps_to_world(path->space, origin),
-                                ps_rotate(pose->orientation, follower->record->mass.center));
+                                ps_rotate(pose->orientation, follower->record->center));
     }
     return PS_OK;
 }
@@ -130,10 +130,10 @@ static PsStatus for_each_follower(PsWorld *world, Action action, double duration
                              &bodies->states.items[index],
                              record,
                              index,
-                             ps_live_is_set(record->def.path.position.at[0]),
-                             ps_live_is_set(record->def.path.angle),
+                             ps_live_is_set(record->def->path.position.at[0]),
+                             ps_live_is_set(record->def->path.angle),
                              error};
-        if (follower.moves || follower.turns)
+        if ((follower.moves || follower.turns) && !record->is_off_path)
             PS_TRY(action(&follower, duration));
     }
     return PS_OK;

@@ -48,9 +48,9 @@ static PsStatus set_asleep(PsWorld *world, uint32_t index, bool asleep)
     record->acceleration = ps_vec3(0, 0, 0);
     record->rest_time = 0;
     world->constraints_changed = true;
-    if (!record->def.name)
+    if (!record->name)
         return PS_OK;
-    return ps_world_raise(world, asleep ? PS_EVENT_SLEEP : PS_EVENT_WAKE, record->def.name, NULL);
+    return ps_world_raise(world, asleep ? PS_EVENT_SLEEP : PS_EVENT_WAKE, record->name, NULL);
 }
 
 static bool may_have_sleepers(const PsWorld *world)

@@ -25,12 +25,11 @@ static PsStatus check_finite(const PsWorld *world, PsError *error)
                       ps_length_squared(body->velocity.angular) + body->pose.orientation.w;
         if (size < RUNAWAY * RUNAWAY)
             continue;
-        const PsBodyDef *def = &world->bodies.records.items[index].def;
         return ps_fail(error, PS_DIVERGED,
                        "the simulation diverged in frame %" PRIu64
                        ": the motion of '%s' is no longer finite; try more solver.substeps, a "
                        "`substep` on a stiff force, or the direct solver for heavy loads",
-                       world->frame + 1, def->name ? def->name : def->owner);
+                       world->frame + 1, ps_record_label(&world->bodies.records.items[index]));
     }
     return PS_OK;
 }

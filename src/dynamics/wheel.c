@@ -56,7 +56,7 @@ static PsVec3 relative_velocity(const PsWorld *world, uint32_t body, uint32_t gr
                                 const PsVec3 arms[2])
 {
     const PsBody *states = world->bodies.states.items;
-    PsVec3 belt = world->bodies.records.items[ground].def.surface_velocity;
+    PsVec3 belt = world->bodies.records.items[ground].def->surface_velocity;
     PsVec3 surface = ps_add(ps_point_velocity(&states[ground].velocity, arms[1]),
                             ps_rotate(states[ground].pose.orientation, belt));
     return ps_subtract(ps_point_velocity(&states[body].velocity, arms[0]), surface);

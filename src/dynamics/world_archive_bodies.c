@@ -53,7 +53,7 @@ static void archive_matrix(PsArchive *archive, const char *name, PsMat3 *matrix)
         ps_archive_doubles(archive, name, matrix->rows[row].at, 3);
 }
 
-/* The definition's own pose and velocities are stale, and the state has the real ones. */
+/* The pose and velocities go with the state. */
 static void archive_def(BodyArchive *job, PsBodyDef *def)
 {
     PsArchive *archive = job->archive;
@@ -103,7 +103,7 @@ static void archive_state(PsBody *body, PsBodyRecord *record, PsArchive *archive
 static void save_body(BodyArchive *job, uint32_t slot)
 {
     PsBodies *bodies = &job->world->bodies;
-    PsBodyDef def = bodies->records.items[slot].def;
+    PsBodyDef def = ps_bodies_def(bodies, slot);
     archive_def(job, &def);
     archive_state(&bodies->states.items[slot], &bodies->records.items[slot], job->archive);
 }

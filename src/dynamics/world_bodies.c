@@ -6,7 +6,7 @@
 
 void ps_world_refresh_damping(PsWorld *world, uint32_t body)
 {
-    const PsBodyDef *def = &world->bodies.records.items[body].def;
+    const PsBodyDef *def = world->bodies.records.items[body].def;
     PsBody *state = &world->bodies.states.items[body];
     double half = world->problem.step / 2;
     state->linear_decay = def->linear_damping > 0 ? ps_exp(-def->linear_damping * half) : 1;
@@ -31,20 +31,16 @@ PsStatus ps_world_add_body(PsWorld *world, const PsBodyDef *def, uint32_t *body,
 
 PsBodyDef ps_world_body_def(const PsWorld *world, uint32_t body)
 {
-    PsBodyDef def = world->bodies.records.items[body].def;
-    def.pose = ps_bodies_frame(&world->bodies, body);
-    def.velocity = world->bodies.states.items[body].velocity.linear;
-    def.angular_velocity = world->bodies.states.items[body].velocity.angular;
-    return def;
+    return ps_bodies_def(&world->bodies, body);
 }
 
 PsStatus ps_world_change_body(PsWorld *world, uint32_t body, const PsBodyDef *def, PsError *error)
 {
     const PsBodyRecord *record = &world->bodies.records.items[body];
-    PsBodyType type = record->def.type;
-    PsVec3 center = record->mass.center;
+    PsBodyType type = record->def->type;
+    PsVec3 center = record->center;
     PsBodyDef own = *def;
-    own.name = record->def.name;
+    own.name = record->name;
     if (own.type == PS_STATIC && type != PS_STATIC) /* it stops where it is */
         own.velocity = own.angular_velocity = ps_vec3(0, 0, 0);
     PS_TRY(ps_body_def_check(&own, error));
@@ -55,13 +51,13 @@ PsStatus ps_world_change_body(PsWorld *world, uint32_t body, const PsBodyDef *de
     PS_TRY(ps_collision_change_body(world->collision, &world->bodies, body));
     world->poses_changed |= world->bodies.states.items[body].displaced;
     world->constraints_changed |= own.type != type;
-    bool anchors_moved = record->joint_count > 0 && ps_distance(center, record->mass.center) > 0;
+    bool anchors_moved = record->joint_count > 0 && ps_distance(center, record->center) > 0;
     return anchors_moved ? ps_world_rebuild_joints(world) : PS_OK;
 }
 
 PsStatus ps_world_remove_body(PsWorld *world, uint32_t body)
 {
-    const char *name = world->bodies.records.items[body].def.name;
+    const char *name = world->bodies.records.items[body].name;
     PS_TRY(ps_sleep_disturb(world, body));
     PS_TRY(ps_world_remove_joints_of(world, body));
     PS_TRY(ps_forces_forget_body(world, body));
@@ -75,7 +71,7 @@ PsStatus ps_world_apply_impulse(PsWorld *world, uint32_t body, PsVec3 linear, Ps
                                 PsVec3 point, PsError *error)
 {
     PsBody *state = &world->bodies.states.items[body];
-    const char *name = world->bodies.records.items[body].def.name;
+    const char *name = world->bodies.records.items[body].name;
     if (state->type != PS_DYNAMIC)
         return ps_fail(error, PS_BAD_INPUT,
                        "body '%s' is not dynamic, so an impulse cannot move it", name);

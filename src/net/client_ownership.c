@@ -191,7 +191,7 @@ static PsStatus release_sleepers(PsClient *client)
             continue;
         PsItem item = ps_client_item(client, record);
         if (item.kind == PS_ITEM_BODY && bodies->states.items[item.index].asleep &&
-            !bodies->records.items[item.index].def.maintain_ownership)
+            !bodies->records.items[item.index].def->maintain_ownership)
             PS_TRY(ps_client_release(client, record));
     }
     return PS_OK;

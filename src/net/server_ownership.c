@@ -116,7 +116,7 @@ static bool is_guarded(PsServer *server, uint32_t record)
         return false;
     return item.kind == PS_ITEM_NODE
                ? ps_nodes_def(server->world, item.index)->prevent_takeover
-               : server->world->bodies.records.items[item.index].def.prevent_takeover;
+               : server->world->bodies.records.items[item.index].def->prevent_takeover;
 }
 
 static PsStatus hear_claim(PsServer *server, PsWire *message, bool takes_over)

@@ -23,7 +23,7 @@ static bool is_part_of(const PsWorld *world, uint32_t body, PsItem item)
 {
     if (item.kind != PS_ITEM_DEFORMABLE)
         return item.kind == PS_ITEM_NONE || item.index == body;
-    const char *owner = world->bodies.records.items[body].def.owner;
+    const char *owner = world->bodies.records.items[body].owner;
     return owner && strcmp(owner, ps_world_deformable(world, item.index)->def.name) == 0;
 }
 

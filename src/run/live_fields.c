@@ -136,7 +136,7 @@ static size_t count_bodies(const PsWorld *world)
 static const char *body_name(const PsWorld *world, uint32_t body)
 {
     bool is_item = body != PS_WORLD_BODY && world->bodies.states.items[body].alive;
-    return is_item ? world->bodies.records.items[body].def.name : NULL;
+    return is_item ? world->bodies.records.items[body].name : NULL;
 }
 
 static PsStatus read_body(const PsFieldRead *read, PsValue *value)

@@ -31,10 +31,10 @@ static PsStatus copy_node(const PsWorld *from, uint32_t index, PsWorld *to, uint
         return ps_world_change_node(to, own, &def, error);
     }
     /* A body that was just copied has brought the shapes of its nodes. */
-    const PsBodyDef *body = &from->bodies.records.items[ps_nodes_body(from, index)].def;
+    const PsBodyRecord *body = &from->bodies.records.items[ps_nodes_body(from, index)];
     PsItem host = body->name ? ps_world_find(to, body->name) : (PsItem){0};
     if (host.kind != PS_ITEM_BODY ||
-        to->bodies.records.items[host.index].def.shape_count != body->shape_count)
+        to->bodies.records.items[host.index].def->shape_count != body->def->shape_count)
         def.first_shape = PS_NONE;
     return ps_world_add_node(to, &def, &own, error);
 }

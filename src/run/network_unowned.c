@@ -31,7 +31,7 @@ static const char *reason_to_move(const PsWorld *world, PsIndexArray *groups, ui
 {
     const PsBody *state = &world->bodies.states.items[body];
     if (!ps_is_zero(state->velocity.linear) || !ps_is_zero(state->velocity.angular) ||
-        ps_has_path(&world->bodies.records.items[body].def))
+        ps_has_path(world->bodies.records.items[body].def))
         return "has a velocity or a path";
     bool falls = state->gravity_scale != 0 &&
                  !ps_is_zero(ps_multiply(state->inverse_mass, world->settings.gravity));

@@ -6,8 +6,8 @@ enum { SURFACES_SEARCHED = 1024 };
 
 const char *ps_body_label(const PsWorld *world, uint32_t body)
 {
-    const PsBodyDef *def = &world->bodies.records.items[body].def;
-    return def->name ? def->name : def->owner ? def->owner : "world";
+    const char *label = ps_record_label(&world->bodies.records.items[body]);
+    return label ? label : "world";
 }
 
 const char *ps_solver_label(PsSolverType solver)
@@ -74,18 +74,19 @@ void ps_out_body(PsJsonOut *out, const PsWorld *world, uint32_t body, PsSurfaceL
     static const char *const type_names[] = {
         [PS_DYNAMIC] = "dynamic", [PS_STATIC] = "static", [PS_KINEMATIC] = "kinematic"};
     const PsBodyRecord *record = &world->bodies.records.items[body];
-    ps_out_string(out, "type", type_names[record->def.type]);
+    ps_out_string(out, "type", type_names[record->def->type]);
     ps_out_pose(out, ps_bodies_frame(&world->bodies, body));
-    if (record->def.type == PS_DYNAMIC) {
-        ps_out_number(out, "mass", record->mass.mass);
-        ps_out_vector(out, "center_of_mass", record->mass.center);
-        describe_vectors(out, "inertia", record->mass.inertia.rows, 3);
+    if (record->def->type == PS_DYNAMIC) {
+        ps_out_number(out, "mass", record->mass);
+        ps_out_vector(out, "center_of_mass", record->center);
+        PsMat3 inertia = ps_body_def_mass(record->def).inertia;
+        describe_vectors(out, "inertia", inertia.rows, 3);
     }
-    if (record->def.color)
-        ps_out_string(out, "color", record->def.color);
+    if (record->def->color)
+        ps_out_string(out, "color", record->def->color);
     ps_out_open_list(out, "shapes");
-    for (size_t i = 0; i < record->def.shape_count; i++)
-        describe_shape(out, &record->def.shapes[i], surfaces);
+    for (size_t i = 0; i < record->def->shape_count; i++)
+        describe_shape(out, &record->def->shapes[i], surfaces);
     ps_out_close_list(out);
 }
 

@@ -6,7 +6,7 @@ static void describe_bodies(PsJsonOut *out, const PsWorld *world, PsSurfaceList 
 {
     ps_out_open_object(out, "bodies");
     for (uint32_t body = PS_WORLD_BODY + 1; body < world->bodies.states.count; body++) {
-        const char *name = world->bodies.records.items[body].def.name;
+        const char *name = world->bodies.records.items[body].name;
         if (!world->bodies.states.items[body].alive || !name)
             continue;
         ps_out_open_item(out, name);

@@ -28,7 +28,7 @@ static PsStatus list_bodies(PsFrameSource *source)
         return PS_OK;
     source->listed_bodies.count = 0;
     for (uint32_t body = PS_WORLD_BODY + 1; body < world->bodies.states.count; body++) {
-        const char *name = world->bodies.records.items[body].def.name;
+        const char *name = world->bodies.records.items[body].name;
         if (world->bodies.states.items[body].alive && name &&
             matches_any(source->scene->output.bodies, name))
             PS_TRY(ps_array_push(&source->listed_bodies, body));
@@ -39,11 +39,7 @@ static PsStatus list_bodies(PsFrameSource *source)
 
 static inline void prefetch_body(const PsBodies *bodies, uint32_t index)
 {
-    const PsBodyRecord *record = &bodies->records.items[index];
-    ps_prefetch(&bodies->states.items[index], sizeof(PsBody));
-    __builtin_prefetch(&record->def.name);
-    __builtin_prefetch(&record->mass.center.x);
-    __builtin_prefetch(&record->mass.center.z);
+    ps_prefetch(&bodies->states.items[index], offsetof(PsBody, inverse_mass));
 }
 
 static void write_bodies(PsJsonOut *out, const PsFrameSource *source, size_t begin, size_t end)
@@ -56,7 +52,7 @@ static void write_bodies(PsJsonOut *out, const PsFrameSource *source, size_t beg
             prefetch_body(bodies, source->listed_bodies.items[i + LOOK_AHEAD]);
         if (body->type == PS_STATIC)
             continue;
-        ps_out_open_item(out, bodies->records.items[index].def.name);
+        ps_out_open_item(out, bodies->records.items[index].name);
         ps_out_pose(out, ps_bodies_frame(bodies, index));
         ps_out_velocities(out, body->velocity.linear, body->velocity.angular);
         if (body->asleep)

@@ -32,10 +32,10 @@ static void write_owners(PsJsonOut *out, const PsNetworkView *view, uint32_t cli
     const PsWorld *world = source->world;
     ps_out_open_object(out, "owners");
     for (size_t i = 0; i < source->listed_bodies.count; i++) {
-        const PsBodyDef *def = &world->bodies.records.items[source->listed_bodies.items[i]].def;
-        const char *owner = view->owner(view->context, client, def->name);
-        if (owner || def->type != PS_STATIC)
-            write_owner(out, def->name, owner);
+        const PsBodyRecord *record = &world->bodies.records.items[source->listed_bodies.items[i]];
+        const char *owner = view->owner(view->context, client, record->name);
+        if (owner || record->def->type != PS_STATIC)
+            write_owner(out, record->name, owner);
     }
     for (uint32_t node = 0; node < ps_nodes_slot_count(world); node++) {
         const PsNodeDef *def = ps_nodes_def(world, node);

@@ -34,7 +34,7 @@ static void write_island(PsJsonOut *out, const PsWorld *world, const PsIslandRep
     ps_out_open_object(out, NULL);
     ps_out_open_list(out, "bodies");
     for (size_t i = 0; i < island->body_count; i++)
-        if (world->bodies.records.items[island->bodies[i]].def.name)
+        if (world->bodies.records.items[island->bodies[i]].name)
             ps_out_string(out, NULL, ps_body_label(world, island->bodies[i]));
     ps_out_close_list(out);
     ps_out_open_list(out, "joints");

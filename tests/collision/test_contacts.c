@@ -101,9 +101,9 @@ static Scene crowd(int threads, int count, double speed)
 
 static double true_distance(const Scene *scene, uint32_t a, uint32_t b)
 {
-    PsPlacedShape first = {&scene->bodies.records.items[a].def.shapes->geometry,
+    PsPlacedShape first = {&scene->bodies.records.items[a].def->shapes->geometry,
                            ps_bodies_frame(&scene->bodies, a)};
-    PsPlacedShape second = {&scene->bodies.records.items[b].def.shapes->geometry,
+    PsPlacedShape second = {&scene->bodies.records.items[b].def->shapes->geometry,
                             ps_bodies_frame(&scene->bodies, b)};
     PsSeparation separation;
     return ps_separation(&first, &second, 1, &separation) ? separation.distance : 1;
