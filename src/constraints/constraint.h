@@ -110,8 +110,9 @@ struct PsConstraint {
     uint8_t body_count, coordinate_count, row_count, lock_count;
     uint8_t loaded_slot; /* which of `bodies` the load is reported for */
     bool is_link;        /* coordinate 0 is the distance between the points that `arms` lead to */
-    bool is_bridge;      /* iterative, but solved with a direct island; the direct solver sets it */
-    bool is_gathered;    /* the direct solver has copied these Jacobians; new ones clear it */
+    bool is_pin;      /* coordinates 0 to 2 are the offset between them, along the world's axes */
+    bool is_bridge;   /* iterative, but solved with a direct island; the direct solver sets it */
+    bool is_gathered; /* the direct solver has copied these Jacobians; new ones clear it */
 
     PsSteadying steadying;
     /* From the centres of mass of the first two bodies to where they are held, in body axes. The

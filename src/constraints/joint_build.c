@@ -139,6 +139,7 @@ static PsConstraint *create_between_bodies(const PsJoint *joint, const PsBodies 
         return NULL;
     for (int side = 0; side < 2; side++)
         constraint->arms[side] = geometry->frames[side].position;
+    constraint->is_pin = geometry->pinned;
     constraint->is_link =
         joint->def.type == PS_DISTANCE_JOINT || joint->def.type == PS_SPRING_JOINT;
     return constraint;

@@ -20,6 +20,7 @@ engine_sources += files(
   'iterative/iterative.c',
   'iterative/link_solver.c',
   'iterative/mirror.c',
+  'iterative/open_pin.c',
   'iterative/schedule.c',
   'iterative/taut.c',
   'iterative/wave.c',

@@ -79,3 +79,31 @@ class IterativeTest(ProgramTest):
                        {"type": "configurable", "bodies": ["hub", "arm"], "axes": spring,
                         "anchor": [-0.1, 1.9, -0.1]}]}).energies()
         self.assertLess(max(energies[1:]), energies[0])
+
+    def test_open_joint_keeps_angular_momentum(self):
+        # Within the slop the anchors stay 0.1 m apart. About z: 2 x (0.5 m x 1 kg x 1 m/s).
+        bodies = [{"name": name, "mass": 1, "inertia": [0.1, 0.1, 0.1], "position": [x, 0, 0],
+                   "velocity": [0, 2 * x, 0]} for name, x in (("a", -0.5), ("b", 0.5))]
+        joint = {"type": "ball", "bodies": ["a", "b"], "anchors": [[0, 0.05, 0], [0, -0.05, 0]],
+                 "config": {"slop": 0.2}}
+        run = self.simulate({"world": {"duration": 3, "gravity": [0, 0, 0]}, "bodies": bodies,
+                             "joints": [joint]})
+        for frame in run.frames:
+            moment = sum(0.1 * body["angular_velocity"][2]
+                         + body["position"][0] * body["velocity"][1]
+                         - body["position"][1] * body["velocity"][0]
+                         for body in frame["bodies"].values())
+            self.assert_near(moment, 1, 1e-4)
+        self.assert_near(run.energies()[-1], run.energies()[1], 1e-3)
+
+    def test_axis_runs_round_its_cone_at_a_steady_speed(self):
+        # The rim is smooth and pushes at right angles to the motion, so it does no work.
+        bob = {"name": "bob", "mass": 1, "inertia": [0.01, 0.01, 0.01], "position": [1, 0, 0],
+               "velocity": [0, 2, 0], "angular_velocity": [0, 0, 2]}
+        cone = {"type": "ball", "bodies": ["world", "bob"], "anchor": [0, 0, 0], "axis": [1, 0, 0],
+                "swing_limit": 0.3}
+        run = self.simulate({
+            "world": {"duration": 3, "gravity": [0, 0, 0]}, "bodies": [bob], "joints": [cone],
+            "timeline": [{"at": 0.5, "impulse": {"body": "bob", "linear": [0, 0, 2]}}]})
+        self.assertGreater(run.frame(1)["energy"]["total"], 1.9)
+        self.assert_near(run.energies()[-1], run.frame(1)["energy"]["total"], 2e-3)

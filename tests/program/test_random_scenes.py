@@ -1,7 +1,6 @@
 """Laws that hold in any scene, tried on random ones. PHYSSIM_SEEDS sets how many."""
 import math
 import os
-import unittest
 
 import numpy
 from harness import ProgramTest
@@ -10,8 +9,8 @@ from random_scenes import PITCH, in_space, mechanism, on_the_ground
 SEEDS = range(int(os.environ.get("PHYSSIM_SEEDS", 6)))
 # Each of these once broke a law.
 GROUND_SEEDS = [3, 21, 179, 259]
-SPACE_SEEDS = [98, 221]
-MECHANISM_SEEDS = [27, 75, 103]
+SPACE_SEEDS = [76, 98, 109, 221, 572]
+MECHANISM_SEEDS = [9, 27, 61, 68, 75, 103, 210]
 
 
 def rotation(quaternion):
@@ -70,10 +69,13 @@ class RandomScenes(ProgramTest):
             self.assert_near(list(sum(last_angular)), list(sum(angular)), 0.03 * sum(sizes))
         self.each(SPACE_SEEDS, ("iterative", "direct", "mixed"), check)
 
-    @unittest.expectedFailure
-    def test_a_stiff_spring_in_a_loop_of_long_levers_makes_no_energy(self):
-        # A known fault of the iterative solver's defaults: it gains a quarter of the motion's.
-        self.assert_no_energy_from_nowhere(self.run_scene(in_space(109, "iterative")), "iterative")
+    def test_springs_on_long_levers_make_no_energy_in_a_long_run(self):
+        # Their bodies slide metres apart along free axes, and lagging sweeps once fed the ringing.
+        for seed in (106, 109, 549, 567, 654, 905, 996):
+            with self.subTest(seed=seed):
+                run = self.run_scene(in_space(seed, "iterative"),
+                                     {"world.duration": 20, "output.every": 20})
+                self.assert_no_energy_from_nowhere(run, "iterative")
 
     def test_more_iterations_approach_the_direct_solver(self):
         def check(seed, solver):
@@ -85,5 +87,8 @@ class RandomScenes(ProgramTest):
                     "solver.position_iterations": math.ceil(iterations / 10)})
                 return max(math.dist(run.body(name)["position"], body["position"])
                            for name, body in exact.items())
-            self.assertLessEqual(gap(500), max(0.002, gap(4) / 10))
+            # Where two joints with levers L turn one body of inertia I, a sweep takes out only
+            # about I / (m L^2) of the error. That can be a thousandth, too little for 500.
+            if not gap(500) <= 0.002:
+                self.assertLessEqual(gap(5000), 0.002)
         self.each(MECHANISM_SEEDS, ("iterative", "mixed"), check)

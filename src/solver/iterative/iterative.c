@@ -217,6 +217,8 @@ void ps_iterative_solve(PsIterative *iterative, PsPhase phase)
     int count = link_sweep_count(problem, problem->settings->velocity_iterations);
     for (int iteration = 0; iteration < count; iteration++)
         sweep_velocities(iterative, iteration, count);
+    if (phase == PS_PHASE_POSITION)
+        sweep(iterative, &iterative->rows, iterative->row_kernels->solve_sprung);
     ps_mirror_store_velocities(&iterative->mirror);
     visit(iterative, &iterative->rows, iterative->row_kernels->unpack);
     if (iterative->contacts.batches.count > 0)
@@ -283,6 +285,7 @@ void ps_iterative_stabilize(PsIterative *iterative)
         if (deep)
             sweep(iterative, &iterative->contacts, iterative->contact_kernels->stabilize);
         sweep(iterative, &iterative->rows, iterative->row_kernels->solve);
+        sweep(iterative, &iterative->rows, iterative->row_kernels->solve_sprung);
         wanted = ps_mirror_store_poses(&iterative->mirror);
         iterative->stats.position_iterations++;
     }

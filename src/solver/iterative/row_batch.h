@@ -63,6 +63,7 @@ typedef struct PsRowKernels {
     PsBatchKernel *warm_start; /* adds the impulses' effect to `motions` */
     PsBatchKernel *bend;       /* aims at the end of the curved path that `trial_poses` show */
     PsBatchKernel *solve;
+    PsBatchKernel *solve_sprung; /* only the constraints that have a spring at work */
     PsBatchKernel *unpack;
     PsBatchKernel *uncarry; /* takes the impulses' effect out of `carried` */
 } PsRowKernels;

@@ -1,6 +1,7 @@
 /* Gauss-Seidel sweeps over the rows of constraints. */
 #include <string.h>
 
+#include "solver/iterative/open_pin.h"
 #include "solver/iterative/row_batch.h"
 
 /* A row with less than this share of its mobility left only repeats the locks before it. */
@@ -62,6 +63,15 @@ PS_INLINE void reduce_row(PsRowBatch *batch, int index)
         ps_lanes_select(ps_lanes_less(unreduced * REDUNDANT_SHARE, reduced), reduced, ps_lanes(0));
 }
 
+static void pack_pin_levers(const PsBatchRun *run, const PsConstraint *pin, int lane)
+{
+    PsVec3 levers[3][2];
+    ps_open_pin_levers(run->context, pin, levers);
+    for (int i = 0; i < 3; i++)
+        for (int k = 0; k < 2; k++)
+            ps_lanes3_set(&row_terms(run->data, i)[k].gradient.angular, lane, levers[i][k]);
+}
+
 static void pack_gradients(const PsBatchRun *run)
 {
     const PsSweep *sweep = run->context;
@@ -78,6 +88,8 @@ static void pack_gradients(const PsBatchRun *run)
                               jacobian[k].angular);
             }
         }
+        if (ps_pin_may_open(sweep, constraint))
+            pack_pin_levers(run, constraint, (int)lane);
     }
     for (int k = 0; k < batch->body_count; k++) {
         PsLaneMass mass = ps_gather_mass(sweep->masses, &batch->bodies[k]);
@@ -201,18 +213,16 @@ static void bend(const PsBatchRun *run)
     const PsSweep *sweep = run->context;
     const PsProblem *problem = sweep->problem;
     PsRowBatch *batch = run->data;
-    PsMask straight[PS_MOST_ROWS]; /* a cone is too sharply curved for a Newton step */
-    for (int i = 0; i < batch->row_count; i++) {
+    for (int i = 0; i < batch->row_count; i++)
         batch->rows[i].target = ps_lanes(0);
-        straight[i] = (PsMask){0};
-    }
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         const PsConstraint *constraint = lane_constraint(run, lane);
         double values[PS_MOST_COORDINATES];
         ps_constraint_measure(constraint, problem->trial_poses.items, values);
+        if (ps_pin_may_open(sweep, constraint))
+            ps_open_pin_turn_back(sweep, constraint, values);
         for (int i = 0; i < batch->row_count; i++) {
             const PsRow *row = &constraint->rows[i];
-            straight[i][lane] = -constraint->coordinates[row->coordinate].is_cone;
             batch->rows[i].target[lane] =
                 (float)(row->target - (values[row->coordinate] - row->start_value) / problem->step);
         }
@@ -228,34 +238,55 @@ static void bend(const PsBatchRun *run)
     }
     for (int i = 0; i < batch->row_count; i++) {
         PsRowLanes *row = &batch->rows[i];
-        row->target = ps_lanes_select(too_fast | straight[i], row->straight_target,
+        row->target = ps_lanes_select(too_fast, row->straight_target,
                                       row->target + row_speed(batch, i, motions));
     }
 }
 
-static void solve(const PsBatchRun *run)
+/* Lanes outside `chosen` are left as they are. Gives the largest error in a lock's speed. */
+PS_INLINE PsLanes solve_lanes(const PsBatchRun *run, PsMask chosen)
 {
     const PsSweep *sweep = run->context;
     PsRowBatch *batch = run->data;
     PsLaneMotion motions[PS_MOST_CONSTRAINT_BODIES];
     for (int k = 0; k < batch->body_count; k++)
         motions[k] = ps_gather_motion(sweep->motions, &batch->bodies[k]);
-    batch->residual = ps_lanes(0);
+    PsLanes residual = ps_lanes(0);
     for (int i = 0; i < batch->row_count; i++) {
         PsRowLanes *row = &batch->rows[i];
         PsLanes shortfall =
             row->target - row_speed(batch, i, motions) - row->compliance * row->impulse;
         PsLanes impulse =
             ps_lanes_clamp(row->impulse + row->mass * shortfall, row->lower, row->upper);
+        impulse = ps_lanes_select(chosen, impulse, row->impulse);
         for (int k = 0; k < batch->body_count; k++)
             ps_lane_motion_add(&motions[k], &row_terms(batch, i)[k].response,
                                impulse - row->impulse);
         row->impulse = impulse;
         if (i < batch->lock_count)
-            batch->residual = ps_lanes_max(batch->residual, ps_lanes_abs(shortfall));
+            residual = ps_lanes_max(residual, ps_lanes_abs(shortfall));
     }
     for (int k = 0; k < batch->body_count; k++)
         ps_scatter_motion(run, sweep->motions, &batch->bodies[k], &motions[k]);
+    return residual;
+}
+
+static void solve(const PsBatchRun *run)
+{
+    ((PsRowBatch *)run->data)->residual = solve_lanes(run, ~(PsMask){0});
+}
+
+/* A spring keeps its energy only if its force fits the motion that the bodies end up with, and a
+ * correction must not leave it wound up. Joints that are solved after it undo both, in time with
+ * its ringing. So it has the last word, and leaves the sweeps' error to the rigid joints. */
+static void solve_sprung(const PsBatchRun *run)
+{
+    const PsRowBatch *batch = run->data;
+    PsMask sprung = {0};
+    for (int i = batch->lock_count; i < batch->row_count; i++)
+        sprung |= ps_lanes_less(ps_lanes(0), batch->rows[i].compliance);
+    if (ps_mask_any(sprung))
+        solve_lanes(run, sprung);
 }
 
 static void unpack(const PsBatchRun *run)
@@ -274,5 +305,5 @@ static void unpack(const PsBatchRun *run)
     }
 }
 
-const PsRowKernels PS_KERNEL(ps_row_kernels) = {clear, pack,   warm_start, bend,
-                                                solve, unpack, uncarry};
+const PsRowKernels PS_KERNEL(ps_row_kernels) = {clear, pack,         warm_start, bend,
+                                                solve, solve_sprung, unpack,     uncarry};
