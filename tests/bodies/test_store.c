@@ -48,3 +48,12 @@ TEST(bodies_that_are_alike_share_a_definition_until_one_changes)
     assert_true(records[third].def->shapes[0].geometry.radius == 0.5);
     ps_bodies_free(&bodies);
 }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_definition_comes_back_whole),
+        cmocka_unit_test(bodies_that_are_alike_share_a_definition_until_one_changes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
