@@ -100,8 +100,9 @@ static void search_range(void *context, size_t begin, size_t end, int worker)
 }
 
 /* A radix sort, which passes over the bytes in which no two keys differ. */
-PsStatus ps_sort_keys(PsKeyArray *keys, PsKeyArray *spare)
+PsStatus ps_collision_sort_keys(PsCollision *collision)
 {
+    PsKeyArray *keys = &collision->keys, *spare = &collision->workers.items[0].found;
     uint64_t differing = 0;
     bool rising = true;
     for (size_t i = 1; i < keys->count; i++) {
@@ -144,7 +145,7 @@ static PsStatus gather_keys(PsCollision *collision, PsError *error)
         for (size_t i = 0; i < worker->found.count; i++)
             collision->keys.items[collision->keys.count++] = worker->found.items[i];
     }
-    return ps_sort_keys(&collision->keys, &collision->spare_keys);
+    return ps_collision_sort_keys(collision);
 }
 
 static PsProxyPair new_pair(uint64_t key)

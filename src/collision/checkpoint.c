@@ -81,7 +81,9 @@ static size_t begin_pair(PsProxyPair *pair, PsArchive *archive)
     ps_archive_begin(archive, "pair");
     ps_archive_indices(archive, "colliders", pair->colliders, 2);
     ps_archive_floats(archive, "clearance", &pair->clearance, 1);
-    ps_archive_indices(archive, "axis", &pair->cache.axis, 1);
+    uint32_t axis = pair->cache.axis;
+    ps_archive_indices(archive, "axis", &axis, 1);
+    pair->cache.axis = (uint16_t)axis;
     return ps_archive_count(archive, "patches", patch_count);
 }
 

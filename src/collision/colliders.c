@@ -40,7 +40,7 @@ void ps_colliders_describe(PsCollision *collision, const PsBodies *bodies, uint3
         collider->turned = ps_quat_identity();
         collider->radius = shape->geometry.type == PS_PLANE ? LARGEST_RADIUS
                                                             : ps_geometry_radius(&shape->geometry);
-        collider->geometry = shape->geometry;
+        collider->type = shape->geometry.type;
         collider->solver = shape->solver == PS_SOLVER_INHERIT ? record->def->solver : shape->solver;
 
         PsProxy *proxy = &collision->proxies.items[tracked->first + k];
@@ -150,13 +150,13 @@ PsStatus ps_colliders_lay_out(PsCollision *collision, const PsBodies *bodies)
  * its own axis moves nothing. */
 static double surface_motion(const PsCollider *collider, PsVec3 turn)
 {
-    if (collider->geometry.type == PS_SPHERE)
+    if (collider->type == PS_SPHERE)
         return 0;
-    if (collider->geometry.type != PS_CAPSULE && collider->geometry.type != PS_CYLINDER)
+    if (collider->type != PS_CAPSULE && collider->type != PS_CYLINDER)
         return ps_length(turn) * collider->radius;
     PsVec3 axis = ps_rotate(collider->pose.orientation, ps_vec3(0, 1, 0));
     double lever =
-        collider->geometry.type == PS_CAPSULE ? collider->geometry.length / 2 : collider->radius;
+        collider->type == PS_CAPSULE ? collider->shape->geometry.length / 2 : collider->radius;
     return ps_length(ps_cross(turn, axis)) * lever;
 }
 
@@ -193,7 +193,7 @@ static void set_boxes(PsProxy *proxy, PsCollider *collider, const PsBody *body,
                       const PsCollisionPass *pass)
 {
     PsVec3 travel = ps_scale(body->velocity.linear, pass->duration);
-    PsBounds bounds = ps_geometry_bounds(&collider->geometry, collider->pose);
+    PsBounds bounds = ps_geometry_bounds(&collider->shape->geometry, collider->pose);
     bounds = widen(bounds, pass->tolerance / 2 + proxy->spin, travel);
     if (ps_body_is_simulated(body)) {
         double fall = body->gravity_scale * pass->duration * pass->duration / 2;
@@ -238,7 +238,7 @@ static void place_any(PsProxy *proxy, PsCollider *collider, const PsBody *body, 
 
 static void place(PsProxy *proxy, PsCollider *collider, const PsBody *body, double duration)
 {
-    if (collider->geometry.type == PS_SPHERE && ps_is_zero(collider->local.position))
+    if (collider->type == PS_SPHERE && ps_is_zero(collider->local.position))
         place_centered_sphere(proxy, collider, body);
     else
         place_any(proxy, collider, body, duration);

@@ -27,9 +27,7 @@ void ps_collision_destroy(PsCollision *collision)
     ps_tree_free(&collision->moving_tree);
     ps_array_free(&collision->searching);
     ps_array_free(&collision->keys);
-    ps_array_free(&collision->spare_keys);
     ps_array_free(&collision->pairs);
-
     for (size_t i = 0; i < PS_COUNT_OF(collision->stores); i++)
         ps_array_free(&collision->stores[i].blocks);
     ps_arena_free(&collision->patch_memory);

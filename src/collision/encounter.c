@@ -202,7 +202,7 @@ static void drop_idle_points(const PsEncounter *encounter, PsManifold *manifold)
 static bool are_flush_corners(const PsEncounter *encounter)
 {
     const PsCollider *a = encounter->colliders[0], *b = encounter->colliders[1];
-    if (a->geometry.type != PS_BOX || b->geometry.type != PS_BOX)
+    if (a->type != PS_BOX || b->type != PS_BOX)
         return false;
     double sliver = SLIVER * encounter->size - encounter->motion;
     if (sliver < 0)
@@ -212,7 +212,7 @@ static bool are_flush_corners(const PsEncounter *encounter)
     int flush_axes = 0;
     for (int k = 0; k < 3; k++) {
         PsVec3 cosines = ps_absolute(axes.rows[k]);
-        double both = a->geometry.size.at[k] + ps_dot(cosines, b->geometry.size);
+        double both = a->shape->geometry.size.at[k] + ps_dot(cosines, b->shape->geometry.size);
         flush_axes += cosines.x + cosines.y + cosines.z < 1 + SLIVER &&
                       both / 2 - fabs(relative.position.at[k]) < sliver;
     }

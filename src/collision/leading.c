@@ -10,7 +10,7 @@
 
 static bool is_round(const PsCollider *collider)
 {
-    PsGeometryType type = collider->geometry.type;
+    PsGeometryType type = collider->type;
     return type == PS_SPHERE || type == PS_CAPSULE || type == PS_CYLINDER;
 }
 
@@ -20,12 +20,12 @@ static PsVec3 own_rate(const PsEncounter *encounter, int side, PsVec3 normal, Ps
 {
     const PsCollider *collider = encounter->colliders[side];
     const PsBody *body = encounter->bodies[side];
-    if (collider->geometry.type == PS_CYLINDER) {
+    if (collider->type == PS_CYLINDER) {
         PsVec3 origin = ps_subtract(collider->pose.position, body->pose.position);
         PsVec3 axis = ps_rotate(collider->pose.orientation, ps_vec3(0, 1, 0));
         arm = ps_add_scaled(origin, axis, ps_dot(axis, ps_subtract(arm, origin)));
     } else if (is_round(collider)) {
-        arm = ps_add_scaled(arm, normal, (side == 0 ? -1 : 1) * collider->geometry.radius);
+        arm = ps_add_scaled(arm, normal, (side == 0 ? -1 : 1) * collider->shape->geometry.radius);
     }
     return ps_cross(body->velocity.angular, arm);
 }
@@ -35,7 +35,7 @@ static void find_rates(const PsEncounter *encounter, PsVec3 normal, const PsVec3
 {
     int smaller = ps_encounter_smaller_side(encounter), larger = 1 - smaller;
     rates[smaller] = own_rate(encounter, smaller, normal, arms[smaller]);
-    PsGeometryType type = encounter->colliders[larger]->geometry.type;
+    PsGeometryType type = encounter->colliders[larger]->type;
     bool on_flat_end = false;
     if (type == PS_CYLINDER) {
         PsVec3 axis = ps_rotate(encounter->colliders[larger]->pose.orientation, ps_vec3(0, 1, 0));

@@ -22,7 +22,7 @@ typedef struct Update {
 
 static bool reaches_plane(const PsCollider *plane, const PsBox *box, double tolerance)
 {
-    PsVec3 normal = ps_rotate(plane->pose.orientation, plane->geometry.normal), lowest;
+    PsVec3 normal = ps_rotate(plane->pose.orientation, plane->shape->geometry.normal), lowest;
     for (int k = 0; k < 3; k++)
         lowest.at[k] = normal.at[k] > 0 ? box->low[k] : box->high[k];
     return ps_dot(normal, ps_subtract(lowest, plane->pose.position)) <= tolerance / 2;
@@ -50,8 +50,8 @@ static bool may_be_reused(const PsEncounter *encounter)
 {
     if (encounter->motion > encounter->pass->tolerance / 2)
         return false;
-    PsGeometryType a = encounter->colliders[0]->geometry.type;
-    PsGeometryType b = encounter->colliders[1]->geometry.type;
+    PsGeometryType a = encounter->colliders[0]->type;
+    PsGeometryType b = encounter->colliders[1]->type;
     if (a == PS_CYLINDER || b == PS_CYLINDER)
         return false;
     return (a != PS_SPHERE && b != PS_SPHERE) || a >= PS_MESH || b >= PS_MESH;
@@ -79,8 +79,8 @@ static bool has_barely_moved(const PsEncounter *encounter, const PsContactPatch 
 
 static double rounding(const PsCollider *collider)
 {
-    bool round = collider->geometry.type == PS_SPHERE || collider->geometry.type == PS_CAPSULE;
-    return round ? collider->geometry.radius : 0;
+    bool round = collider->type == PS_SPHERE || collider->type == PS_CAPSULE;
+    return round ? collider->shape->geometry.radius : 0;
 }
 
 /* Carries the points along with the bodies. A point of a round shape stays under its core. */
@@ -318,7 +318,7 @@ static void begin_frame(const PsEncounter *encounter, PsProxyPair *pair)
 static double gap_of_bounding_spheres(const PsEncounter *encounter)
 {
     const PsCollider *a = encounter->colliders[0], *b = encounter->colliders[1];
-    if (a->geometry.type == PS_PLANE || b->geometry.type == PS_PLANE)
+    if (a->type == PS_PLANE || b->type == PS_PLANE)
         return 0;
     return ps_distance(a->pose.position, b->pose.position) - a->radius - b->radius;
 }
@@ -364,7 +364,7 @@ static void prefetch_pair(const Update *update, const PsProxyPair *pair)
     const PsCollision *collision = update->collision;
     uint32_t second = pair->colliders[1];
     ps_prefetch(pair->patches, offsetof(PsContactPatch, contact.points[1]));
-    ps_prefetch(&collision->colliders.items[second], offsetof(PsCollider, geometry.normal));
+    ps_prefetch(&collision->colliders.items[second], offsetof(PsCollider, local));
     ps_prefetch(&update->bodies->states.items[collision->proxies.items[second].body],
                 offsetof(PsBody, inverse_mass));
 }

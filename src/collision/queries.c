@@ -13,7 +13,8 @@ enum { MOST_OVERLAP_WARNINGS = 5 };
 
 static PsPlacedShape placed_now(const PsCollider *collider, const PsBody *body)
 {
-    return (PsPlacedShape){&collider->geometry, ps_pose_compose(body->pose, collider->local)};
+    return (PsPlacedShape){&collider->shape->geometry,
+                           ps_pose_compose(body->pose, collider->local)};
 }
 
 typedef struct Cast {
@@ -125,7 +126,7 @@ bool ps_collision_has_outspun(const PsCollision *collision, uint32_t body, PsVec
     const PsTrackedBody *tracked = &collision->tracked.items[body];
     for (uint32_t k = 0; k < tracked->count; k++) {
         const PsCollider *collider = &collision->colliders.items[tracked->first + k];
-        PsGeometryType type = collider->geometry.type;
+        PsGeometryType type = collider->type;
         if (!collider->shape->sensor && (type == PS_CAPSULE || type == PS_CYLINDER))
             return true;
     }
@@ -167,7 +168,7 @@ static const PsProxy *central_proxy(const PsCollision *collision, uint32_t body)
         if (collider->shape->sensor)
             continue;
         PsVec3 center =
-            ps_to_world(collider->local, ps_geometry_volume(&collider->geometry).centroid);
+            ps_to_world(collider->local, ps_geometry_volume(&collider->shape->geometry).centroid);
         if (ps_length(center) < CORE * proxy->inner_radius)
             return proxy;
     }

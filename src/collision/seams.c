@@ -58,7 +58,7 @@ static double height_over(const Support *plane, PsVec3 point)
  * when the contact is at the shape's top, and infinite for shapes that have no seams. */
 static double rise(const Support *support, PsVec3 up)
 {
-    const PsGeometry *geometry = &support->fixed->geometry;
+    const PsGeometry *geometry = &support->fixed->shape->geometry;
     PsVec3 local_up = ps_unrotate(support->fixed->pose.orientation, up);
     if (geometry->type == PS_PLANE)
         return ps_length(ps_subtract(geometry->normal, local_up));
@@ -88,7 +88,7 @@ static bool hides(const Support *cover, const Support *hidden)
 static void take_normal(Support *hidden, PsVec3 normal, const PsBodies *bodies)
 {
     PsContact *contact = hidden->contact;
-    const PsGeometry *geometry = &hidden->moving->geometry;
+    const PsGeometry *geometry = &hidden->moving->shape->geometry;
     bool round = geometry->type == PS_SPHERE || geometry->type == PS_CAPSULE;
     int moving = 1 - hidden->side;
     PsVec3 center = bodies->states.items[contact->bodies[moving]].pose.position;
@@ -137,7 +137,7 @@ PsStatus ps_seams_smooth(PsCollision *collision, const PsBodies *bodies)
         bool first_moves = collision->proxies.items[pair->colliders[0]].flags & PS_PROXY_DYNAMIC;
         PS_TRY(ps_array_push(keys, (uint64_t)pair->colliders[first_moves ? 0 : 1] << 32 | i));
     }
-    PS_TRY(ps_sort_keys(keys, &collision->spare_keys));
+    PS_TRY(ps_collision_sort_keys(collision));
     for (size_t begin = 0, end = 0; begin < keys->count; begin = end) {
         while (end < keys->count && keys->items[end] >> 32 == keys->items[begin] >> 32)
             end++;

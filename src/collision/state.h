@@ -37,15 +37,14 @@ typedef struct PsProxy {
     float inner_radius, gravity_scale;
 } PsProxy;
 
-/* One shape of one body. */
+/* One shape of one body, in three cache lines. Its pairs read the first two. */
 typedef struct PsCollider {
     PsPose pose; /* in the world, at the last pass */
     double radius;
     PsQuat turned; /* between the last two passes */
-    PsSolverType solver;
-    uint32_t group;
-    PsGeometry geometry; /* a copy, to spare a cache miss */
     const PsShapeDef *shape;
+    uint8_t type, solver; /* the shape's PsGeometryType, and a PsSolverType */
+    uint32_t group;
     PsPose local; /* from the centre of mass, body axes */
     PsBox padded; /* holds the reach for several passes */
 } PsCollider;
@@ -67,7 +66,6 @@ typedef struct PsContactPatch {
     uint16_t age;  /* passes since the narrow phase made it */
     uint32_t slot; /* while tidying: where it belongs */
     uint32_t part;
-
     float relative[7]; /* the pose, then, of the smaller shape within the larger */
     PsContact contact;
 } PsContactPatch;
@@ -87,7 +85,7 @@ typedef struct PsProxyPair {
     PsContactPatch *patches;
     float clearance; /* m that the shapes are apart at least */
     PsNarrowCache cache;
-    uint32_t flags;
+    uint16_t flags;
 } PsProxyPair;
 
 typedef PS_ARRAY(PsProxyPair) PsPairArray;
@@ -130,7 +128,7 @@ struct PsCollision {
 
     PsTree static_tree, moving_tree;
     PsIndexArray searching;
-    PsKeyArray keys, spare_keys;
+    PsKeyArray keys;
     PsPairArray pairs;
 
     PsArena patch_memory;
@@ -150,7 +148,7 @@ static inline uint64_t ps_key_of_pair(const PsProxyPair *pair)
 
 static inline PsPlacedShape ps_collider_placed(const PsCollider *collider)
 {
-    return (PsPlacedShape){&collider->geometry, collider->pose};
+    return (PsPlacedShape){&collider->shape->geometry, collider->pose};
 }
 
 /* The smaller inner radius. A mesh has none, and does not count. */
@@ -188,7 +186,8 @@ PsStatus ps_broad_phase_update(PsCollision *collision, const PsBodies *bodies,
 /* Drops the pairs of all the colliders removed since the last call, in one sweep. */
 void ps_broad_phase_drop_removed(PsCollision *collision);
 
-PsStatus ps_sort_keys(PsKeyArray *keys, PsKeyArray *spare);
+/* Sorts `keys`, and spoils what the workers have found. */
+PsStatus ps_collision_sort_keys(PsCollision *collision);
 
 /* The first pair whose key is not below `key`. */
 size_t ps_broad_phase_find(const PsCollision *collision, uint64_t key);

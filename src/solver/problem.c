@@ -132,7 +132,7 @@ PsStatus ps_problem_sort(PsProblem *problem, const PsConstraintList *candidates,
                          const PsContactList *contacts)
 {
     size_t body_count = problem->bodies->states.count;
-    PS_TRY(ps_array_resize(&problem->trial_poses, body_count));
+    PS_TRY(ps_array_reserve(&problem->trial_poses, body_count));
     PS_TRY(ps_array_reset(&problem->held_directly, body_count));
     if (changed)
         PS_TRY(list_constraints(problem, candidates));

@@ -219,7 +219,7 @@ bool ps_touch_boxes(PsVec3 half_a, PsVec3 half_b, PsPose pose_b, double margin,
     PsVec3 least = ps_lesser(half_a, half_b);
     double thinnest = ps_min(least.x, ps_min(least.y, least.z));
     separation = find_best_axis(&boxes, margin, AXIS_TOLERANCE * thinnest, &axis, separation);
-    cache->axis = (uint32_t)axis;
+    cache->axis = (uint16_t)axis;
     if (!(separation <= margin))
         return true;
     patch->normal = axis_normal(&boxes, axis);

@@ -32,7 +32,7 @@ typedef PS_ARRAY(PsManifold) PsManifoldArray;
 /* The axis that parted or best served a pair last time. Zero it for a new pair. It can sway the
  * choice between two nearly equal normals, so it belongs in a checkpoint. */
 typedef struct PsNarrowCache {
-    uint32_t axis;
+    uint16_t axis;
 } PsNarrowCache;
 
 /* Whether a pair with this shape can have more than one manifold. */
