@@ -7,29 +7,29 @@
 #include "math/twins.h"
 #include "solver/direct/lapack_panel.h"
 
-#define FOR_WIDTH(width, function, ...)                                                            \
-    switch (width) {                                                                               \
-    case 1:                                                                                        \
-        function(1, __VA_ARGS__);                                                                  \
-        break;                                                                                     \
-    case 2:                                                                                        \
-        function(2, __VA_ARGS__);                                                                  \
-        break;                                                                                     \
-    case 3:                                                                                        \
-        function(3, __VA_ARGS__);                                                                  \
-        break;                                                                                     \
-    case 4:                                                                                        \
-        function(4, __VA_ARGS__);                                                                  \
-        break;                                                                                     \
-    case 5:                                                                                        \
-        function(5, __VA_ARGS__);                                                                  \
-        break;                                                                                     \
-    case 6:                                                                                        \
-        function(6, __VA_ARGS__);                                                                  \
-        break;                                                                                     \
+/* Calls function(width, is_regular, ...), where a regular panel is a narrow one that has a `next`.
+ */
+#define CASE_OF_WIDTH(width, panel, function, ...)                                                 \
+    case width:                                                                                    \
+        if ((panel)->next)                                                                         \
+            function(width, true, __VA_ARGS__);                                                    \
+        else                                                                                       \
+            function(width, false, __VA_ARGS__);                                                   \
+        break;
+
+#define FOR_SHAPE(panel, ...)                                                                      \
+    switch ((panel)->width) {                                                                      \
+        CASE_OF_WIDTH(1, panel, __VA_ARGS__)                                                       \
+        CASE_OF_WIDTH(2, panel, __VA_ARGS__)                                                       \
+        CASE_OF_WIDTH(3, panel, __VA_ARGS__)                                                       \
+        CASE_OF_WIDTH(4, panel, __VA_ARGS__)                                                       \
+        CASE_OF_WIDTH(5, panel, __VA_ARGS__)                                                       \
+        CASE_OF_WIDTH(6, panel, __VA_ARGS__)                                                       \
     default:                                                                                       \
-        function(width, __VA_ARGS__);                                                              \
+        CALL_WIDE(panel, __VA_ARGS__);                                                             \
     }
+
+#define CALL_WIDE(panel, function, ...) function((panel)->width, false, __VA_ARGS__)
 
 /* Below this many columns the calls into the library cost more than they save. */
 enum { LEAST_LAPACK_WIDTH = 24 };
@@ -86,37 +86,44 @@ PS_SPECIALIZED void factorize_square(uint32_t width, double *square, const doubl
     }
 }
 
+PS_SPECIALIZED size_t index_of(bool is_regular, const uint32_t *indices, size_t k)
+{
+    return is_regular ? indices[0] + k : indices[k];
+}
+
 /* Subtracts L D L^T of a panel's lower rows from the later panels. With a width of 0, `scaled`
  * holds that product already. */
-PS_SPECIALIZED void update_later_panels(uint32_t width, PsCholesky *factor, const PsPanel *panel,
-                                        const double *lower, const double *scaled)
+PS_SPECIALIZED void update_later_panels(uint32_t width, bool is_regular, PsCholesky *factor,
+                                        const PsPanel *panel, const double *lower,
+                                        const double *scaled)
 {
-    for (uint32_t u = 0; u < panel->update_count; u++) {
+    size_t height = is_regular ? width : panel->height;
+    for (uint32_t u = 0; u < (is_regular ? 1 : panel->update_count); u++) {
         const PsPanelUpdate update = factor->updates.items[panel->updates + u];
         const PsPanel *target = &factor->panels.items[update.target];
         const uint32_t *places = &factor->places.items[update.places];
         double *values = &factor->values.items[target->values];
-        for (size_t i = update.begin; i < panel->height; i++) {
-            double *restrict row = &values[(size_t)places[i - update.begin] * target->width];
-            size_t end = i < update.end ? i + 1 : update.end;
-            for (size_t j = update.begin; j < end; j++)
-                row[places[j - update.begin]] -=
+        size_t begin = is_regular ? 0 : update.begin, last = is_regular ? width : update.end;
+        for (size_t i = begin; i < height; i++) {
+            double *restrict row = &values[index_of(is_regular, places, i - begin) * target->width];
+            for (size_t j = begin, end = i < last ? i + 1 : last; j < end; j++)
+                row[index_of(is_regular, places, j - begin)] -=
                     width ? dot(width, width, &lower[i * width], &scaled[j * width])
-                          : scaled[i * panel->height + j];
+                          : scaled[i * height + j];
         }
     }
 }
 
-PS_SPECIALIZED void factorize_panel(uint32_t width, PsCholesky *factor, const PsPanel *panel,
-                                    const double *least_pivots)
+PS_SPECIALIZED void factorize_panel(uint32_t width, bool is_regular, PsCholesky *factor,
+                                    const PsPanel *panel, const double *least_pivots)
 {
     double *square = &factor->values.items[panel->values], *lower = &square[width * width];
     double *inverse_pivots = &factor->inverse_pivots.items[panel->first];
-    double *scaled = factor->work.items;
+    double local[NARROW * NARROW], *scaled = is_regular ? local : factor->work.items;
     factorize_square(width, square, &least_pivots[panel->first], inverse_pivots, scaled);
-    for (size_t i = 0; i < panel->height; i++)
+    for (size_t i = 0; i < (is_regular ? width : panel->height); i++)
         eliminate_row(width, width, square, inverse_pivots, &lower[i * width], &scaled[i * width]);
-    update_later_panels(width, factor, panel, lower, scaled);
+    update_later_panels(width, is_regular, factor, panel, lower, scaled);
 }
 
 static bool factorize_by_lapack(PsCholesky *factor, const PsPanel *panel,
@@ -126,7 +133,7 @@ static bool factorize_by_lapack(PsCholesky *factor, const PsPanel *panel,
                                    &factor->values.items[panel->values],
                                    &factor->inverse_pivots.items[panel->first], factor->work.items))
         return false;
-    update_later_panels(0, factor, panel, NULL, factor->work.items);
+    update_later_panels(0, false, factor, panel, NULL, factor->work.items);
     return true;
 }
 
@@ -142,37 +149,37 @@ PsStatus ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots, P
             if (factorize_by_lapack(factor, panel, least_pivots))
                 continue;
         }
-        FOR_WIDTH(panel->width, factorize_panel, factor, panel, least_pivots)
+        FOR_SHAPE(panel, factorize_panel, factor, panel, least_pivots)
     }
     return PS_OK;
 }
 
 /* A narrow panel's unknowns are worked on in `local`, which the compiler keeps in registers. */
-PS_SPECIALIZED void substitute_forward(uint32_t width, const PsCholesky *factor,
+PS_SPECIALIZED void substitute_forward(uint32_t width, bool is_regular, const PsCholesky *factor,
                                        const PsPanel *panel, double *vector)
 {
     const double *square = &factor->values.items[panel->values], *lower = &square[width * width];
-    const uint32_t *rows = &factor->rows.items[panel->rows];
+    const uint32_t *rows = is_regular ? &panel->next : &factor->rows.items[panel->rows];
     double local[NARROW], *place = &vector[panel->first], *own = width <= NARROW ? local : place;
     PS_UNROLLED
     for (uint32_t i = 0; i < width; i++)
         place[i] = own[i] = i ? place[i] - dot(width, i, &square[i * width], own) : place[i];
-    for (size_t i = 0, height = panel->height; i < height; i++)
-        vector[rows[i]] -= dot(width, width, &lower[i * width], own);
+    for (size_t i = 0, height = is_regular ? width : panel->height; i < height; i++)
+        vector[index_of(is_regular, rows, i)] -= dot(width, width, &lower[i * width], own);
 }
 
-PS_SPECIALIZED void substitute_back(uint32_t width, const PsCholesky *factor, const PsPanel *panel,
-                                    double *vector)
+PS_SPECIALIZED void substitute_back(uint32_t width, bool is_regular, const PsCholesky *factor,
+                                    const PsPanel *panel, double *vector)
 {
     const double *square = &factor->values.items[panel->values], *lower = &square[width * width];
     const double *inverse_pivots = &factor->inverse_pivots.items[panel->first];
-    const uint32_t *rows = &factor->rows.items[panel->rows];
+    const uint32_t *rows = is_regular ? &panel->next : &factor->rows.items[panel->rows];
     double local[NARROW], *place = &vector[panel->first], *own = width <= NARROW ? local : place;
     PS_UNROLLED
     for (uint32_t k = 0; k < width; k++)
         own[k] = place[k] * inverse_pivots[k];
-    for (size_t i = panel->height; i-- > 0;)
-        subtract(width, width, vector[rows[i]], &lower[i * width], own);
+    for (size_t i = is_regular ? width : panel->height; i-- > 0;)
+        subtract(width, width, vector[index_of(is_regular, rows, i)], &lower[i * width], own);
     PS_UNROLLED
     for (uint32_t done = 0; done < width; done++) {
         uint32_t i = width - 1 - done;
@@ -184,7 +191,7 @@ void ps_cholesky_solve(const PsCholesky *factor, double *vector)
 {
     const PsPanel *panels = factor->panels.items;
     for (size_t k = 0; k < factor->panels.count; k++)
-        FOR_WIDTH(panels[k].width, substitute_forward, factor, &panels[k], vector)
+        FOR_SHAPE(&panels[k], substitute_forward, factor, &panels[k], vector)
     for (size_t k = factor->panels.count; k-- > 0;)
-        FOR_WIDTH(panels[k].width, substitute_back, factor, &panels[k], vector)
+        FOR_SHAPE(&panels[k], substitute_back, factor, &panels[k], vector)
 }

@@ -18,6 +18,8 @@ typedef struct PsBlockGraph {
 typedef struct PsPanel {
     uint32_t first, width, height;
     uint32_t update_count;
+    uint32_t next; /* if the lower rows are as many as the columns, follow each other and lie in one
+                    * later panel, as in a chain: the first of them. Otherwise 0. */
     size_t values, rows, updates; /* where its part of each array of the factor starts */
 } PsPanel;
 

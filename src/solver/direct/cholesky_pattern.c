@@ -7,26 +7,46 @@
 /* Blocks are numbered by rank here: their place in the order of elimination. */
 typedef struct Elimination {
     const PsBlockGraph *graph;
-    PS_ARRAY(int) blocks; /* by rank */
+    PS_ARRAY(int) blocks; /* by rank, then working room */
     PsIndexArray ranks;   /* by block */
     PsIndexArray first_children, siblings, marks;
     PS_ARRAY(size_t) starts; /* of each column's part of `below` */
     PsIndexArray below;      /* the blocks of L under the diagonal, rising in each column */
 } Elimination;
 
+/* A block with one neighbour left, or none, can go next without filling anything in. Taking such
+ * blocks in turn works inward from all the ends of a tree at once, so the processor can overlap
+ * neighbouring panels, of which in a chain each would otherwise wait for the last. Gives their
+ * count, and leaves a degree above 1 to the others. */
+static uint32_t order_ends(const PsBlockGraph *graph, int *degrees, int *blocks)
+{
+    uint32_t count = 0;
+    for (int block = 0; block < (int)graph->block_count; block++) {
+        degrees[block] = graph->starts[block + 1] - graph->starts[block];
+        if (degrees[block] <= 1)
+            blocks[count++] = block;
+    }
+    for (uint32_t rank = 0; rank < count; rank++)
+        for (int k = graph->starts[blocks[rank]]; k < graph->starts[blocks[rank] + 1]; k++)
+            if (--degrees[graph->neighbours[k]] == 1)
+                blocks[count++] = graph->neighbours[k];
+    return count;
+}
+
 static PsStatus choose_order(Elimination *elimination)
 {
     const PsBlockGraph *graph = elimination->graph;
     uint32_t count = graph->block_count;
-    PS_TRY(ps_array_reset(&elimination->blocks, count));
+    PS_TRY(ps_array_reset(&elimination->blocks, 3 * (size_t)count));
     PS_TRY(ps_array_reset(&elimination->ranks, count));
-    int *blocks = elimination->blocks.items;
-    for (uint32_t rank = 0; rank < count; rank++)
-        blocks[rank] = (int)rank;
-    bool has_choice = count > 2 && graph->starts[count] > 0;
-    if (has_choice &&
-        amd_order((int)count, graph->starts, graph->neighbours, blocks, NULL, NULL) < 0)
+    int *blocks = elimination->blocks.items, *degrees = &blocks[count], *rest = &degrees[count];
+    uint32_t ordered = order_ends(graph, degrees, blocks);
+    if (ordered < count &&
+        amd_order((int)count, graph->starts, graph->neighbours, rest, NULL, NULL) < 0)
         return PS_NO_MEMORY;
+    for (uint32_t k = 0; ordered < count; k++)
+        if (degrees[rest[k]] > 1)
+            blocks[ordered++] = rest[k];
     for (uint32_t rank = 0; rank < count; rank++)
         elimination->ranks.items[blocks[rank]] = rank;
     return PS_OK;
@@ -155,6 +175,10 @@ static PsStatus plan_updates(PsCholesky *factor, PsPanel *panel)
         }
         panel->update_count++;
     }
+    const uint32_t *rows = &factor->rows.items[panel->rows];
+    if (panel->update_count == 1 && panel->height == panel->width &&
+        rows[panel->height - 1] - rows[0] == panel->height - 1)
+        panel->next = rows[0];
     return PS_OK;
 }
 
