@@ -131,23 +131,23 @@ void ps_constraint_record(PsConstraint *constraint, const PsBody *bodies, PsPhas
         sum = ps_six_add_scaled(sum, ps_six_at(&jacobians[row->coordinate * stride]), row->impulse);
         row->total_impulse += row->impulse;
     }
-    PsVelocity impulse;
-    ps_six_store(&impulse, sum);
     const PsBody *loaded = &bodies[constraint->bodies[constraint->loaded_slot]];
     PsVec3 arm = ps_rotate(loaded->pose.orientation, constraint->arms[1]);
-    impulse.angular = ps_subtract(impulse.angular, ps_cross(arm, impulse.linear));
+    PsVec3 moment = ps_cross(arm, ps_six_linear(sum));
+    sum.second[1] -= moment.x;
+    sum.third -= (PsTwin){moment.y, moment.z};
 
     PsLoad *load = &constraint->load;
     if (phase == PS_PHASE_POSITION) {
-        load->substep = impulse;
-        ps_velocity_add(&load->substep, load->blow, 1);
+        ps_six_store(&load->substep, ps_six_add_scaled(sum, ps_six_at(&load->blow), 1));
         load->blow = (PsVelocity){0};
         ps_constraint_expect_turns(constraint, bodies, step);
         return;
     }
-    ps_velocity_add(&load->substep, impulse, 1);
-    ps_velocity_add(&load->frame, load->substep, 1);
-    load->peak_force = ps_max(load->peak_force, ps_length(load->substep.linear) / step);
+    sum = ps_six_add_scaled(sum, ps_six_at(&load->substep), 1);
+    ps_six_store(&load->substep, sum);
+    ps_six_store(&load->frame, ps_six_add_scaled(sum, ps_six_at(&load->frame), 1));
+    load->peak_force = ps_max(load->peak_force, ps_length(ps_six_linear(sum)) / step);
 }
 
 void ps_constraint_begin_frame(PsConstraint *constraint)

@@ -139,7 +139,7 @@ typedef enum PsConstraintPart {
  * this far ahead, which then leads it to the other parts of the one that is this far ahead. */
 enum { PS_CONSTRAINT_LEAD = 3 };
 
-/* The sizes are those of three coordinates between two bodies; the processor follows on. */
+/* The sizes are those of a ball joint. For a larger one the processor follows on. */
 PS_SPECIALIZED void ps_constraint_prefetch(const PsConstraint *near, const PsConstraint *far,
                                            unsigned parts)
 {
@@ -148,12 +148,13 @@ PS_SPECIALIZED void ps_constraint_prefetch(const PsConstraint *near, const PsCon
         ps_prefetch(&near->steadying, sizeof near->steadying + sizeof near->arms);
     if (parts & PS_PART_LOAD)
         ps_prefetch(&near->load, sizeof *near - offsetof(PsConstraint, load));
-    for (size_t i = 0; parts & (PS_PART_EQUATIONS | PS_PART_LAWS) && i < near->row_count; i++)
-        ps_prefetch(&near->rows[i], parts & PS_PART_LAWS ? sizeof(PsRow) : 1);
+    const PsRow *rows = (const PsRow *)(near + 1);
+    for (size_t i = 0; parts & (PS_PART_EQUATIONS | PS_PART_LAWS) && i < 3; i++)
+        ps_prefetch((const char *)rows + i * sizeof *rows, parts & PS_PART_LAWS ? sizeof *rows : 1);
     if (parts & PS_PART_JACOBIANS)
         ps_prefetch(near->jacobians, 6 * sizeof(PsJacobian));
     if (parts & PS_PART_COORDINATES)
-        ps_prefetch(near->coordinates, 3 * sizeof(PsCoordinate) + 3 * sizeof(PsPose));
+        ps_prefetch(near->coordinates, 3 * sizeof(PsCoordinate) + 2 * sizeof(PsPose));
 }
 
 PS_SPECIALIZED void ps_constraints_look_ahead(const PsConstraintList *list, size_t index,

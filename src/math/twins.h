@@ -100,6 +100,11 @@ PS_SPECIALIZED void ps_six_store(void *place, PsSix six)
     twins[2] = six.third;
 }
 
+PS_SPECIALIZED PsVec3 ps_six_linear(PsSix six)
+{
+    return ps_vec3(six.first[0], six.first[1], six.second[0]);
+}
+
 /* The two halves of a dot product. */
 PS_SPECIALIZED PsTwin ps_six_products(PsSix a, PsSix b)
 {

@@ -139,6 +139,25 @@ TEST(chains_and_hubs_take_linear_room)
     assert_true(stored_entries(400, true) < 4.3 * stored_entries(100, true));
 }
 
+TEST(chains_of_every_width_are_solved_from_both_ends)
+{
+    enum { COUNT = 21 };
+    for (uint32_t width = 1; width <= 6; width++) {
+        Sample *sample = new_sample(width, COUNT + 1);
+        PsSystem system = {0};
+        for (uint32_t b = 0; b < COUNT; b++)
+            add_block(sample, width, b, b + 1);
+        solve(sample, &system, true);
+        check_solution(sample);
+        for (uint32_t b = 0; b < COUNT / 2; b++) {
+            assert_int_equal(system.factor.first_rows.items[b], 2 * b * width);
+            assert_int_equal(system.factor.first_rows.items[COUNT - 1 - b], (2 * b + 1) * width);
+        }
+        ps_system_free(&system);
+        free(sample);
+    }
+}
+
 TEST(a_used_system_gives_the_bits_of_a_fresh_one)
 {
     PsSystem used = {0};
@@ -205,6 +224,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_backend_solves_random_networks),
         cmocka_unit_test(chains_and_hubs_take_linear_room),
+        cmocka_unit_test(chains_of_every_width_are_solved_from_both_ends),
         cmocka_unit_test(a_used_system_gives_the_bits_of_a_fresh_one),
         cmocka_unit_test(repeated_rows_are_noticed_and_share_evenly),
         cmocka_unit_test(mixing_ends_a_slow_linear_iteration_in_a_few_passes),

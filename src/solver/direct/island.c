@@ -31,8 +31,13 @@ enum { CALMING_ROUNDS = 4 };
 static void load_velocities(const PsIslandTask *task)
 {
     PsIsland *island = task->island;
-    for (size_t k = 0; k < island->bodies.count; k++)
-        island->bodies.items[k].free = ps_task_body(task, island->bodies.items[k].index)->velocity;
+    for (size_t k = 0; k < island->bodies.count; k++) {
+        PsIslandBody *member = &island->bodies.items[k];
+        const PsBody *body = ps_task_body(task, member->index);
+        member->free = body->velocity;
+        if (task->phase == PS_PHASE_POSITION)
+            member->unkicked = body->start;
+    }
 }
 
 static void store_velocities(const PsIslandTask *task)
@@ -111,11 +116,6 @@ PsStatus ps_island_warm_start(const PsIslandTask *task)
     /* A softened island would ring on its springs, so its sideways masses act as dampers. */
     for (size_t k = 0; island->has_links && k < island->constraints.count; k++)
         island->constraints.items[k].spin_scale = island->softness > 0 ? 0 : 1;
-    if (task->phase == PS_PHASE_POSITION) {
-        for (size_t k = 0; k < island->bodies.count; k++)
-            island->bodies.items[k].unkicked =
-                ps_task_body(task, island->bodies.items[k].index)->start;
-    }
     load_velocities(task);
     if (task->phase == PS_PHASE_VELOCITY)
         ps_island_steady(task, 1 / (1 + PS_STEADYING_DECAY * task->problem->step));

@@ -148,11 +148,9 @@ void ps_island_gather(const PsIslandTask *task)
     copy_masses(task);
     PsRowBlock *block = island->blocks.items;
     for (size_t k = 0; k < island->constraints.count; k++) {
-        if (task->phase == PS_PHASE_POSITION)
-            ps_island_look_ahead(island, k, PS_PART_EQUATIONS);
-        else
-            ps_island_look_ahead(island, k,
-                                 PS_PART_EQUATIONS | PS_PART_JACOBIANS | PS_PART_COORDINATES);
+        ps_island_look_ahead(island, k, PS_PART_EQUATIONS);
+        if (task->phase != PS_PHASE_POSITION)
+            ps_island_look_ahead(island, k, PS_PART_JACOBIANS | PS_PART_COORDINATES);
         gather_constraint(task, &island->constraints.items[k], block++);
     }
     for (size_t k = 0; k < island->contacts.count; k++)
