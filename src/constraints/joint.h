@@ -8,7 +8,7 @@
 /* Where a joint sits, as fixed at its creation. */
 typedef struct PsJointPlacement {
     PsPose frames[2]; /* in each body's frame; the joint's axis is their x */
-    double rest;      /* what creation measured: a length, or the offset of a gear or a cross */
+    double rest;      /* what creation measured: a length, or a gear's offset or a cross's cosine */
 } PsJointPlacement;
 
 typedef struct PsJoint {
@@ -39,6 +39,13 @@ PsStatus ps_joint_place(PsJoint *joint, const PsBodies *bodies, const PsWarningS
  * `joints` is the array that `geared` indexes. The caller then restarts the constraint. */
 PsStatus ps_joint_build(PsJoint *joint, const PsBodies *bodies, const PsJoint *joints,
                         const PsJointOptions *options);
+
+/* Whether its one coordinate is a length, along which it has a tension. */
+static inline bool ps_joint_is_length(const PsJointDef *def)
+{
+    return def->type == PS_DISTANCE_JOINT || def->type == PS_SPRING_JOINT ||
+           def->type == PS_PULLEY_JOINT;
+}
 
 /* The coordinate of a hinge's or slider's one axis. */
 uint32_t ps_joint_main_coordinate(const PsJoint *joint);

@@ -1,5 +1,4 @@
 /* From a joint's layout and axis keys to a constraint with rows. */
-
 #include "constraints/joints/layout.h"
 
 typedef struct RowList {

@@ -1,12 +1,6 @@
 /* From a joint's geometry in the world to frames in its bodies. */
 #include "constraints/joint.h"
 
-static bool is_length(const PsJointDef *def)
-{
-    return def->type == PS_DISTANCE_JOINT || def->type == PS_SPRING_JOINT ||
-           def->type == PS_PULLEY_JOINT;
-}
-
 static PsVec3 stated_anchor(const PsJointDef *def, const PsPose frames[2], int side)
 {
     if (ps_is_set(def->local_anchors[side].x))
@@ -15,7 +9,7 @@ static PsVec3 stated_anchor(const PsJointDef *def, const PsPose frames[2], int s
         return def->anchors[side];
     if (ps_is_set(def->anchor.x))
         return def->anchor;
-    return frames[is_length(def) ? side : 1].position;
+    return frames[ps_joint_is_length(def) ? side : 1].position;
 }
 
 /* The orientation whose x is `axis` and whose y leans toward `other`. */
@@ -44,7 +38,7 @@ static double measure_rest(const PsJointDef *def, const PsPose placed[2])
     if (def->type == PS_PULLEY_JOINT)
         return ps_distance(placed[0].position, def->ground_anchors[0]) +
                def->ratio * ps_distance(placed[1].position, def->ground_anchors[1]);
-    if (is_length(def))
+    if (ps_joint_is_length(def))
         return ps_distance(placed[0].position, placed[1].position);
     PsVec3 x = ps_vec3(1, 0, 0);
     return ps_dot(ps_rotate(placed[0].orientation, x), ps_rotate(placed[1].orientation, x));

@@ -15,7 +15,6 @@ static double total_impulse(const PsConstraint *constraint, uint32_t coordinate,
 PsJointReport ps_joint_report(const PsJoint *joint, const PsBody *bodies, double timestep)
 {
     const PsConstraint *constraint = joint->constraint;
-    PsJointType type = joint->def.type;
     PsJointReport report = {
         .force = ps_scale(constraint->load.frame.linear, 1 / timestep),
         .torque = ps_scale(constraint->load.frame.angular, 1 / timestep),
@@ -24,7 +23,7 @@ PsJointReport ps_joint_report(const PsJoint *joint, const PsBody *bodies, double
         .angular_error = ps_constraint_error(constraint, PS_ANGULAR),
         .tension = PS_UNSET,
     };
-    if (type == PS_DISTANCE_JOINT || type == PS_SPRING_JOINT || type == PS_PULLEY_JOINT)
+    if (ps_joint_is_length(&joint->def))
         report.tension = -total_impulse(constraint, 0, PS_ROW_LOCK) / timestep;
 
     PsJointLayout layout;

@@ -29,8 +29,11 @@ static void name_culprits(PsText *text, const PsWorld *world, const PsDirectTrou
         if (name)
             ps_text_format(text, "%s'%s'", named++ ? ", " : "", name);
     }
-    if (named < trouble->culprit_count)
-        ps_text_format(text, named ? " and %zu more" : "%zu links", trouble->culprit_count - named);
+    size_t others = trouble->culprit_count - named;
+    if (others > 0 && named > 0)
+        ps_text_format(text, " and %zu more", others);
+    else if (others > 0)
+        ps_text_format(text, "%zu link%s", others, others > 1 ? "s" : "");
     if (trouble->involves_contacts)
         ps_text_append(text, trouble->culprit_count ? " and contacts" : "contacts");
 }

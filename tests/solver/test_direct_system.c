@@ -54,8 +54,8 @@ static void add_block(Sample *sample, uint32_t row_count, uint32_t first, uint32
         for (uint32_t k = 0; k < block.body_count; k++) {
             PsJacobian jacobian = {random_vector(&sample->seed, 1),
                                    random_vector(&sample->seed, 1)};
-            sample->responses[sample->jacobian_count] =
-                ps_mass_response(&sample->masses[block.bodies[k]], &jacobian);
+            ps_six_store(&sample->responses[sample->jacobian_count],
+                         ps_mass_response(&sample->masses[block.bodies[k]], &jacobian));
             sample->jacobians[sample->jacobian_count++] = jacobian;
         }
     }

@@ -38,8 +38,7 @@ double ps_measure_twist(const PsFrameAxes *axes, int axis, PsJacobian pair[2])
         ps_set_angular_gradient(pair,
                                 ps_scale(ps_add(first, second),
                                          1 / ps_max(1 + ps_dot(first, second), LEAST_ALIGNMENT)));
-    PsQuat relative =
-        ps_quat_multiply(ps_quat_inverse(axes->orientations[0]), axes->orientations[1]);
+    PsQuat relative = ps_relative_orientation(axes);
     return 2 * ps_atan2(relative.at[axis], relative.w);
 }
 

@@ -73,6 +73,12 @@ static inline double ps_unwrap(double angle, double expected)
     return fabs(difference) < PS_PI ? angle : angle + 2 * PS_PI * round(difference / (2 * PS_PI));
 }
 
+/* The second frame's orientation within the first. */
+static inline PsQuat ps_relative_orientation(const PsFrameAxes *axes)
+{
+    return ps_quat_multiply(ps_quat_inverse(axes->orientations[0]), axes->orientations[1]);
+}
+
 PsFrameAxes ps_find_axes(const PsJointGeometry *geometry, const PsPose *const poses[2]);
 
 /* The offset along the first frame's axes. */

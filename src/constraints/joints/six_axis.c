@@ -6,8 +6,7 @@ enum { X, RX = 3 };
 /* Twice the vector part of the relative quaternion, which is the rotation while it is small. */
 static void measure_small_angles(const PsFrameAxes *axes, double values[3], PsJacobian jacobians[6])
 {
-    PsQuat relative =
-        ps_quat_multiply(ps_quat_inverse(axes->orientations[0]), axes->orientations[1]);
+    PsQuat relative = ps_relative_orientation(axes);
     PsVec3 vector = ps_scale(ps_quat_vector(relative), relative.w < 0 ? -1 : 1);
     for (int k = 0; k < 3; k++) {
         int i = (k + 1) % 3, j = (k + 2) % 3;

@@ -17,7 +17,7 @@
             function(width, false, __VA_ARGS__);                                                   \
         break;
 
-#define FOR_SHAPE(panel, ...)                                                                      \
+#define FOR_PANEL(panel, ...)                                                                      \
     switch ((panel)->width) {                                                                      \
         CASE_OF_WIDTH(1, panel, __VA_ARGS__)                                                       \
         CASE_OF_WIDTH(2, panel, __VA_ARGS__)                                                       \
@@ -149,7 +149,7 @@ PsStatus ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots, P
             if (factorize_by_lapack(factor, panel, least_pivots))
                 continue;
         }
-        FOR_SHAPE(panel, factorize_panel, factor, panel, least_pivots)
+        FOR_PANEL(panel, factorize_panel, factor, panel, least_pivots)
     }
     return PS_OK;
 }
@@ -191,7 +191,7 @@ void ps_cholesky_solve(const PsCholesky *factor, double *vector)
 {
     const PsPanel *panels = factor->panels.items;
     for (size_t k = 0; k < factor->panels.count; k++)
-        FOR_SHAPE(&panels[k], substitute_forward, factor, &panels[k], vector)
+        FOR_PANEL(&panels[k], substitute_forward, factor, &panels[k], vector)
     for (size_t k = factor->panels.count; k-- > 0;)
-        FOR_SHAPE(&panels[k], substitute_back, factor, &panels[k], vector)
+        FOR_PANEL(&panels[k], substitute_back, factor, &panels[k], vector)
 }

@@ -57,8 +57,9 @@ static void write_rows(PsIsland *island, const PsCondensed *condensed, const PsR
                     sum, ps_six_at(&jacobians[condensed->rows[i] * block->body_count + body]),
                     condensed->basis[k][i] * condensed->scales[i]);
             ps_six_store(&island->jacobians.items[at], sum);
-            island->responses.items[at] = ps_mass_response(
-                &island->masses.items[block->bodies[body]], &island->jacobians.items[at]);
+            ps_six_store(&island->responses.items[at],
+                         ps_mass_response(&island->masses.items[block->bodies[body]],
+                                          &island->jacobians.items[at]));
         }
 }
 

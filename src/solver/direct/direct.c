@@ -169,8 +169,6 @@ PsStatus ps_direct_solve(PsDirect *direct, PsProblem *problem, PsPhase phase)
 
 PsStatus ps_direct_stabilize(PsDirect *direct, PsProblem *problem)
 {
-    if (problem->settings->position_iterations == 0)
-        return PS_OK;
     place_carriers(direct, problem, PS_PHASE_STABILIZE);
     run_stage(direct, problem, PS_PHASE_STABILIZE, ps_island_stabilize);
     return collect_results(direct);

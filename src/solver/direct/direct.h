@@ -50,7 +50,7 @@ typedef enum PsTroubleKind {
 
 enum { PS_MOST_CULPRITS = 8 };
 
-/* Why an island was softened in the last frame. */
+/* Why an island fell back in one phase. */
 typedef struct PsDirectTrouble {
     PsTroubleKind kind;
     uint32_t body; /* one of the island's */
@@ -60,7 +60,7 @@ typedef struct PsDirectTrouble {
     bool involves_contacts;
 } PsDirectTrouble;
 
-/* One for each island that fell back since the last ps_direct_prepare that started a frame. */
+/* One for each time that an island fell back since ps_direct_prepare last started a frame. */
 size_t ps_direct_trouble_count(const PsDirect *direct);
 const PsDirectTrouble *ps_direct_trouble(const PsDirect *direct, size_t index);
 

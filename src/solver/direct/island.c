@@ -106,8 +106,8 @@ static void recall_softness(PsIsland *island, double elapsed)
         island->softness = 0;
 }
 
-/* The iterative solver's sweep must see the island's last impulses on the bodies that they share.
- * Without such bodies there is nothing to do. */
+/* Gathers the rows. If the island has bridges it also applies their last impulses, which the
+ * iterative solver's sweep must see on the bodies that the two share. */
 PsStatus ps_island_warm_start(const PsIslandTask *task)
 {
     PsIsland *island = task->island;

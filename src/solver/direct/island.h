@@ -79,7 +79,7 @@ typedef struct PsCondensed {
 typedef struct PsIslandBody {
     uint32_t index;
     PsVelocity free;     /* with none of the island's impulses */
-    PsVelocity unkicked; /* before the last half kick */
+    PsVelocity unkicked; /* before the half kick of the present phase */
     double stiffness;    /* N m/rad with which the tension of its joints turns it */
     bool is_thin;        /* only its least moment is too small for that */
 } PsIslandBody;
@@ -99,7 +99,7 @@ typedef struct PsIsland {
     PS_ARRAY(PsVelocity) responses, velocities;
     PS_ARRAY(PsInverseMass) masses;
     PsDoubleArray weights;  /* by row: J M^-1 J^T */
-    PsDoubleArray impulses; /* by row */
+    PsDoubleArray impulses; /* by row, then ADMM's splits */
     uint32_t row_count, jacobian_count;
     bool has_bounds, has_sideways_rows;
     bool moved; /* Jacobians or masses have changed since the last factorisation */

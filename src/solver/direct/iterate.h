@@ -24,12 +24,18 @@ typedef struct PsIterate {
     double *weights; /* J M^-1 J^T + yield, made equal within a disc of friction */
     double *gains;   /* the share of the excess of an equation that is a speed of its bodies */
 
-    int release_count;
+    int release_count; /* of the times that contact points were released */
 } PsIterate;
 
 static inline const PsRowBlock *ps_contact_blocks(const PsIsland *island)
 {
     return &island->blocks.items[island->constraints.count];
+}
+
+/* No row before this one has bounds. */
+static inline uint32_t ps_iterate_first_bounded(const PsIterate *iterate)
+{
+    return iterate->boxed_count ? iterate->boxed[0] : iterate->first_contact_row;
 }
 
 /* The time over which a row's motion makes its change of value. */

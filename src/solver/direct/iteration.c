@@ -39,7 +39,7 @@
 #define LOST_SPEED 30
 #define LOST_FACTOR 100
 
-/* Passes that gain nothing are given up within this factor of the tolerance. */
+/* Passes that gain nothing are given up if the bounded rows are within this many tolerances. */
 #define NEARLY_THERE 8
 
 /* Penalties are left alone while the best miss shrinks by this much between reviews. */
@@ -199,7 +199,7 @@ static bool advance(Attempt *attempt)
     const double *allowed = iterate->allowed, *changes = attempt->changes;
     double *right_side = attempt->right_side, *impulses = iterate->impulses;
     uint32_t count = iterate->count;
-    uint32_t first_bounded = iterate->boxed_count ? iterate->boxed[0] : iterate->first_contact_row;
+    uint32_t first_bounded = ps_iterate_first_bounded(iterate);
     memcpy(right_side, iterate->excess, count * sizeof *right_side);
     for (uint32_t i = first_bounded; i < count; i++)
         if (rows[i].mode == PS_MODE_YIELDING)

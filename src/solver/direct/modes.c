@@ -144,7 +144,7 @@ static bool tune_contact(PsIterate *iterate, size_t index)
 
 void ps_iterate_find_allowed(PsIterate *iterate)
 {
-    uint32_t first = iterate->boxed_count ? iterate->boxed[0] : iterate->first_contact_row;
+    uint32_t first = ps_iterate_first_bounded(iterate);
     for (uint32_t i = first; i < iterate->count; i++)
         iterate->allowed[i] =
             iterate->rows[i].mode == PS_MODE_YIELDING ? iterate->splits[i] : iterate->impulses[i];
@@ -199,7 +199,6 @@ bool ps_iterate_release(PsIterate *iterate, double tolerance)
         PsIslandRow *row = &iterate->rows[i];
         if (row->mode != PS_MODE_PINNED || iterate->misses[i] <= tolerance)
             continue;
-
         joints_changed = true;
         if (++row->mode_changes < MOST_MODE_CHANGES)
             row->mode = PS_MODE_FIRM;

@@ -1,6 +1,4 @@
 /* Products with an island's Jacobian, which every pass needs. */
-#include <string.h>
-
 #include "math/twins.h"
 #include "solver/direct/island.h"
 
@@ -10,6 +8,7 @@
 /* Only a run that has diverged gets this far, and the step will say so. */
 #define HUGE_WEIGHT 1e200
 
+/* Calls function(body_count, row_count, ...), with constants for the commonest blocks. */
 #define FOR_SHAPE(block, function, ...)                                                            \
     if ((block)->body_count != 2)                                                                  \
         function((block)->body_count, (block)->row_count, __VA_ARGS__);                            \
@@ -25,16 +24,6 @@ static double largest_inverse_mass(const PsInverseMass *mass)
                   rows[0].x + rows[1].y + rows[2].z);
 }
 
-/* The inverse inertia is symmetric, so its rows serve as its columns. */
-PS_SPECIALIZED PsSix respond(const PsInverseMass *mass, const PsJacobian *jacobian)
-{
-    const PsVec3 *rows = mass->angular.rows, *torque = &jacobian->angular;
-    return (PsSix){ps_twin_at(mass->linear.at) * ps_twin_at(jacobian->linear.at),
-                   {mass->linear.z * jacobian->linear.z, ps_dot(rows[0], *torque)},
-                   ps_twin_at(&rows[0].y) * torque->x + ps_twin_at(&rows[1].y) * torque->y +
-                       ps_twin_at(&rows[2].y) * torque->z};
-}
-
 PS_SPECIALIZED void find_block_responses(uint32_t body_count, uint32_t row_count, PsIsland *island,
                                          const PsRowBlock *block)
 {
@@ -48,7 +37,7 @@ PS_SPECIALIZED void find_block_responses(uint32_t body_count, uint32_t row_count
         PsTwin halves = {0, 0};
         PS_UNROLLED
         for (uint32_t k = 0; k < body_count; k++, jacobian++, response++) {
-            PsSix six = respond(&masses[block->bodies[k]], jacobian);
+            PsSix six = ps_mass_response(&masses[block->bodies[k]], jacobian);
             halves += ps_six_products(six, ps_six_at(jacobian));
             ps_six_store(response, six);
         }
@@ -73,8 +62,10 @@ PS_SPECIALIZED void apply_block(uint32_t body_count, uint32_t row_count, const P
     for (uint32_t k = 0; k < body_count; k++) {
         PsVelocity *place = &velocities[block->bodies[k]];
         PsSix velocity = ps_six_at(place);
-        PS_UNROLLED for (size_t i = 0; i < row_count; i++) velocity =
-            ps_six_add_scaled(velocity, ps_six_at(&responses[i * body_count + k]), impulses[i]);
+        PS_UNROLLED
+        for (size_t i = 0; i < row_count; i++)
+            velocity =
+                ps_six_add_scaled(velocity, ps_six_at(&responses[i * body_count + k]), impulses[i]);
         ps_six_store(place, velocity);
     }
 }
@@ -108,8 +99,8 @@ PS_SPECIALIZED void find_block_speeds(uint32_t body_count, uint32_t row_count,
     own[0] = ps_six_at(&velocities[block->bodies[0]]);
     for (uint32_t k = 1; k < body_count; k++)
         own[k] = ps_six_at(&velocities[block->bodies[k]]);
-    PS_UNROLLED for (uint32_t i = 0; i < row_count; i++)
-    {
+    PS_UNROLLED
+    for (uint32_t i = 0; i < row_count; i++) {
         PsTwin halves = ps_six_products(own[0], ps_six_at(jacobian++));
         for (uint32_t k = 1; k < body_count; k++)
             halves += ps_six_products(own[k], ps_six_at(jacobian++));

@@ -1,6 +1,8 @@
 /* Gathers an island's rows from its constraints and contacts, and hands the impulses back. */
 #include "solver/direct/row_writer.h"
 
+_Static_assert(PS_MOST_ROWS <= 32, "a constraint's rows are listed in the bits of one word");
+
 PsStatus ps_island_reserve(PsIsland *island)
 {
     size_t rows = 0, jacobians = 0;

@@ -79,7 +79,6 @@ PsStatus ps_iterate_share_among_contacts(PsIterate *iterate, double tolerance)
     double *diagonal = iterate->allowed, *idle = iterate->misses;
     for (uint32_t i = 0; i < iterate->count; i++) {
         PsRowMode mode = iterate->rows[i].mode;
-
         diagonal[i] = mode <= PS_MODE_FIRM       ? iterate->yields[i]
                       : mode == PS_MODE_YIELDING ? iterate->weights[i]
                                                  : INFINITY;

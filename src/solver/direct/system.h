@@ -3,6 +3,7 @@
 #define PS_SOLVER_DIRECT_SYSTEM_H
 
 #include "constraints/constraint.h"
+#include "math/twins.h"
 #include "solver/direct/cholesky.h"
 
 typedef struct PsInverseMass {
@@ -73,10 +74,14 @@ PsStatus ps_system_analyze(PsSystem *system, const PsSystemInput *input);
 
 void ps_system_free(PsSystem *system);
 
-static inline PsVelocity ps_mass_response(const PsInverseMass *mass, const PsJacobian *impulse)
+/* M^-1 J^T. The inverse inertia is symmetric, so its rows serve as its columns. */
+PS_SPECIALIZED PsSix ps_mass_response(const PsInverseMass *mass, const PsJacobian *jacobian)
 {
-    return (PsVelocity){ps_multiply(mass->linear, impulse->linear),
-                        ps_mat3_apply(&mass->angular, impulse->angular)};
+    const PsVec3 *rows = mass->angular.rows, *torque = &jacobian->angular;
+    return (PsSix){ps_twin_at(mass->linear.at) * ps_twin_at(jacobian->linear.at),
+                   {mass->linear.z * jacobian->linear.z, ps_dot(rows[0], *torque)},
+                   ps_twin_at(&rows[0].y) * torque->x + ps_twin_at(&rows[1].y) * torque->y +
+                       ps_twin_at(&rows[2].y) * torque->z};
 }
 
 #endif
