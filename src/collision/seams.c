@@ -62,9 +62,9 @@ static double rise(const Support *support, PsVec3 up)
     PsVec3 local_up = ps_unrotate(support->fixed->pose.orientation, up);
     if (geometry->type == PS_PLANE)
         return ps_length(ps_subtract(geometry->normal, local_up));
-    /* The top of the shape is that of its bounds in a frame whose x is `up`. */
     if (geometry->type != PS_BOX && geometry->type != PS_CONVEX && geometry->type != PS_CYLINDER)
         return INFINITY;
+    /* The top of the shape is that of its bounds in a frame whose x is `up`. */
     PsPose pose = {ps_vec3(0, 0, 0), ps_quat_between(local_up, ps_vec3(1, 0, 0))};
     double top = ps_geometry_bounds(geometry, pose).high.x, highest = -INFINITY;
     for (uint32_t k = 0; k < support->contact->point_count; k++) {

@@ -146,6 +146,14 @@ static inline uint64_t ps_key_of_pair(const PsProxyPair *pair)
     return (uint64_t)pair->colliders[0] << 32 | pair->colliders[1];
 }
 
+/* Where the collider is now. `body` is its own. */
+static inline PsPlacedShape ps_collider_placed_now(const PsCollider *collider, const PsBody *body)
+{
+    return (PsPlacedShape){&collider->shape->geometry,
+                           ps_pose_compose(body->pose, collider->local)};
+}
+
+/* Where it was at the last pass. */
 static inline PsPlacedShape ps_collider_placed(const PsCollider *collider)
 {
     return (PsPlacedShape){&collider->shape->geometry, collider->pose};

@@ -49,9 +49,7 @@ static bool sensor_overlaps(const PsCollision *collision, const PsBodies *bodies
     for (int side = 0; side < 2; side++) {
         const PsCollider *collider = &collision->colliders.items[pair->colliders[side]];
         uint32_t body = collision->proxies.items[pair->colliders[side]].body;
-        shapes[side] =
-            (PsPlacedShape){&collider->shape->geometry,
-                            ps_pose_compose(bodies->states.items[body].pose, collider->local)};
+        shapes[side] = ps_collider_placed_now(collider, &bodies->states.items[body]);
     }
     PsSeparation separation;
     return ps_separation(&shapes[0], &shapes[1], 0, &separation);

@@ -34,11 +34,6 @@ static void set_equation(PsRow *row, double target, double compliance, double st
     row->upper = row->role == PS_ROW_UPPER_LIMIT ? 0 : most;
 }
 
-static bool is_limit(const PsRow *row)
-{
-    return row->role == PS_ROW_LOWER_LIMIT || row->role == PS_ROW_UPPER_LIMIT;
-}
-
 /* Positive on the permitted side. */
 static double clearance(const PsRow *row, double value, double setpoint)
 {
@@ -115,7 +110,7 @@ static void aim_spring_position(const Aim *aim, PsRow *row)
     Spring spring = weigh_spring(aim, row);
     double late = (1 + spring.dissipation) / 2;
     double resistance = row->stiffness * late * aim->step + spring.damping;
-    if (resistance == 0 || (is_limit(row) && !limit_is_near(aim, row))) {
+    if (resistance == 0 || (ps_row_is_limit(row) && !limit_is_near(aim, row))) {
         set_idle(row);
         return;
     }
@@ -129,7 +124,7 @@ static void aim_spring_position(const Aim *aim, PsRow *row)
 static void aim_spring_velocity(const Aim *aim, PsRow *row, double value)
 {
     Spring spring = weigh_spring(aim, row);
-    if (spring.mobility == 0 || (is_limit(row) && row->impulse == 0)) {
+    if (spring.mobility == 0 || (ps_row_is_limit(row) && row->impulse == 0)) {
         set_idle(row);
         return;
     }
@@ -184,7 +179,7 @@ static void stop_motors_at_limits(PsConstraint *constraint)
         if (!is_unstoppable_motor(motor) || motor->slip > 0)
             continue;
         for (const PsRow *limit = motor + 1; limit < end; limit++)
-            if (limit->coordinate == motor->coordinate && is_limit(limit) &&
+            if (limit->coordinate == motor->coordinate && ps_row_is_limit(limit) &&
                 ps_row_is_rigid(limit) && limit->lower < limit->upper &&
                 clearance(limit, motor->target, limit->target) < 0)
                 motor->target = limit->target;
@@ -298,7 +293,8 @@ void ps_constraint_aim_position(PsConstraint *constraint, const PsBody *bodies, 
         bool is_cone = constraint->coordinates[row->coordinate].is_cone;
         if (is_cone)
             allow_for_rim(&aim, row);
-        if ((is_limit(row) && isinf(row->setpoint.end)) || (is_cone && crosses_middle(&aim, row)))
+        if ((ps_row_is_limit(row) && isinf(row->setpoint.end)) ||
+            (is_cone && crosses_middle(&aim, row)))
             set_idle(row);
         else if (ps_row_has_gap(row))
             set_equation(row, (row->setpoint.end + row->gap - row->start_value) * per_step, 0,
@@ -325,7 +321,7 @@ void ps_constraint_aim_velocity(PsConstraint *constraint, const PsBody *bodies, 
             aim_spring_velocity(&aim, row, value);
         else if (!ps_row_has_gap(row))
             set_equation(row, motor_end_speed(&aim, row, value), 2 * row->slip / step, step);
-        else if (is_limit(row) && row->impulse == 0 &&
+        else if (ps_row_is_limit(row) && row->impulse == 0 &&
                  clearance(row, value, row->setpoint.end) > PS_TOUCHING_GAP)
             set_idle(row);
         else

@@ -185,6 +185,11 @@ static inline bool ps_row_is_rigid(const PsRow *row)
     return row->stiffness == (double)INFINITY;
 }
 
+static inline bool ps_row_is_limit(const PsRow *row)
+{
+    return row->role == PS_ROW_LOWER_LIMIT || row->role == PS_ROW_UPPER_LIMIT;
+}
+
 /* Whether the correction settings apply to it. */
 static inline bool ps_row_has_gap(const PsRow *row)
 {

@@ -187,13 +187,7 @@ PsStatus ps_world_find_contacts(PsWorld *world)
     for (size_t i = 0; world->poses_changed && i < world->bodies.states.count; i++)
         world->bodies.states.items[i].displaced = false;
     world->poses_changed = false;
-    PsCollisionPass pass = {
-        .tolerance = world->settings.solver.collision_tolerance,
-        .default_solver = ps_granted_solver(&world->settings.solver, PS_SOLVER_INHERIT),
-        .direct_enabled = world->settings.solver.direct.enabled != PS_DIRECT_OFF,
-        .starts_frame = true,
-        .pool = world->pool,
-    };
+    PsCollisionPass pass = ps_world_collision_pass(world, 0, true, NULL);
     return ps_collision_update(world->collision, &world->bodies, &pass);
 }
 

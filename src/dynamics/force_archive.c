@@ -1,5 +1,6 @@
 /* Forces in a checkpoint. */
 #include "dynamics/force_set.h"
+#include "dynamics/world_archive.h"
 
 static void archive_vector(PsArchive *archive, const char *name, PsVec3 *vector)
 {
@@ -162,14 +163,9 @@ static void archive_force(PsWorld *world, PsArchive *archive, uint32_t slot, Lis
         archive_wheel(world, archive, &force->wheel);
 }
 
-static void archive_free_slots(PsForces *forces, PsArchive *archive)
+static bool is_free(const PsWorld *world, uint32_t slot)
 {
-    ps_archive_index_array(archive, "free_slots", &forces->free_slots);
-    for (size_t i = 0; i < forces->free_slots.count; i++) {
-        uint32_t slot = forces->free_slots.items[i];
-        ps_archive_require(archive, slot < forces->slots.count && !forces->slots.items[slot].alive,
-                           "the free force slots");
-    }
+    return !world->forces->slots.items[slot].alive;
 }
 
 static void archive_sleepers(PsWorld *world, PsArchive *archive)
@@ -195,7 +191,7 @@ void ps_forces_archive(PsWorld *world, PsArchive *archive)
     }
     ps_array_free(&lists.patterns);
     ps_array_free(&lists.states);
-    archive_free_slots(forces, archive);
+    ps_world_archive_free_slots(world, &forces->free_slots, forces->slots.count, is_free, archive);
     if (count && ps_archive_status(archive) == PS_OK)
         archive_sleepers(world, archive);
     ps_archive_end(archive);

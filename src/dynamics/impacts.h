@@ -25,6 +25,6 @@ bool ps_impacts_keep_from_crossing(PsWorld *world);
 
 /* Before each substep but the first: true when a body has been thrown off the course that the
  * contacts were found for, so that they must be found again. */
-bool ps_impacts_need_new_contacts(const PsWorld *world, double time_left);
+bool ps_impacts_need_new_contacts(const PsWorld *world);
 
 #endif

@@ -219,8 +219,7 @@ PsStatus ps_impacts_hold_back(PsWorld *world)
     return PS_OK;
 }
 
-bool ps_impacts_need_new_contacts(const PsWorld *world, double time_left)
+bool ps_impacts_need_new_contacts(const PsWorld *world)
 {
-    (void)time_left;
     return world->impacts->needs_contacts;
 }

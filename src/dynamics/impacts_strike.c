@@ -158,7 +158,7 @@ static PsVelocity velocity_at_blow(const Strike *strike, uint32_t index)
 /* In an instant only rigid rows can act, and of limits only those that have been reached. */
 static bool can_act(const PsRow *law, double value)
 {
-    if (law->role == PS_ROW_SPRING || law->role == PS_ROW_FRICTION || !isinf(law->stiffness) ||
+    if (law->role == PS_ROW_SPRING || law->role == PS_ROW_FRICTION || !ps_row_is_rigid(law) ||
         !isinf(law->max_force) || law->slip > 0)
         return false;
     if (law->role == PS_ROW_LOWER_LIMIT)
@@ -170,7 +170,7 @@ static void add_law(const Strike *strike, PsConstraint *constraint, PsRow *law,
                     const Measured *measured)
 {
     const PsJacobian *jacobians = &measured->jacobians[law->coordinate * constraint->body_count];
-    bool is_limit = law->role == PS_ROW_LOWER_LIMIT || law->role == PS_ROW_UPPER_LIMIT;
+    bool is_limit = ps_row_is_limit(law);
     PsBlowRow row = {.kind = is_limit ? PS_BLOW_STOP : PS_BLOW_LOCK,
                      .doubt = measured->doubt,
                      .constraint = constraint,

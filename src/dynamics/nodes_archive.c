@@ -4,7 +4,7 @@ typedef struct NodeArchive {
     PsWorld *world;
     PsGeometryCatalog *catalog;
     PsArchive *archive;
-    PS_ARRAY(PsShapeDef) shapes; /* of the node in hand */
+    PsShapeList shapes; /* of the node in hand */
 } NodeArchive;
 
 static void archive_def(NodeArchive *job, PsNodeDef *def)
@@ -15,15 +15,7 @@ static void archive_def(NodeArchive *job, PsNodeDef *def)
     ps_archive_doubles(archive, "scale", def->scale.at, 3);
     ps_archive_indices(archive, "first_shape", &def->first_shape, 1);
     ps_archive_flag(archive, "prevent_takeover", &def->prevent_takeover);
-    size_t count = ps_archive_count(archive, "shape_count", def->shape_count);
-    job->shapes.count = 0;
-    for (size_t i = 0; i < count && ps_archive_status(archive) == PS_OK; i++) {
-        PsShapeDef shape = i < def->shape_count ? def->shapes[i] : ps_default_shape_def();
-        ps_shape_archive(&shape, job->catalog, archive);
-        ps_archive_fail(archive, ps_array_push(&job->shapes, shape), NULL);
-    }
-    def->shapes = job->shapes.items;
-    def->shape_count = job->shapes.count;
+    ps_shapes_archive(&def->shapes, &def->shape_count, &job->shapes, job->catalog, archive);
 }
 
 static void archive_slot(NodeArchive *job, uint32_t slot)

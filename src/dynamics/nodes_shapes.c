@@ -4,8 +4,6 @@
 /* Relative: scales that differ by less are the same, and axes this close to square are square. */
 #define ROUNDING 1e-6
 
-typedef PS_ARRAY(PsShapeDef) ShapeList;
-
 static bool is_near(double a, double b)
 {
     return fabs(a - b) <= ROUNDING * fabs(b);
@@ -72,7 +70,7 @@ static bool is_joined(const PsNodeDef *def, size_t body_shape_count)
     return def->first_shape != PS_NONE && def->first_shape + def->shape_count <= body_shape_count;
 }
 
-static PsStatus fit_node(const PsNodes *nodes, uint32_t node, size_t old_count, ShapeList *shapes,
+static PsStatus fit_node(const PsNodes *nodes, uint32_t node, size_t old_count, PsShapeList *shapes,
                          PsError *error)
 {
     const PsNodeDef *def = &nodes->slots.items[node].def;
@@ -88,7 +86,8 @@ static PsStatus fit_node(const PsNodes *nodes, uint32_t node, size_t old_count, 
     return PS_OK;
 }
 
-static PsStatus give_shapes(PsWorld *world, uint32_t body, const ShapeList *shapes, PsError *error)
+static PsStatus give_shapes(PsWorld *world, uint32_t body, const PsShapeList *shapes,
+                            PsError *error)
 {
     PsBodyDef def = ps_world_body_def(world, body);
     def.shapes = shapes->items;
@@ -102,7 +101,7 @@ static bool gives_shapes(const PsNodeSlot *slot, uint32_t body)
     return slot->body == body && slot->def.shape_count > 0;
 }
 
-static PsStatus fit_all(PsWorld *world, uint32_t body, ShapeList *shapes, PsError *error)
+static PsStatus fit_all(PsWorld *world, uint32_t body, PsShapeList *shapes, PsError *error)
 {
     PsNodes *nodes = world->nodes;
     const PsBodyDef *def = world->bodies.records.items[body].def;
@@ -125,14 +124,14 @@ static PsStatus fit_all(PsWorld *world, uint32_t body, ShapeList *shapes, PsErro
 
 PsStatus ps_nodes_fit_shapes(PsWorld *world, uint32_t body, PsError *error)
 {
-    ShapeList shapes = {0};
+    PsShapeList shapes = {0};
     PsStatus status = fit_all(world, body, &shapes, error);
     ps_array_free(&shapes);
     return status;
 }
 
 /* `places` becomes each shape's place once those under `top` are gone, or PS_NONE for those. */
-static PsStatus cut_all(PsWorld *world, uint32_t top, PsIndexArray *places, ShapeList *shapes,
+static PsStatus cut_all(PsWorld *world, uint32_t top, PsIndexArray *places, PsShapeList *shapes,
                         PsError *error)
 {
     PsNodes *nodes = world->nodes;
@@ -162,7 +161,7 @@ static PsStatus cut_all(PsWorld *world, uint32_t top, PsIndexArray *places, Shap
 PsStatus ps_nodes_cut_shapes(PsWorld *world, uint32_t top, PsError *error)
 {
     PsIndexArray places = {0};
-    ShapeList shapes = {0};
+    PsShapeList shapes = {0};
     PsStatus status = cut_all(world, top, &places, &shapes, error);
     ps_array_free(&places);
     ps_array_free(&shapes);

@@ -65,17 +65,7 @@ static PsStatus begin_frame(PsWorld *world, PsError *error)
 
 static PsStatus find_contacts(PsWorld *world, double duration, bool starts_frame, PsError *error)
 {
-    const PsSolverSettings *solver = &world->settings.solver;
-    PsCollisionPass pass = {
-        .duration = duration,
-        .tolerance = solver->collision_tolerance,
-        .gravity = world->settings.gravity,
-        .default_solver = ps_granted_solver(solver, PS_SOLVER_INHERIT),
-        .direct_enabled = solver->direct.enabled != PS_DIRECT_OFF,
-        .starts_frame = starts_frame,
-        .error = error,
-        .pool = world->pool,
-    };
+    PsCollisionPass pass = ps_world_collision_pass(world, duration, starts_frame, error);
     PS_TRY(ps_paths_aim(world, duration, error));
     PS_TRY(ps_collision_update(world->collision, &world->bodies, &pass));
     world->collision_passes++;
@@ -128,7 +118,7 @@ static PsStatus break_overloaded(PsWorld *world)
 /* Between substeps: gives the solvers new work if something gives way or leaves its course. */
 static PsStatus revise_work(PsWorld *world, double time_left, PsError *error)
 {
-    bool off_course = time_left > 0 && ps_impacts_need_new_contacts(world, time_left);
+    bool off_course = time_left > 0 && ps_impacts_need_new_contacts(world);
     bool gives_way = ps_deformables_are_overloaded(world);
     if (!off_course && !gives_way && !any_overloaded(world))
         return PS_OK;

@@ -196,6 +196,7 @@ PsStatus ps_wheel_advance(const PsForceCall *call, PsWrench *wrench)
         wheel->report = (PsWheelReport){.load = wheel->report.load};
     }
     *wrench = wheel->body_load;
+    /* This refuses a spin that is not finite, which in the air would show in no load. */
     return ps_force_number(call, ps_constant(wheel->tire.spin), &wheel->report.spin);
 }
 

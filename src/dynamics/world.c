@@ -122,6 +122,22 @@ PsStatus ps_world_change_settings(PsWorld *world, const PsWorldSettings *setting
     return ps_world_rebuild_joints(world);
 }
 
+PsCollisionPass ps_world_collision_pass(const PsWorld *world, double duration, bool starts_frame,
+                                        PsError *error)
+{
+    const PsSolverSettings *solver = &world->settings.solver;
+    return (PsCollisionPass){
+        .duration = duration,
+        .tolerance = solver->collision_tolerance,
+        .gravity = world->settings.gravity,
+        .default_solver = ps_granted_solver(solver, PS_SOLVER_INHERIT),
+        .direct_enabled = solver->direct.enabled != PS_DIRECT_OFF,
+        .starts_frame = starts_frame,
+        .error = error,
+        .pool = world->pool,
+    };
+}
+
 PsEnergy ps_world_energy(const PsWorld *world)
 {
     PsEnergy energy = {.potential = ps_deformables_energy(world)};

@@ -180,6 +180,13 @@ PsStatus ps_world_rebuild_joints(PsWorld *world);
 /* Brings `constraints`, `links`, `live_joints` and `breakable_joints` up to date, in slot order. */
 PsStatus ps_world_list_constraints(PsWorld *world);
 
+/* Adds 1 or -1 to the counts that spare a search when something without joints or gears goes. */
+void ps_world_count_joint(PsWorld *world, const PsJoint *joint, int change);
+
+/* What collision detection needs to look `duration` seconds ahead. */
+PsCollisionPass ps_world_collision_pass(const PsWorld *world, double duration, bool starts_frame,
+                                        PsError *error);
+
 /* Sets a body's decay per half substep from its damping. */
 void ps_world_refresh_damping(PsWorld *world, uint32_t body);
 

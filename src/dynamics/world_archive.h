@@ -25,11 +25,15 @@ void ps_settings_archive(PsWorldSettings *settings, PsArchive *archive);
 void ps_correction_archive(PsCorrection *correction, PsArchive *archive);
 void ps_world_archive_bodies(PsWorld *world, PsGeometryCatalog *catalog, PsArchive *archive);
 void ps_world_archive_joints(PsWorld *world, PsArchive *archive);
-void ps_shape_archive(PsShapeDef *shape, PsGeometryCatalog *catalog, PsArchive *archive);
-void ps_geometry_archive(PsGeometry *geometry, PsGeometryCatalog *catalog, PsArchive *archive);
 void ps_material_archive(PsMaterial *material, PsArchive *archive);
 void ps_filter_archive(PsWorld *world, PsFilter *filter, PsArchive *archive);
 void ps_pose_archive(PsPose *pose, const char *name, PsArchive *archive);
+
+typedef PS_ARRAY(PsShapeDef) PsShapeList;
+
+/* Leaves `shapes` pointing into `copies`. */
+void ps_shapes_archive(const PsShapeDef **shapes, size_t *count, PsShapeList *copies,
+                       PsGeometryCatalog *catalog, PsArchive *archive);
 
 /* A loaded text is interned. It may be null. */
 void ps_world_archive_text(PsWorld *world, PsArchive *archive, const char *name, const char **text);

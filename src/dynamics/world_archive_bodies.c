@@ -4,34 +4,8 @@ typedef struct BodyArchive {
     PsWorld *world;
     PsGeometryCatalog *catalog;
     PsArchive *archive;
-    PS_ARRAY(PsShapeDef) shapes; /* of the body being loaded */
+    PsShapeList shapes; /* of the body in hand */
 } BodyArchive;
-
-void ps_shape_archive(PsShapeDef *shape, PsGeometryCatalog *catalog, PsArchive *archive)
-{
-    ps_archive_begin(archive, "shape");
-    ps_geometry_archive(&shape->geometry, catalog, archive);
-    ps_pose_archive(&shape->pose, "pose", archive);
-    ps_material_archive(&shape->material, archive);
-    shape->solver = ps_archive_integer(archive, "solver", shape->solver, PS_SOLVER_DIRECT);
-    ps_archive_flag(archive, "sensor", &shape->sensor);
-    ps_archive_end(archive);
-}
-
-static void archive_shapes(BodyArchive *job, PsBodyDef *def)
-{
-    PsArchive *archive = job->archive;
-    bool loading = ps_archive_is_loading(archive);
-    size_t count = ps_archive_count(archive, "shape_count", def->shape_count);
-    job->shapes.count = 0;
-    for (size_t i = 0; i < count && ps_archive_status(archive) == PS_OK; i++) {
-        PsShapeDef shape = loading ? ps_default_shape_def() : def->shapes[i];
-        ps_shape_archive(&shape, job->catalog, archive);
-        ps_archive_fail(archive, ps_array_push(&job->shapes, shape), NULL);
-    }
-    def->shapes = job->shapes.items;
-    def->shape_count = job->shapes.count;
-}
 
 static void archive_path(PsBodyDef *def, PsArchive *archive)
 {
@@ -60,7 +34,7 @@ static void archive_def(BodyArchive *job, PsBodyDef *def)
     ps_archive_begin(archive, "def");
     ps_world_archive_text(job->world, archive, "name", &def->name);
     def->type = ps_archive_integer(archive, "type", def->type, PS_KINEMATIC);
-    archive_shapes(job, def);
+    ps_shapes_archive(&def->shapes, &def->shape_count, &job->shapes, job->catalog, archive);
     ps_archive_doubles(archive, "mass", &def->mass, 1);
     ps_archive_doubles(archive, "center_of_mass", def->center_of_mass.at, 3);
     archive_matrix(archive, "inertia", &def->inertia);

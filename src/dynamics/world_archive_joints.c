@@ -109,11 +109,7 @@ static void reconnect(PsWorld *world, uint32_t slot, PsArchive *archive)
             archive, has_sound_side(world, joint, 0) && has_sound_side(world, joint, 1), "joint") ||
         !ps_archive_require(archive, ps_joint_def_check(&joint->def, NULL) == PS_OK, "joint"))
         return;
-    for (int side = 0; side < 2; side++) {
-        world->bodies.records.items[joint->bodies[side]].joint_count++;
-        if (joint->def.type == PS_GEAR_JOINT)
-            world->joints.items[joint->geared[side]].gear_count++;
-    }
+    ps_world_count_joint(world, joint, 1);
 }
 
 static void rebuild(PsWorld *world, PsArchive *archive)

@@ -96,7 +96,7 @@ static void archive_extent(PsArchive *archive, const char *name, double *values,
         ps_archive_require(archive, isfinite(values[i]) && values[i] >= 0, name);
 }
 
-void ps_geometry_archive(PsGeometry *geometry, PsGeometryCatalog *catalog, PsArchive *archive)
+static void archive_geometry(PsGeometry *geometry, PsGeometryCatalog *catalog, PsArchive *archive)
 {
     geometry->type =
         ps_archive_integer(archive, "type", geometry->type, PS_GEOMETRY_TYPE_COUNT - 1);
@@ -130,6 +130,31 @@ void ps_material_archive(PsMaterial *material, PsArchive *archive)
                                                     material->friction_combine, PS_COMBINE_MEAN);
     material->restitution_combine = ps_archive_integer(
         archive, "restitution_combine", material->restitution_combine, PS_COMBINE_MEAN);
+}
+
+static void archive_shape(PsShapeDef *shape, PsGeometryCatalog *catalog, PsArchive *archive)
+{
+    ps_archive_begin(archive, "shape");
+    archive_geometry(&shape->geometry, catalog, archive);
+    ps_pose_archive(&shape->pose, "pose", archive);
+    ps_material_archive(&shape->material, archive);
+    shape->solver = ps_archive_integer(archive, "solver", shape->solver, PS_SOLVER_DIRECT);
+    ps_archive_flag(archive, "sensor", &shape->sensor);
+    ps_archive_end(archive);
+}
+
+void ps_shapes_archive(const PsShapeDef **shapes, size_t *count, PsShapeList *copies,
+                       PsGeometryCatalog *catalog, PsArchive *archive)
+{
+    size_t stored = ps_archive_count(archive, "shape_count", *count);
+    copies->count = 0;
+    for (size_t i = 0; i < stored && ps_archive_status(archive) == PS_OK; i++) {
+        PsShapeDef shape = i < *count ? (*shapes)[i] : ps_default_shape_def();
+        archive_shape(&shape, catalog, archive);
+        ps_archive_fail(archive, ps_array_push(copies, shape), NULL);
+    }
+    *shapes = copies->items;
+    *count = copies->count;
 }
 
 void ps_filter_archive(PsWorld *world, PsFilter *filter, PsArchive *archive)

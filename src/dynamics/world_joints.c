@@ -103,8 +103,7 @@ static PsStatus disturb_bodies(PsWorld *world, const PsJoint *joint)
     return PS_OK;
 }
 
-/* Keeps the counts that spare a search when something without joints or gears is removed. */
-static void count_links(PsWorld *world, const PsJoint *joint, int change)
+void ps_world_count_joint(PsWorld *world, const PsJoint *joint, int change)
 {
     for (int side = 0; side < 2; side++) {
         world->bodies.records.items[joint->bodies[side]].joint_count += (uint32_t)change;
@@ -141,7 +140,7 @@ PsStatus ps_world_add_joint(PsWorld *world, const PsJointDef *def, uint32_t *joi
     world->joints.items[*joint] = made;
     PS_TRY(ps_world_rebuild_joint(world, *joint));
     world->joints.items[*joint].alive = true;
-    count_links(world, &made, 1);
+    ps_world_count_joint(world, &made, 1);
     return ps_world_register(world, made.def.name, (PsItem){PS_ITEM_JOINT, *joint});
 }
 
@@ -170,7 +169,7 @@ static PsStatus free_joint(PsWorld *world, uint32_t index, PsEventType event)
     PS_TRY(disturb_bodies(world, joint));
     PS_TRY(set_exclusion(world, joint, false));
     PS_TRY(ps_array_push(&world->free_joint_slots, index));
-    count_links(world, joint, -1);
+    ps_world_count_joint(world, joint, -1);
     free(joint->constraint);
     *joint = (PsJoint){.generation = joint->generation + 1};
     world->constraints_unlisted = true;

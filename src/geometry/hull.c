@@ -133,7 +133,8 @@ static PsStatus run_qhull(const PsVec3 *points, PsVec3 *unit, size_t count, cons
 
 static PsStatus find_outline(const PsVec3 *points, size_t count, double size, Outline *outline)
 {
-    /* Merging can fail on nearly degenerate input; jiggling it a little never does. */
+    /* The first merges faces within COPLANAR. That can fail on nearly degenerate input; jiggling it
+     * a little never does. */
     static const char *const attempts[] = {"C-2e-6", "", "QJ"};
     PS_TRY(ps_array_resize(&outline->vertex_of_point, count));
     PsVec3 *unit = malloc(count * sizeof *unit);

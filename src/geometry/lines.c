@@ -130,7 +130,7 @@ PsStatus ps_lines_point(PsLines *lines, double point[3])
         PsSpan word = ps_lines_word(lines);
         if (ps_span_is_empty(word))
             return ps_lines_fail(lines, "a vertex needs 3 numbers, but has %d%s", k,
-                                 ps_span_is_empty(lines->rest) ? "; the file is cut off" : "");
+                                 ps_lines_cut_off_hint(lines));
         if (!ps_span_number(word, &point[k]))
             return ps_lines_fail(lines, "'%s' is not a finite number", ps_span_excerpt(word).text);
     }

@@ -39,6 +39,12 @@ static inline bool ps_span_is_empty(PsSpan span)
     return span.start == span.end;
 }
 
+/* The end of a message about something missing; empty unless this is the last line. */
+static inline const char *ps_lines_cut_off_hint(const PsLines *lines)
+{
+    return ps_span_is_empty(lines->rest) ? "; the file is cut off" : "";
+}
+
 PsSpan ps_span_trim(PsSpan span);
 
 /* Ignores letter case; `word` is in lower case. */

@@ -10,7 +10,7 @@ PsStatus ps_mesh_file_add_face(const PsLines *lines, PsPolygons *polygons, uint3
 {
     if (count < 3)
         return ps_lines_fail(lines, "a face needs at least 3 corners, but has %zu%s", count,
-                             ps_span_is_empty(lines->rest) ? "; the file is cut off" : "");
+                             ps_lines_cut_off_hint(lines));
     if (count > PS_MOST_POLYGON_CORNERS)
         return ps_lines_fail(lines, "a face has %zu corners; the limit is %d", count,
                              PS_MOST_POLYGON_CORNERS);

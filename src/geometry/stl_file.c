@@ -120,8 +120,7 @@ static PsStatus read_line(PsLines *lines, PsPolygons *polygons, PsIndexArray *co
             skip_normal(lines);
         } else if (!is_among(word, framing)) {
             return ps_lines_fail(lines, "'%s' is not a word of the STL format%s",
-                                 ps_span_excerpt(word).text,
-                                 ps_span_is_empty(lines->rest) ? "; the file is cut off" : "");
+                                 ps_span_excerpt(word).text, ps_lines_cut_off_hint(lines));
         }
     }
     return PS_OK;

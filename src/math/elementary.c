@@ -51,8 +51,3 @@ double ps_pow(double base, double power)
 {
     return Sleef_cinz_powd1_u10purec(base, power);
 }
-
-double ps_cbrt(double value)
-{
-    return Sleef_cinz_cbrtd1_u10purec(value);
-}

@@ -17,7 +17,6 @@ double ps_atan2(double y, double x);
 double ps_exp(double power);
 double ps_log(double value);
 double ps_pow(double base, double power);
-double ps_cbrt(double value);
 
 static inline double ps_min(double a, double b)
 {

@@ -1,76 +1,12 @@
-/* Rays, sweeps and overlaps against the whole world. */
+/* How far a body has left the course that its contacts were found for, and what is in its way. */
 #include "collision/state.h"
 
-enum { MOST_OVERLAP_WARNINGS = 5 };
-
 /* Shares of an inner radius. */
-#define DEEP_OVERLAP 0.2
 #define CORE 0.5
 #define INNER_CORE 0.05
 
 #define SMALL_TURN 0.3   /* rad */
 #define LONGEST_ROLL 1.7 /* rad */
-
-static PsPlacedShape placed_now(const PsCollider *collider, const PsBody *body)
-{
-    return (PsPlacedShape){&collider->shape->geometry,
-                           ps_pose_compose(body->pose, collider->local)};
-}
-
-typedef struct Cast {
-    const PsCollision *collision;
-    const PsBodies *bodies;
-    uint32_t caster;
-    PsRay ray;
-    PsWorldRayHit hit;
-} Cast;
-
-static void cast_at_shape(Cast *cast, uint32_t body, const PsShapeDef *shape)
-{
-    const PsBodyRecord *records = cast->bodies->records.items;
-    if (shape->sensor || body == cast->caster || !records[body].def->filter.enabled)
-        return;
-    if (cast->caster != PS_NONE && !ps_filters_would_allow(&records[cast->caster], &records[body]))
-        return;
-    PsPlacedShape placed = {&shape->geometry,
-                            ps_pose_compose(ps_bodies_frame(cast->bodies, body), shape->pose)};
-    PsRayHit hit;
-    if (!ps_cast_ray(&placed, &cast->ray, &hit))
-        return;
-    /* The order of the search must not decide between equal hits, so the ray keeps its length. */
-    if (hit.distance < cast->hit.distance ||
-        (hit.distance == cast->hit.distance && body < cast->hit.body))
-        cast->hit = (PsWorldRayHit){.body = body, .distance = hit.distance, .normal = hit.normal};
-}
-
-static void cast_at_collider(void *context, uint32_t index)
-{
-    Cast *cast = context;
-    const PsProxy *proxy = &cast->collision->proxies.items[index];
-    if (ps_box_meets_ray(&proxy->reach, &cast->ray))
-        cast_at_shape(cast, proxy->body, cast->collision->colliders.items[index].shape);
-}
-
-bool ps_collision_cast_ray(const PsCollision *collision, const PsBodies *bodies, const PsRay *ray,
-                           uint32_t caster, PsWorldRayHit *hit)
-{
-    Cast cast = {collision, bodies, caster, *ray, {.body = PS_NONE, .distance = INFINITY}};
-    if (collision->layout_stale || collision->trees_stale || collision->changed) {
-        for (uint32_t body = 0; body < bodies->states.count; body++) {
-            const PsBodyDef *def = bodies->records.items[body].def;
-            for (size_t k = 0; bodies->states.items[body].alive && k < def->shape_count; k++)
-                cast_at_shape(&cast, body, &def->shapes[k]);
-        }
-    } else {
-        ps_tree_search_ray(&collision->static_tree, ray, cast_at_collider, &cast);
-        ps_tree_search_ray(&collision->moving_tree, ray, cast_at_collider, &cast);
-    }
-    if (cast.hit.body == PS_NONE)
-        return false;
-    *hit = cast.hit;
-    hit->point = ps_add_scaled(ray->origin, ray->direction, hit->distance);
-    return true;
-}
 
 /* Contacts follow a turn to first order, so they are out by half the turn times the arc. */
 static double error_of_turning(const PsCollision *collision, const PsTrackedBody *tracked,
@@ -149,8 +85,8 @@ static void test_crossing(void *context, uint32_t index)
     if (other->flags & (PS_PROXY_SENSOR | PS_PROXY_REMOVED) ||
         !ps_colliders_may_meet(collision, crossing->bodies, crossing->mover, other))
         return;
-    PsPlacedShape shape = placed_now(&collision->colliders.items[index],
-                                     &crossing->bodies->states.items[other->body]);
+    PsPlacedShape shape = ps_collider_placed_now(&collision->colliders.items[index],
+                                                 &crossing->bodies->states.items[other->body]);
     PsRayHit hit;
     if (ps_cast_ray(&shape, &crossing->ray, &hit) && hit.distance > 0)
         crossing->distance = ps_min(crossing->distance, hit.distance);
@@ -201,7 +137,7 @@ typedef struct Probe {
 static PsSweptShape probe_sweep(const Probe *probe, uint32_t index)
 {
     const PsBody *body = &probe->bodies->states.items[probe->collision->proxies.items[index].body];
-    PsSweptShape swept = {placed_now(&probe->collision->colliders.items[index], body),
+    PsSweptShape swept = {ps_collider_placed_now(&probe->collision->colliders.items[index], body),
                           body->pose.position, ps_scale(body->velocity.linear, probe->from),
                           ps_scale(body->velocity.angular, probe->from)};
     double duration = probe->to - probe->from;
@@ -261,99 +197,4 @@ double ps_collision_time_of_obstacle(const PsCollision *collision, const PsBodie
         ps_tree_search(&collision->moving_tree, &probe.box, group, probe_collider, &probe);
     }
     return probe.fraction <= 1 ? from + probe.fraction * (to - from) : INFINITY;
-}
-
-typedef struct Overlap {
-    uint64_t bodies;
-    double depth;
-} Overlap;
-
-typedef struct OverlapSearch {
-    const PsCollision *collision;
-    const PsBodies *bodies;
-    uint32_t searcher;
-    size_t count;
-    Overlap named[MOST_OVERLAP_WARNINGS];
-} OverlapSearch;
-
-static void note_overlap(OverlapSearch *search, Overlap overlap)
-{
-    for (size_t i = 0; i < search->count && i < MOST_OVERLAP_WARNINGS; i++)
-        if (search->named[i].bodies == overlap.bodies) {
-            search->named[i].depth = ps_max(search->named[i].depth, overlap.depth);
-            return;
-        }
-    if (search->count < MOST_OVERLAP_WARNINGS)
-        search->named[search->count] = overlap;
-    search->count++;
-}
-
-static void test_overlap(void *context, uint32_t index)
-{
-    OverlapSearch *search = context;
-    const PsCollision *collision = search->collision;
-    const PsProxy *a = &collision->proxies.items[search->searcher];
-    const PsProxy *b = &collision->proxies.items[index];
-    const PsBodyRecord *records = search->bodies->records.items;
-    if (search->count > MOST_OVERLAP_WARNINGS || b->flags & PS_PROXY_SENSOR ||
-        (index <= search->searcher && b->flags & PS_PROXY_DYNAMIC) || !records[b->body].name ||
-        !ps_colliders_may_meet(collision, search->bodies, a, b))
-        return;
-    const PsCollider *first = &collision->colliders.items[search->searcher];
-    const PsCollider *second = &collision->colliders.items[index];
-    PsPlacedShape shapes[2] = {placed_now(first, &search->bodies->states.items[a->body]),
-                               placed_now(second, &search->bodies->states.items[b->body])};
-    double size = ps_smaller_size(a, b);
-    PsSeparation separation;
-    if (ps_separation(&shapes[0], &shapes[1], 0, &separation) &&
-        separation.distance < -DEEP_OVERLAP * size)
-        note_overlap(search, (Overlap){ps_pair_key(a->body, b->body), -separation.distance});
-}
-
-static PsBox present_box(const PsCollision *collision, const PsBodies *bodies, uint32_t index)
-{
-    PsPlacedShape shape = placed_now(&collision->colliders.items[index],
-                                     &bodies->states.items[collision->proxies.items[index].body]);
-    return ps_box_around(ps_geometry_bounds(shape.geometry, shape.pose));
-}
-
-static PsStatus find_overlaps(OverlapSearch *search, PsTree *tree)
-{
-    const PsCollision *collision = search->collision;
-    for (uint32_t i = 0; i < collision->proxies.count; i++)
-        PS_TRY(ps_array_push(&tree->leaves, (PsLeaf){present_box(collision, search->bodies, i), i,
-                                                     collision->colliders.items[i].group}));
-    PS_TRY(ps_tree_build(tree, collision->proxies.count));
-    for (uint32_t i = 0; i < collision->proxies.count && search->count <= MOST_OVERLAP_WARNINGS;
-         i++) {
-        const PsProxy *proxy = &collision->proxies.items[i];
-        if ((proxy->flags & (PS_PROXY_DYNAMIC | PS_PROXY_SENSOR)) != PS_PROXY_DYNAMIC ||
-            !search->bodies->records.items[proxy->body].name)
-            continue;
-        search->searcher = i;
-        PsBox box = present_box(collision, search->bodies, i);
-        ps_tree_search(tree, &box, collision->colliders.items[i].group, test_overlap, search);
-    }
-    return PS_OK;
-}
-
-PsStatus ps_collision_warn_of_overlaps(PsCollision *collision, const PsBodies *bodies,
-                                       const PsWarningSink *warnings)
-{
-    PS_TRY(ps_colliders_lay_out(collision, bodies));
-    OverlapSearch search = {.collision = collision, .bodies = bodies};
-    PsTree tree = {0};
-    PsStatus status = find_overlaps(&search, &tree);
-    ps_tree_free(&tree);
-    for (size_t i = 0; i < search.count && i < MOST_OVERLAP_WARNINGS; i++)
-        ps_warn(warnings,
-                "bodies '%s' and '%s' start inside each other (they overlap by %.3g m) and will be "
-                "pushed apart; move one, or list it under the other's collision.ignore",
-                bodies->records.items[search.named[i].bodies >> 32].name,
-                bodies->records.items[(uint32_t)search.named[i].bodies].name,
-                search.named[i].depth);
-    if (search.count > MOST_OVERLAP_WARNINGS)
-        ps_warn(warnings, "more bodies start inside each other than the %d pairs named above",
-                MOST_OVERLAP_WARNINGS);
-    return status;
 }
