@@ -39,6 +39,7 @@ PsStatus ps_world_change_body(PsWorld *world, uint32_t body, const PsBodyDef *de
     const PsBodyRecord *record = &world->bodies.records.items[body];
     PsBodyType type = record->def->type;
     PsVec3 center = record->center;
+    bool was_particle = ps_body_is_particle(&world->bodies.states.items[body]);
     PsBodyDef own = *def;
     own.name = record->name;
     if (own.type == PS_STATIC && type != PS_STATIC) /* it stops where it is */
@@ -51,8 +52,10 @@ PsStatus ps_world_change_body(PsWorld *world, uint32_t body, const PsBodyDef *de
     PS_TRY(ps_collision_change_body(world->collision, &world->bodies, body));
     world->poses_changed |= world->bodies.states.items[body].displaced;
     world->constraints_changed |= own.type != type;
-    bool anchors_moved = record->joint_count > 0 && ps_distance(center, record->center) > 0;
-    return anchors_moved ? ps_world_rebuild_joints(world) : PS_OK;
+    /* Anchors are kept from the centre of mass, and a weld to a particle holds no angle. */
+    bool alters_joints = ps_distance(center, record->center) > 0 ||
+                         was_particle != ps_body_is_particle(&world->bodies.states.items[body]);
+    return alters_joints && record->joint_count > 0 ? ps_world_rebuild_joints(world) : PS_OK;
 }
 
 PsStatus ps_world_remove_body(PsWorld *world, uint32_t body)

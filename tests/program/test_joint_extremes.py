@@ -60,6 +60,15 @@ class JointExtremesTest(ProgramTest):
         for run in self.runs([ROTOR, weight], joints):
             self.assert_near(run.joint("hinge")["speed"], 5 / (2 + 3), 5e-3)
 
+    def test_weld_holds_a_particle_that_is_given_an_inertia(self):
+        for kind in SOLVERS:
+            run = self.simulate({
+                "world": WEIGHTLESS, "solver": {"type": kind},
+                "bodies": [{"name": "bob", "mass": 1}], "joints": [joint("fixed", "world", "bob")],
+                "timeline": [{"at": 0.1, "set": {"bodies.bob.inertia": [1, 1, 1]}},
+                             {"at": 0.2, "impulse": {"body": "bob", "angular": [0, 1, 0]}}]})
+            self.assert_near(run.body("bob")["orientation"], [0, 0, 0, 1], 1e-5)
+
     def test_bead_slides_out_along_a_turning_rod(self):
         bodies = [{"name": "rod", "type": "kinematic", "angular_velocity": [0, 0, 2]},
                   {"name": "bead", "mass": 1, "position": [1, 0, 0], "velocity": [0, 2, 0]}]
