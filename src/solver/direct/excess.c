@@ -206,17 +206,22 @@ void ps_iterate_find_excess(PsIterate *iterate)
 
 double ps_iterate_equation_miss(const PsIterate *iterate)
 {
-    double largest = 0;
-    for (size_t i = 0; i < iterate->first_contact_row; i++) {
-        double miss = fabs(iterate->excess[i]) * iterate->gains[i];
-        if (miss <= largest)
-            continue;
-        if (!isfinite(miss))
-            return INFINITY;
-        if (iterate->rows[i].mode <= PS_MODE_FIRM)
-            largest = miss;
+    const double *excess = iterate->excess, *gains = iterate->gains;
+    double largest = 0, sum = 0;
+    size_t i = 0;
+    /* A row without bounds is an equation, or else void and without gain. */
+    for (size_t end = ps_iterate_first_bounded(iterate); i + 2 <= end; i += 2) {
+        double first = fabs(excess[i]) * gains[i], second = fabs(excess[i + 1]) * gains[i + 1];
+        sum += first + second;
+        largest = ps_max(ps_max(first, second), largest);
     }
-    return largest;
+    for (; i < iterate->first_contact_row; i++) {
+        double miss = fabs(excess[i]) * gains[i];
+        sum += miss;
+        if (iterate->rows[i].mode <= PS_MODE_FIRM)
+            largest = ps_max(miss, largest);
+    }
+    return isfinite(sum) ? largest : INFINITY;
 }
 
 /* The impulse that changes a row's excess by 1, were it alone but for the load that it carries. */

@@ -161,12 +161,17 @@ static Score score(Attempt *attempt, bool is_sound)
 static void find_diagonal(Attempt *attempt)
 {
     const PsIterate *iterate = &attempt->iterate;
-    bool has_bounds = iterate->island->has_bounds;
+    if (!iterate->island->has_bounds) { /* then only void rows have no gain */
+        for (size_t i = 0; i < iterate->count; i++)
+            attempt->diagonal[i] = iterate->gains[i] > 0 ? iterate->yields[i] : INFINITY;
+        attempt->scales = iterate->gains;
+        return;
+    }
     for (uint32_t i = 0, count = iterate->count; i < count; i++) {
         const PsIslandRow *row = &iterate->rows[i];
         if (row->mode <= PS_MODE_FIRM) {
             attempt->diagonal[i] = iterate->yields[i];
-            attempt->scales[i] = has_bounds ? 1 / sqrt(iterate->weights[i]) : iterate->gains[i];
+            attempt->scales[i] = 1 / sqrt(iterate->weights[i]);
         } else if (row->mode == PS_MODE_YIELDING) {
             attempt->diagonal[i] = iterate->yields[i] + row->penalty;
             attempt->scales[i] = sqrt(row->penalty);
