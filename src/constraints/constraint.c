@@ -9,8 +9,8 @@ PsConstraint *ps_constraint_create(const PsConstraintShape *shape)
     size_t jacobians = coordinates * (size_t)shape->body_count;
     size_t size = sizeof(PsConstraint) + rows * sizeof(PsRow) + jacobians * sizeof(PsJacobian) +
                   coordinates * sizeof(PsCoordinate) + shape->geometry_size;
-    size += -size % alignof(PsConstraint);
-    PsConstraint *constraint = aligned_alloc(alignof(PsConstraint), size);
+    size += -size % PS_CACHE_LINE;
+    PsConstraint *constraint = aligned_alloc(PS_CACHE_LINE, size);
     if (!constraint)
         return NULL;
     memset(constraint, 0, size);

@@ -101,7 +101,7 @@ typedef void PsMeasure(const PsConstraint *constraint, const PsPose *const poses
 
 /* Every loop over constraints needs the first cache line, which ends with the flags. */
 struct PsConstraint {
-    alignas(64) PsMeasure *measure;
+    alignas(PS_CACHE_LINE) PsMeasure *measure;
     void *geometry; /* whatever `measure` needs */
     PsCoordinate *coordinates;
     PsJacobian *jacobians; /* at the present poses */
@@ -110,9 +110,8 @@ struct PsConstraint {
     uint8_t body_count, coordinate_count, row_count, lock_count;
     uint8_t loaded_slot; /* which of `bodies` the load is reported for */
     bool is_link;        /* coordinate 0 is the distance between the points that `arms` lead to */
-    bool is_pin;      /* coordinates 0 to 2 are the offset between them, along the world's axes */
-    bool is_bridge;   /* iterative, but solved with a direct island; the direct solver sets it */
-    bool is_gathered; /* the direct solver has copied these Jacobians; new ones clear it */
+    bool is_bridge;      /* iterative, but solved with a direct island; the direct solver sets it */
+    bool is_gathered;    /* the direct solver has copied these Jacobians; new ones clear it */
 
     PsSteadying steadying;
     /* From the centres of mass of the first two bodies to where they are held, in body axes. The
@@ -120,8 +119,13 @@ struct PsConstraint {
     PsVec3 arms[2];
     PsLoad load;
     PsSolverType solver; /* never `inherit` */
+    bool is_pin;         /* coordinates 0 to 2 are the offset of the held points, in world axes */
     PsCorrection correction;
 };
+
+_Static_assert(offsetof(PsConstraint, steadying) == PS_CACHE_LINE &&
+                   sizeof(PsRow) == 2 * PS_CACHE_LINE,
+               "the parts keep to the lines that are asked for");
 
 typedef PS_ARRAY(PsConstraint *) PsConstraintList;
 
