@@ -85,10 +85,16 @@ bool ps_collision_is_on_course(const PsCollision *collision, uint32_t body, PsVe
  * tiny, but beyond about two radians it feeds the wobble that causes it. */
 bool ps_collision_has_outspun(const PsCollision *collision, uint32_t body, PsVec3 turn);
 
-/* How far the body's centre of mass can go straight from `from` to `to`, as a share of the way, and
- * stay short of static shapes. Always 1 if no shape of the body is around that centre. */
-double ps_collision_clear_share(const PsCollision *collision, const PsBodies *bodies, uint32_t body,
-                                PsVec3 from, PsVec3 to);
+typedef struct PsWaypoint {
+    PsVec3 position;
+    double time; /* s from now */
+} PsWaypoint;
+
+/* Whether the body's centre of mass, going straight, meets a static or kinematic shape. If so,
+ * `stop` is a place just short of that shape as it stands now. Always false if no shape of the body
+ * is around that centre. */
+bool ps_collision_crosses_wall(const PsCollision *collision, const PsBodies *bodies, uint32_t body,
+                               PsWaypoint from, PsWaypoint to, PsVec3 *stop);
 
 /* When the body would next run into something, between `from` and `to` seconds from now, if every
  * body kept its velocity; infinite if it would not. What it only slides along does not count. */

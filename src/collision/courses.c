@@ -69,62 +69,6 @@ bool ps_collision_has_outspun(const PsCollision *collision, uint32_t body, PsVec
     return false;
 }
 
-typedef struct Crossing {
-    const PsCollision *collision;
-    const PsBodies *bodies;
-    const PsProxy *mover;
-    PsRay ray;
-    double distance; /* to the nearest surface on the ray */
-} Crossing;
-
-static void test_crossing(void *context, uint32_t index)
-{
-    Crossing *crossing = context;
-    const PsCollision *collision = crossing->collision;
-    const PsProxy *other = &collision->proxies.items[index];
-    if (other->flags & (PS_PROXY_SENSOR | PS_PROXY_REMOVED) ||
-        !ps_colliders_may_meet(collision, crossing->bodies, crossing->mover, other))
-        return;
-    PsPlacedShape shape = ps_collider_placed_now(&collision->colliders.items[index],
-                                                 &crossing->bodies->states.items[other->body]);
-    PsRayHit hit;
-    if (ps_cast_ray(&shape, &crossing->ray, &hit) && hit.distance > 0)
-        crossing->distance = ps_min(crossing->distance, hit.distance);
-}
-
-/* The solid shape whose core holds the body's centre of mass; null if there is none. */
-static const PsProxy *central_proxy(const PsCollision *collision, uint32_t body)
-{
-    if (body >= collision->tracked.count)
-        return NULL;
-    const PsTrackedBody *tracked = &collision->tracked.items[body];
-    for (uint32_t i = tracked->first; i < tracked->first + tracked->count; i++) {
-        const PsCollider *collider = &collision->colliders.items[i];
-        const PsProxy *proxy = &collision->proxies.items[i];
-        if (collider->shape->sensor)
-            continue;
-        PsVec3 center =
-            ps_to_world(collider->local, ps_geometry_volume(&collider->shape->geometry).centroid);
-        if (ps_length(center) < CORE * proxy->inner_radius)
-            return proxy;
-    }
-    return NULL;
-}
-
-double ps_collision_clear_share(const PsCollision *collision, const PsBodies *bodies, uint32_t body,
-                                PsVec3 from, PsVec3 to)
-{
-    double length = ps_distance(from, to);
-    const PsProxy *mover = length > 0 && isfinite(length) ? central_proxy(collision, body) : NULL;
-    if (!mover)
-        return 1;
-    PsRay ray = {from, ps_scale(ps_subtract(to, from), 1 / length),
-                 length + INNER_CORE * mover->inner_radius};
-    Crossing crossing = {collision, bodies, mover, ray, INFINITY};
-    ps_tree_search_ray(&collision->static_tree, &ray, test_crossing, &crossing);
-    return ps_clamp((crossing.distance - CORE * mover->inner_radius) / length, 0, 1);
-}
-
 typedef struct Probe {
     const PsCollision *collision;
     const PsBodies *bodies;

@@ -4,6 +4,7 @@ engine_sources += files(
   'colliders.c',
   'collision.c',
   'courses.c',
+  'crossing.c',
   'encounter.c',
   'filter.c',
   'leading.c',

@@ -20,7 +20,7 @@ PsStatus ps_impacts_resolve(PsWorld *world);
 PsStatus ps_impacts_hold_back(PsWorld *world);
 
 /* After the drift and the correction of positions. A body that is crushed, or spins wildly, can be
- * driven across a static shape in spite of its contacts. It is put back. True if any was. */
+ * driven across a wall in spite of its contacts. It is put back. True if any was. */
 bool ps_impacts_keep_from_crossing(PsWorld *world);
 
 /* Before each substep but the first: true when a body has been thrown off the course that the

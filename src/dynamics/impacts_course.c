@@ -100,10 +100,12 @@ void ps_impacts_note_corner(PsWorld *world, uint32_t index, double time)
 {
     const PsBody *body = &world->bodies.states.items[index];
     PsImpactBody *state = ps_impacts_body(world, index);
-    PsVec3 corner = ps_add_scaled(body->pose.position, body->velocity.linear, time);
-    if (ps_distance(state->came_from, corner) > world->settings.solver.collision_tolerance &&
-        ps_collision_clear_share(world->collision, &world->bodies, index, state->came_from,
-                                 corner) == 1)
+    PsWaypoint corner = {ps_add_scaled(body->pose.position, body->velocity.linear, time), time};
+    PsVec3 stop;
+    if (ps_distance(state->came_from.position, corner.position) >
+            world->settings.solver.collision_tolerance &&
+        !ps_collision_crosses_wall(world->collision, &world->bodies, index, state->came_from,
+                                   corner, &stop))
         state->came_from = corner;
 }
 
@@ -114,7 +116,8 @@ static PsStatus watch(PsWorld *world, uint32_t index, bool may_cross)
     const PsBody *body = &world->bodies.states.items[index];
     if (!(may_cross || is_involved) || body->type != PS_DYNAMIC || ps_body_is_particle(body))
         return PS_OK;
-    PsVec3 from = is_involved ? impacts->bodies.items[index].came_from : body->pose.position;
+    PsWaypoint from =
+        is_involved ? impacts->bodies.items[index].came_from : (PsWaypoint){body->pose.position, 0};
     return ps_array_push(&impacts->watched, (PsWatchedBody){index, from});
 }
 
@@ -125,12 +128,13 @@ bool ps_impacts_keep_from_crossing(PsWorld *world)
     for (size_t i = 0; i < impacts->watched.count; i++) {
         const PsWatchedBody *watched = &impacts->watched.items[i];
         PsBody *body = &world->bodies.states.items[watched->body];
-        double share = ps_collision_clear_share(world->collision, &world->bodies, watched->body,
-                                                watched->came_from, body->pose.position);
-        if (share == 1)
+        PsWaypoint from = {watched->came_from.position,
+                           watched->came_from.time - world->problem.step};
+        PsVec3 stop;
+        if (!ps_collision_crosses_wall(world->collision, &world->bodies, watched->body, from,
+                                       (PsWaypoint){body->pose.position, 0}, &stop))
             continue;
-        PsVec3 back = ps_subtract(watched->came_from, body->pose.position);
-        ps_body_displace(body, ps_scale(back, 1 - share), ps_vec3(0, 0, 0));
+        ps_body_displace(body, ps_subtract(stop, body->pose.position), ps_vec3(0, 0, 0));
         impacts->needs_contacts = moved = true;
     }
     return moved;

@@ -122,7 +122,7 @@ PsImpactBody *ps_impacts_body(const PsWorld *world, uint32_t body)
         return state;
     state->substep = impacts->substep;
     state->struck_at = 0;
-    state->came_from = world->bodies.states.items[body].pose.position;
+    state->came_from = (PsWaypoint){world->bodies.states.items[body].pose.position, 0};
     state->stops_at = INFINITY;
     if (ps_body_is_simulated(&world->bodies.states.items[body]))
         estimate_kick(world, body, state);

@@ -14,14 +14,14 @@ typedef struct PsImpactLink {
 } PsImpactLink;
 
 typedef struct PsImpactBody {
-    uint32_t first_link; /* in `body_links`; the next body's ends the run */
-    uint32_t blow;       /* the last that took it in */
-    uint32_t substep;    /* the one that the next five are for */
-    bool held;           /* by a joint or a resting contact, so that `kick` is an estimate */
-    PsVelocity kick;     /* its change of velocity in half the substep, but for blows */
-    double struck_at;    /* before this, its straight line is not where it truly was */
-    double stops_at;     /* infinite unless it is held back */
-    PsVec3 came_from;    /* the last place on its path that it is known to have reached freely */
+    uint32_t first_link;  /* in `body_links`; the next body's ends the run */
+    uint32_t blow;        /* the last that took it in */
+    uint32_t substep;     /* the one that the next five are for */
+    bool held;            /* by a joint or a resting contact, so that `kick` is an estimate */
+    PsVelocity kick;      /* its change of velocity in half the substep, but for blows */
+    double struck_at;     /* before this, its straight line is not where it truly was */
+    double stops_at;      /* infinite unless it is held back */
+    PsWaypoint came_from; /* the last on its path that it is known to have reached freely */
     PsVelocity change;
 } PsImpactBody;
 
@@ -38,7 +38,7 @@ typedef struct PsCourse {
 
 typedef struct PsWatchedBody {
     uint32_t body;
-    PsVec3 came_from;
+    PsWaypoint came_from; /* timed from the substep's start */
 } PsWatchedBody;
 
 typedef struct PsImpacts {

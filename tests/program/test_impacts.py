@@ -136,23 +136,31 @@ class Impacts(ProgramTest):
                 for run in self.runs([room, shot]):
                     self.assertLess(max(abs(x) for p in run.track("shot") for x in p), 1)
 
-    def test_a_crowd_of_fast_bodies_stays_in_a_room(self):
+    def check_a_crowd_of_fast_bodies_stays_in_a_room(self, seeds, **keys):
         walls = [box(f"wall{axis}{side}", [side * (k == axis) for k in range(3)],
-                     [0.004 if k == axis else 2.004 for k in range(3)], type="static")
+                     [0.004 if k == axis else 2.004 for k in range(3)], **keys)
                  for axis in range(3) for side in (-1, 1)]
         shapes = [{"type": "box", "size": [0.2, 0.1, 0.15]}, {"type": "sphere", "radius": 0.1},
                   {"type": "capsule", "radius": 0.01, "length": 0.04},
                   {"type": "cylinder", "radius": 0.02, "length": 0.02},
                   {"type": "box", "size": [0.04, 0.02, 0.03]}]
-        for seed in range(12):
+        for seed in range(seeds):
             chance = random.Random(seed)
             crowd = [{"name": f"b{i}", "position": [0.35 * i - 0.7, 0, 0], "shape": shape,
                       "velocity": [chance.uniform(-270, 270) for _ in range(3)],
                       "material": {"restitution": 1, "friction": 0}}
                      for i, shape in enumerate(shapes)]
             for run in self.runs(walls + crowd, {"duration": 0.2}):
-                self.assertLess(max(abs(x) for body in crowd for p in run.track(body["name"])
-                                    for x in p), 1, f"seed {seed}")
+                self.assertLess(max(abs(x - speed * frame["time"]) for frame in run.frames
+                                    for body in crowd for x, speed in
+                                    zip(frame["bodies"][body["name"]]["position"],
+                                        keys.get("velocity", (0, 0, 0)))), 1, f"seed {seed}")
+
+    def test_a_crowd_of_fast_bodies_stays_in_a_room(self):
+        self.check_a_crowd_of_fast_bodies_stays_in_a_room(12, type="static")
+
+    def test_a_crowd_of_fast_bodies_stays_in_a_moving_room(self):
+        self.check_a_crowd_of_fast_bodies_stays_in_a_room(4, type="kinematic", velocity=[50, 5, 0])
 
     def test_a_fast_bounce_goes_under_a_hanging_wall(self):
         bodies = [FLOOR, box("wall", [0, 1.2, 0], [0.002, 2, 9], type="static"),
