@@ -5,13 +5,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_BLOCK = 4096, LARGEST_BLOCK = 1 << 20 };
+#include "base/array.h"
+
+enum { FIRST_BLOCK = 4096 };
 
 typedef struct PsArenaBlock {
     struct PsArenaBlock *older;
     size_t used, size;
     alignas(max_align_t) char bytes[];
 } PsArenaBlock;
+
+/* Blocks double until one fills a huge page. */
+static const size_t LARGEST_BLOCK = PS_HUGE_PAGE - sizeof(PsArenaBlock);
+
+static PsArenaBlock *allocate_block(size_t size)
+{
+    size_t whole = sizeof(PsArenaBlock) + size;
+    if (size != LARGEST_BLOCK)
+        return calloc(1, whole);
+    void *block = ps_allocate_aligned(&whole);
+    return block ? memset(block, 0, whole) : NULL;
+}
 
 static PsArenaBlock *add_block(PsArena *arena, size_t wanted)
 {
@@ -20,7 +34,7 @@ static PsArenaBlock *add_block(PsArena *arena, size_t wanted)
         size = LARGEST_BLOCK;
     if (size < wanted)
         size = wanted;
-    PsArenaBlock *block = calloc(1, sizeof *block + size);
+    PsArenaBlock *block = allocate_block(size);
     if (!block)
         return NULL;
     block->older = arena->newest;

@@ -3,18 +3,16 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { SMALLEST_CAPACITY = 4, HUGE_PAGE = 2 << 20 };
+enum { SMALLEST_CAPACITY = 4 };
 
-/* Every substep walks these blocks, and with small pages a large scene spends a fifth of its time
- * on translating addresses. Rounds `size` up. */
-static void *allocate_aligned(size_t *size)
+void *ps_allocate_aligned(size_t *size)
 {
-    size_t alignment = *size >= HUGE_PAGE / 2 ? HUGE_PAGE : PS_CACHE_LINE;
+    size_t alignment = *size >= PS_HUGE_PAGE / 2 ? PS_HUGE_PAGE : PS_CACHE_LINE;
     if (*size > SIZE_MAX - alignment)
         return NULL;
-    *size = (*size / alignment + 1) * alignment;
+    *size = *size ? (*size + alignment - 1) / alignment * alignment : alignment;
     void *memory = aligned_alloc(alignment, *size);
-    if (memory && alignment == HUGE_PAGE)
+    if (memory && alignment == PS_HUGE_PAGE)
         (void)madvise(memory, *size, MADV_HUGEPAGE); /* only a hint */
     return memory;
 }
@@ -24,7 +22,7 @@ static void *move_aligned(void *items, size_t old_size, size_t count, size_t ite
     size_t size;
     if (__builtin_mul_overflow(count, item_size, &size))
         return NULL;
-    void *moved = allocate_aligned(&size);
+    void *moved = ps_allocate_aligned(&size);
     if (moved && items) {
         memcpy(moved, items, old_size);
         free(items);
@@ -69,7 +67,7 @@ PsStatus ps_scratch_reserve(PsScratch *scratch, size_t size)
         return PS_OK;
     ps_scratch_free(scratch);
     size_t grown = size + size / 4;
-    scratch->memory = allocate_aligned(&grown);
+    scratch->memory = ps_allocate_aligned(&grown);
     if (!scratch->memory)
         return PS_NO_MEMORY;
     scratch->size = grown;

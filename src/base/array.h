@@ -13,7 +13,7 @@
 /* The index of nothing. */
 #define PS_NONE UINT32_MAX
 
-enum { PS_CACHE_LINE = 64 };
+enum { PS_CACHE_LINE = 64, PS_HUGE_PAGE = 2 << 20 };
 
 #define PS_COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
 
@@ -48,9 +48,20 @@ typedef PS_ARRAY(double) PsDoubleArray;
 #define ps_array_free(array)                                                                       \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
+/* Empties the array, and gives back its memory if that is much and little of it was in use. */
+#define ps_array_shed(array)                                                                       \
+    ((array)->capacity * sizeof *(array)->items > PS_HUGE_PAGE &&                                  \
+             (array)->count < (array)->capacity / 16                                               \
+         ? ps_array_free(array)                                                                    \
+         : ((array)->count = 0))
+
 PsStatus ps_array_grow(void *items_address, size_t *capacity, size_t wanted, size_t item_size);
 PsStatus ps_array_set_count(void *items_address, size_t *count, size_t *capacity, size_t wanted,
                             size_t item_size);
+
+/* Rounds `size` up to whole cache lines or, if it is large, to huge pages: with small ones a large
+ * scene spends a fifth of its time on translating addresses. Null if memory ran out. */
+void *ps_allocate_aligned(size_t *size);
 
 /* Asks for memory that a loop will soon reach through a pointer; it need not be valid. */
 static inline void ps_prefetch(const void *start, size_t size)

@@ -61,11 +61,15 @@ static void archive_patch(PsContactPatch *patch, PsArchive *archive)
     ps_archive_flag(archive, "direct", &direct);
     ps_archive_doubles(archive, "normal", contact->normal.at, 3);
     ps_archive_doubles(archive, "surface_velocity", contact->surface_velocity.at, 3);
-    ps_archive_doubles(archive, "friction_impulse", contact->friction_impulse.at, 3);
+    PsVec3 friction_impulse = ps_widened(contact->friction_impulse);
+    ps_archive_doubles(archive, "friction_impulse", friction_impulse.at, 3);
+    contact->friction_impulse = ps_narrowed(friction_impulse);
     ps_archive_doubles(archive, "angular_impulse", contact->angular_impulse.at, 3);
-    ps_archive_indices(archive, "points", &contact->point_count, 1);
+    uint32_t point_count = contact->point_count;
+    ps_archive_indices(archive, "points", &point_count, 1);
+    contact->point_count = (uint8_t)point_count;
     contact->solver = direct ? PS_SOLVER_DIRECT : PS_SOLVER_ITERATIVE;
-    if (contact->point_count < 1 || contact->point_count > PS_MOST_CONTACT_POINTS)
+    if (point_count < 1 || point_count > PS_MOST_CONTACT_POINTS)
         refuse(archive);
     for (uint32_t k = 0; is_sound(archive) && k < contact->point_count; k++)
         archive_point(&contact->points[k], archive);

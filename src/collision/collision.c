@@ -105,9 +105,11 @@ static PsStatus prepare_workers(PsCollision *collision, const PsPool *pool)
 {
     if (collision->workers.count < (size_t)ps_pool_size(pool))
         PS_TRY(ps_array_resize(&collision->workers, ps_pool_size(pool)));
+    ps_array_shed(&collision->keys);
     for (size_t i = 0; i < collision->workers.count; i++) {
         PsWorker *worker = &collision->workers.items[i];
-        worker->found.count = worker->staged.count = 0;
+        ps_array_shed(&worker->found);
+        ps_array_shed(&worker->staged);
         worker->status = PS_OK;
         worker->found_violent = false;
     }

@@ -7,6 +7,20 @@
 
 enum { PS_MOST_CONTACT_POINTS = 4 };
 
+typedef struct PsFloats3 {
+    float x, y, z;
+} PsFloats3;
+
+static inline PsFloats3 ps_narrowed(PsVec3 v)
+{
+    return (PsFloats3){(float)v.x, (float)v.y, (float)v.z};
+}
+
+static inline PsVec3 ps_widened(PsFloats3 v)
+{
+    return ps_vec3(v.x, v.y, v.z);
+}
+
 /* Impulses act on the second body. Those of the last half substep start the next one, so a
  * collision pass carries them over to the points that persist. */
 typedef struct PsContactPoint {
@@ -21,15 +35,15 @@ typedef struct PsContactPoint {
 /* Only `point_count` points have memory behind them, so never copy one whole. */
 typedef struct PsContact {
     uint32_t bodies[2];
-    uint32_t point_count;
-    PsSolverType solver; /* never `inherit` */
-    PsVec3 normal;       /* from the first body to the second */
+    uint8_t point_count;
+    uint8_t solver; /* a PsSolverType other than `inherit` */
+    bool violent; /* so fast that its impact is taken at its true time even if it does not bounce */
+    bool intrudes;              /* a body that is not dynamic has just been put here */
+    PsFloats3 friction_impulse; /* the iterative solver's, at the centre of the points */
+    PsVec3 normal;              /* from the first body to the second */
     double friction, static_friction, rolling_friction, restitution;
     PsVec3 surface_velocity; /* of the second body over the first, at which nothing slides */
-    PsVec3 friction_impulse; /* the iterative solver's, at the centre of the points */
     PsVec3 angular_impulse;  /* against twisting and rolling */
-    bool violent; /* so fast that its impact is taken at its true time even if it does not bounce */
-    bool intrudes; /* a body that is not dynamic has just been put here */
     PsContactPoint points[PS_MOST_CONTACT_POINTS];
 } PsContact;
 

@@ -187,7 +187,8 @@ static void make_patch(const Update *update, const PsEncounter *encounter,
     take_manifold(update, encounter, manifold, patch);
     ps_combine_materials(&encounter->colliders[0]->shape->material,
                          &encounter->colliders[1]->shape->material, contact);
-    contact->friction_impulse = contact->angular_impulse = zero;
+    contact->friction_impulse = (PsFloats3){0};
+    contact->angular_impulse = zero;
     for (uint32_t k = 0; k < contact->point_count; k++) {
         contact->points[k].normal_impulse = 0;
         contact->points[k].friction_impulse = contact->points[k].total_impulse = zero;
@@ -240,7 +241,8 @@ static void retire(const PsEncounter *encounter, PsContactPatch *patch)
     patch->age = PS_SPENT_AGE;
     contact->violent = false;
     carry_points(encounter, contact);
-    contact->friction_impulse = contact->angular_impulse = ps_vec3(0, 0, 0);
+    contact->friction_impulse = (PsFloats3){0};
+    contact->angular_impulse = ps_vec3(0, 0, 0);
     for (uint32_t k = 0; k < contact->point_count; k++) {
         PsContactPoint *point = &contact->points[k];
         point->separation = ps_max(point->separation, encounter->margin);

@@ -202,7 +202,7 @@ void ps_contact_block_scatter(const PsContactBlock *entry, const double *impulse
         contact->points[k].normal_impulse = 0;
         contact->points[k].friction_impulse = ps_vec3(0, 0, 0);
     }
-    contact->friction_impulse = ps_vec3(0, 0, 0);
+    PsVec3 friction = ps_vec3(0, 0, 0);
     for (uint32_t k = 0; k < entry->point_count; k++, impulses += entry->rows_per_point) {
         PsContactPoint *point = &contact->points[entry->points[k]];
         point->normal_impulse = impulses[0];
@@ -212,9 +212,10 @@ void ps_contact_block_scatter(const PsContactBlock *entry, const double *impulse
         point->total_impulse =
             ps_add(point->total_impulse,
                    ps_add_scaled(point->friction_impulse, contact->normal, impulses[0]));
-        /* The iterative solver starts from this if the contact becomes its own. */
-        contact->friction_impulse = ps_add(contact->friction_impulse, point->friction_impulse);
+        friction = ps_add(friction, point->friction_impulse);
     }
+    /* The iterative solver starts from this if the contact becomes its own. */
+    contact->friction_impulse = ps_narrowed(friction);
     contact->angular_impulse =
         entry->rolls ? ps_vec3(impulses[0], impulses[1], impulses[2]) : ps_vec3(0, 0, 0);
 }

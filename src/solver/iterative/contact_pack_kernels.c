@@ -36,7 +36,7 @@ PS_INLINE void fill_lane(PsContactBatch *batch, Geometry *geometry, int lane,
         ps_lane_bodies_set(&batch->bodies[side], lane, contact->bodies[side], sweep);
     ps_lanes3_set(&batch->normal, lane, contact->normal);
     ps_lanes3_set(&geometry->surface_velocity, lane, contact->surface_velocity);
-    ps_lanes3_set(&geometry->friction_impulse, lane, contact->friction_impulse);
+    ps_lanes3_set(&geometry->friction_impulse, lane, ps_widened(contact->friction_impulse));
     ps_lanes3_set(&geometry->angular_impulse, lane, contact->angular_impulse);
     batch->friction[lane] = (float)contact->friction;
     geometry->static_friction[lane] = (float)contact->static_friction;
@@ -225,7 +225,7 @@ static void unpack(const PsBatchRun *run)
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         PsContact *contact = lane_contact(run, lane);
         PsVec3 direction = ps_lanes3_get(&per_load, (int)lane);
-        contact->friction_impulse = ps_lanes3_get(&friction, (int)lane);
+        contact->friction_impulse = ps_narrowed(ps_lanes3_get(&friction, (int)lane));
         contact->angular_impulse = ps_lanes3_get(&angular, (int)lane);
         for (uint32_t k = 0; k < contact->point_count; k++) {
             PsContactPoint *point = &contact->points[k];
