@@ -14,6 +14,9 @@
 /* Of the allowed slant: how far short of the impact a sweep may stop. */
 #define SWEEP_TOLERANCE 0.01
 
+/* A gradient below which the way downhill is only noise. */
+#define GENTLEST_SLOPE 0.01
+
 static bool has_parts(const PsEncounter *encounter)
 {
     return (encounter->proxies[0]->flags | encounter->proxies[1]->flags) & PS_PROXY_PARTS;
@@ -219,6 +222,19 @@ static bool are_flush_corners(const PsEncounter *encounter)
     return flush_axes >= 2;
 }
 
+/* A cylinder stands on four points of its rim, the first of them on its x axis. On a slope its
+ * weight goes to the lowest point of the rim, so that axis is turned there. It is the same solid.
+ */
+static void face_downhill(PsPlacedShape *cylinder, PsVec3 gravity)
+{
+    PsVec3 pull = ps_unrotate(cylinder->pose.orientation, gravity);
+    double across = sqrt(pull.x * pull.x + pull.z * pull.z);
+    if (!(across > GENTLEST_SLOPE * fabs(pull.y)))
+        return;
+    PsQuat turn = ps_quat_from_axis_angle(ps_vec3(0, 1, 0), ps_atan2(-pull.z, pull.x));
+    cylinder->pose.orientation = ps_quat_multiply(cylinder->pose.orientation, turn);
+}
+
 PsStatus ps_encounter_find(const PsEncounter *encounter, PsProxyPair *pair,
                            PsManifoldArray *manifolds)
 {
@@ -230,6 +246,9 @@ PsStatus ps_encounter_find(const PsEncounter *encounter, PsProxyPair *pair,
     PsPlacedShape shapes[2] = {ps_collider_placed(encounter->colliders[0]),
                                ps_collider_placed(encounter->colliders[1])};
     PsVec3 centers[2] = {encounter->bodies[0]->pose.position, encounter->bodies[1]->pose.position};
+    for (int side = 0; side < 2; side++)
+        if (encounter->colliders[side]->type == PS_CYLINDER)
+            face_downhill(&shapes[side], encounter->pass->gravity);
     double ahead = pair->patches ? 0 : LOOK_AHEAD * encounter->size;
     double clearance = usable_margin(encounter, encounter->margin + ahead);
     PS_TRY(collide(encounter, shapes, centers, clearance, pair, manifolds));

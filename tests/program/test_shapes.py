@@ -1,6 +1,5 @@
 """Cylinders, hulls, gears, meshes and heightfields in running scenes."""
 import math
-import unittest
 
 from harness import GRAVITY, SOLVERS, ProgramTest
 
@@ -30,24 +29,20 @@ class Shapes(ProgramTest):
                     for velocity in run.track("it", "velocity")[6:]:
                         self.assert_near(velocity, [3, 0, 0], 0.01)
 
-    def check_cylinder_tips_from_a_slope_of_half(self, slopes):
+    def test_a_cylinder_tips_over_its_round_rim_in_every_direction(self):
+        # Its weight leaves the base at a slope of radius / half height = 0.5.
         body = ("position: [0, 1, 0], material: {friction: 4}, "
                 "shape: {type: cylinder, radius: 0.5, length: 2}")
         for heading in (0, 0.4, math.pi / 4):
-            for slope in slopes:
+            for solver, slope in (("iterative", 0.48), ("iterative", 0.505),
+                                  ("direct", 0.498), ("direct", 0.505)):
                 pull = [slope * GRAVITY * math.cos(heading), -GRAVITY,
                         slope * GRAVITY * math.sin(heading)]
-                scene = on_ground(GROUNDS["plane"], body, f"{{duration: 3, gravity: {pull}}}")
-                moved = math.dist(self.simulate(scene).body("it")["position"], [0, 1, 0])
+                scene = on_ground(GROUNDS["plane"], body, f"{{duration: 4, gravity: {pull}}}")
+                run = self.simulate(scene, {"solver.type": solver})
+                moved = math.dist(run.body("it")["position"], [0, 1, 0])
                 self.assertTrue(moved < 0.01 if slope < 0.5 else moved > 0.5,
-                                (heading, slope, moved))
-
-    def test_a_cylinder_tips_over_its_round_rim_in_every_direction(self):
-        self.check_cylinder_tips_from_a_slope_of_half((0.42, 0.52))
-
-    @unittest.expectedFailure  # it stands on four points of its rim, so it rocks too early
-    def test_a_cylinder_stands_just_short_of_tipping(self):
-        self.check_cylinder_tips_from_a_slope_of_half((0.48,))
+                                (solver, heading, slope, moved))
 
     def test_every_solid_slides_over_triangles_as_over_a_plane(self):
         for shape in ("type: capsule, radius: 0.3, length: 1, orientation: {euler: [90 deg, 0, 0]}",

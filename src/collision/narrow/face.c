@@ -5,9 +5,10 @@
 /* A polygon that faces the direction less than this (a cosine) shows only its edge. */
 #define EDGE_ON 0.2
 
-/* rad. A disc that is tilted less keeps its points where they are, so that they stay put at rest.
- */
-#define LEVEL_DISC 1e-5
+/* rad. A disc that is tilted less keeps its points where they are. Its lowest point runs round the
+ * rim faster than contacts are found, and following it late would feed a wobble. The depth that is
+ * missed stays under 1e-4 of the radius. */
+#define LEVEL_DISC 1e-3
 
 #define ROOT_HALF 0.70710678118654752440
 
