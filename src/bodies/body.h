@@ -21,13 +21,15 @@ typedef struct PsBody {
     bool is_particle; /* dynamic and without inertia, so that it never turns */
     PsVec3 travel;    /* since contacts were found */
     PsVelocity velocity;
+    PsVec3 turn;         /* the rotation vector since contacts were found */
     PsPose pose;         /* the centre of mass, and the orientation of the body's frame */
     PsVec3 inverse_mass; /* along each world axis: 0 where locked, or if not dynamic */
     PsVec3 force;        /* of the force models, for the coming kick; gravity is apart */
     double mass, gravity_scale;
-    double linear_decay, angular_decay; /* share of the speed that half a substep leaves */
-    PsVelocity start;                   /* the velocity before this substep's first kick */
-    PsVec3 turn, torque;                /* the counterparts of `travel` and `force` */
+    double linear_decay; /* share of the speed that half a substep leaves */
+    PsVelocity start;    /* the velocity before this substep's first kick */
+    double angular_decay;
+    PsVec3 torque;
     PsMat3 inverse_inertia; /* world axes, at `pose`, with locks and `inertia_floor` applied */
     PsVec3 moments;         /* principal, rising; zero for a particle */
     PsQuat principal_axes;
@@ -78,12 +80,21 @@ static inline const char *ps_record_label(const PsBodyRecord *record)
 /* The pose of the body's frame, which is what users see. */
 PsPose ps_bodies_frame(const PsBodies *bodies, uint32_t index);
 
-/* In a loop over listed bodies: asks for the first `size` bytes of a later one. */
-static inline void ps_bodies_look_ahead(const PsBody *bodies, const uint32_t *indices, size_t at,
-                                        size_t end, size_t size)
+/* What passes over the bodies read: the bytes up to the end of the motion, and of the pose. */
+enum { PS_BODY_MOTION = offsetof(PsBody, pose), PS_BODY_POSE = offsetof(PsBody, inverse_mass) };
+
+/* In a loop over listed bodies: asks for the start of a later one, guessing that it is of the same
+ * kind as the one at hand. */
+static inline __attribute__((always_inline)) void
+ps_bodies_look_ahead(const PsBody *bodies, const uint32_t *indices, size_t at, size_t end,
+                     size_t particle_size, size_t rigid_size)
 {
-    if (at + 12 < end)
-        ps_prefetch(&bodies[indices[at + 12]], size);
+    if (at + 12 >= end)
+        return;
+    if (bodies[indices[at]].is_particle)
+        ps_prefetch(&bodies[indices[at + 12]], particle_size);
+    else
+        ps_prefetch(&bodies[indices[at + 12]], rigid_size);
 }
 
 static inline bool ps_body_is_simulated(const PsBody *body)

@@ -367,8 +367,7 @@ static void prefetch_pair(const Update *update, const PsProxyPair *pair)
     uint32_t second = pair->colliders[1];
     ps_prefetch(pair->patches, offsetof(PsContactPatch, contact.points[1]));
     ps_prefetch(&collision->colliders.items[second], offsetof(PsCollider, local));
-    ps_prefetch(&update->bodies->states.items[collision->proxies.items[second].body],
-                offsetof(PsBody, inverse_mass));
+    ps_prefetch(&update->bodies->states.items[collision->proxies.items[second].body], PS_BODY_POSE);
 }
 
 static void update_range(void *context, size_t begin, size_t end, int worker)

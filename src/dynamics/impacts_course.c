@@ -189,7 +189,7 @@ static void measure_courses(void *context, size_t begin, size_t end, int worker)
     double ahead = time_ahead(world);
     const uint32_t *moving = world->bodies.moving.items;
     for (size_t i = begin; i < end; i++) {
-        ps_bodies_look_ahead(world->bodies.states.items, moving, i, end, 1);
+        ps_bodies_look_ahead(world->bodies.states.items, moving, i, end, 1, PS_BODY_MOTION);
         world->impacts->courses.items[i] = course_of(world, moving[i], ahead);
     }
 }

@@ -25,7 +25,8 @@ enum {
         const uint32_t *moving = world->bodies.moving.items;                                       \
         Substep substep = {world->settings.gravity, world->problem.step};                          \
         for (size_t i = begin; i < end; i++) {                                                     \
-            ps_bodies_look_ahead(bodies, moving, i, end, offsetof(PsBody, unread));                \
+            ps_bodies_look_ahead(bodies, moving, i, end, offsetof(PsBody, unread),                 \
+                                 sizeof(PsBody));                                                  \
             bodies[moving[i]].displaced = false;                                                   \
             action(&bodies[moving[i]], &substep);                                                  \
         }                                                                                          \

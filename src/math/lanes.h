@@ -121,6 +121,13 @@ PS_INLINE PsLanes ps_lanes_select(PsMask mask, PsLanes yes, PsLanes no)
     return (PsLanes)((mask & (PsMask)yes) | (~mask & (PsMask)no));
 }
 
+PS_INLINE float ps_lanes_largest(PsLanes a)
+{
+    PsQuad half = _mm_max_ps(ps_lanes_low(a), ps_lanes_high(a));
+    half = _mm_max_ps(half, _mm_movehl_ps(half, half));
+    return half[0] > half[1] ? half[0] : half[1];
+}
+
 /* 1 / a where a is above `least`, and 0 elsewhere. */
 PS_INLINE PsLanes ps_lanes_inverse_above(PsLanes a, PsLanes least)
 {

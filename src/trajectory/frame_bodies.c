@@ -39,7 +39,7 @@ static PsStatus list_bodies(PsFrameSource *source)
 
 static inline void prefetch_body(const PsBodies *bodies, uint32_t index)
 {
-    ps_prefetch(&bodies->states.items[index], offsetof(PsBody, inverse_mass));
+    ps_prefetch(&bodies->states.items[index], PS_BODY_POSE);
 }
 
 static void write_bodies(PsJsonOut *out, const PsFrameSource *source, size_t begin, size_t end)

@@ -14,36 +14,40 @@ typedef struct PsLever {
 } PsLever;
 
 typedef struct PsPointLanes {
-    PsLever lever;
-    PsLanes couplings[PS_MOST_CONTACT_POINTS - 1]; /* speed here per impulse at an earlier point */
-    PsLanes mobility, mass, impulse, total;
-    PsLanes found_separation, separation;
+    PsLanes mass, impulse;
     PsLanes target; /* the least speed allowed; when stabilizing, the least separation */
-    PsLanes radius; /* from the centre of the points */
+    PsLanes total, found_separation, separation;
+    PsLever lever;
 } PsPointLanes;
+
+/* What only contacts with several points need. It follows the points. */
+typedef struct PsSpreadLanes {
+    PsLanes twist_mass, twist_impulse;
+    /* For each point: its distance from the centre of the points, then its speed per impulse at
+     * each earlier point and at itself. */
+    PsLanes by_point[];
+} PsSpreadLanes;
 
 typedef struct PsRollingLanes {
     PsLanes mass, friction, impulses[2];
 } PsRollingLanes;
 
 typedef struct PsContactBatch {
-    PsLaneBodies bodies[2];
-    PsLaneMass masses[2];
-    PsLanes3 normal, tangents[2];
-    PsLever sliding[2];
-    PsLanes block_masses[3]; /* the inverse of the two sliding rows' matrix: 00, 01, 11 */
-    PsLanes even_mass;       /* one mass that is safe for every sliding direction */
-    PsLanes surface_speeds[2], sliding_impulses[2], sliding_totals[2];
-    PsLanes friction;
-
-    PsLanes twist_mass, twist_impulse;
-    PsLanes residual; /* the fastest approach that the last sweep met */
+    float residual; /* the fastest approach that the phase's last sweep met */
     int point_count;
     bool turns;       /* false if every body is a particle or stands still */
-    bool is_still[2]; /* if nothing turns: no body on that side moves */
-    bool rolls;       /* a PsRollingLanes follows the points */
+    bool is_still[2]; /* nothing turns, and no body on that side moves */
+    bool rolls;       /* a PsRollingLanes ends the batch */
     bool deep;        /* some point was beyond the slop when last measured */
     bool stabilizing;
+
+    PsLaneBodies bodies[2];
+    PsLanes3 normal, tangents[2];
+    PsLanes block_masses[3]; /* the inverse of the two sliding rows' matrix: 00, 01, 11 */
+    PsLanes even_mass;       /* one mass that is safe for every sliding direction */
+    PsLanes friction, surface_speeds[2], sliding_impulses[2], sliding_totals[2];
+    PsLaneMass masses[2];
+    PsLever sliding[2];
     PsPointLanes points[];
 } PsContactBatch;
 
@@ -55,9 +59,40 @@ static inline int ps_shape_points(uint32_t shape)
     return shape == PS_ROLLING_SHAPE ? PS_MOST_CONTACT_POINTS : (int)shape + 1;
 }
 
-static inline PsRollingLanes *ps_rolling_lanes(PsContactBatch *batch)
+PS_INLINE int ps_spread_start(int point)
 {
-    return (PsRollingLanes *)(batch->points + batch->point_count);
+    return point * (point + 3) / 2;
+}
+
+static inline size_t ps_contact_batch_size(uint32_t shape)
+{
+    int count = ps_shape_points(shape);
+    size_t spread = sizeof(PsSpreadLanes) + (size_t)ps_spread_start(count) * sizeof(PsLanes);
+    return sizeof(PsContactBatch) + (size_t)count * sizeof(PsPointLanes) +
+           (count > 1 ? spread : 0) + (shape == PS_ROLLING_SHAPE ? sizeof(PsRollingLanes) : 0);
+}
+
+/* `count` is the batch's number of points, given apart so that it can be a constant. */
+PS_INLINE PsSpreadLanes *ps_spread_lanes(const PsContactBatch *batch, int count)
+{
+    return (PsSpreadLanes *)(batch->points + count);
+}
+
+PS_INLINE PsLanes *ps_point_radius(const PsContactBatch *batch, int count, int point)
+{
+    return &ps_spread_lanes(batch, count)->by_point[ps_spread_start(point)];
+}
+
+/* The speed at one point per impulse at another. */
+PS_INLINE PsLanes *ps_point_coupling(const PsContactBatch *batch, int count, int a, int b)
+{
+    return a < b ? ps_point_radius(batch, count, b) + 1 + a
+                 : ps_point_radius(batch, count, a) + 1 + b;
+}
+
+PS_INLINE PsRollingLanes *ps_rolling_lanes(const PsContactBatch *batch)
+{
+    return (PsRollingLanes *)ps_point_radius(batch, PS_MOST_CONTACT_POINTS, PS_MOST_CONTACT_POINTS);
 }
 
 /* The motions of a batch's two sides. `turn` is a constant in each copy of a kernel, so that the
@@ -98,6 +133,18 @@ PS_INLINE PsLanes3 ps_along_tangents(const PsContactBatch *batch, const PsLanes 
 {
     return ps_lanes3_add_scaled(ps_lanes3_scale(batch->tangents[0], amounts[0]), batch->tangents[1],
                                 amounts[1]);
+}
+
+/* The impulse against twisting and rolling. */
+PS_INLINE PsLanes3 ps_angular_impulse(const PsContactBatch *batch)
+{
+    if (batch->point_count == 1)
+        return (PsLanes3){0};
+    PsLanes3 twist =
+        ps_lanes3_scale(batch->normal, ps_spread_lanes(batch, batch->point_count)->twist_impulse);
+    return batch->rolls
+               ? ps_lanes3_add(twist, ps_along_tangents(batch, ps_rolling_lanes(batch)->impulses))
+               : twist;
 }
 
 typedef struct PsContactPacking {

@@ -15,6 +15,18 @@ static const float NO_TARGET = -1e15F;
      : (batch)->point_count == 3 ? kernel(run, 3, true)                                            \
                                  : kernel(run, 4, true))
 
+/* A kernel jumps about within its batch, which hides from the processor that it reads them in a
+ * row. */
+PS_INLINE void ask_for_next(const PsBatchRun *run)
+{
+    const PsContactBatch *batch = run->data;
+    const char *next = (const char *)batch + ps_contact_batch_size(run->plan->shape);
+    ps_prefetch(next, offsetof(PsContactBatch, masses[0].diagonal));
+    if (batch->turns)
+        ps_prefetch(next + offsetof(PsContactBatch, masses[0].diagonal),
+                    ps_contact_batch_size(0) - offsetof(PsContactBatch, masses[0].diagonal));
+}
+
 PS_INLINE void scatter_ends(const PsBatchRun *run, PsPackedMotion *motions,
                             const PsContactEnds *ends)
 {
@@ -92,10 +104,9 @@ PS_INLINE void push_with_all(PsContactBatch *batch, PsContactEnds *ends)
         impulses[k] = batch->points[k].impulse;
     push_apart(batch, batch->point_count, impulses, ends);
     push_sideways(batch, batch->sliding_impulses, ends);
-    PsLanes3 angular = ps_lanes3_scale(batch->normal, batch->twist_impulse);
-    if (batch->rolls)
-        angular =
-            ps_lanes3_add(angular, ps_along_tangents(batch, ps_rolling_lanes(batch)->impulses));
+    if (batch->point_count == 1)
+        return;
+    PsLanes3 angular = ps_angular_impulse(batch);
     turn(batch, angular, angular, ends);
 }
 
@@ -109,6 +120,7 @@ PS_INLINE void carry_with(const PsBatchRun *run, bool turns)
 
 static void carry(const PsBatchRun *run)
 {
+    ask_for_next(run);
     if (((const PsContactBatch *)run->data)->turns)
         carry_with(run, true);
     else
@@ -208,12 +220,10 @@ PS_INLINE void relax_point(const PsContactBatch *batch, int count, int index, Po
     const PsPointLanes *own = &batch->points[index];
     PsLanes change = ps_lanes_max(-points->impulses[index], own->mass * points->shortfalls[index]);
     points->impulses[index] += change;
-    EACH_POINT (k, 0, count) {
-        PsLanes coupling = k == index  ? own->mobility
-                           : k < index ? own->couplings[k]
-                                       : batch->points[k].couplings[index];
-        points->shortfalls[k] -= coupling * change;
-    }
+    if (count == 1)
+        return;
+    EACH_POINT (k, 0, count)
+        points->shortfalls[k] -= *ps_point_coupling(batch, count, k, index) * change;
 }
 
 /* There and back, so that no corner is favoured: one way alone tips a tower over. */
@@ -229,7 +239,7 @@ typedef struct Load {
     PsLanes force, twisting; /* impulses: along the normal, and that times each point's radius */
 } Load;
 
-PS_INLINE Load solve_points(PsContactBatch *batch, int count, PsContactEnds *ends)
+PS_INLINE Load solve_points(PsContactBatch *batch, int count, bool is_last, PsContactEnds *ends)
 {
     Points points;
     PsLanes changes[PS_MOST_CONTACT_POINTS], residual = ps_lanes(0);
@@ -246,10 +256,12 @@ PS_INLINE Load solve_points(PsContactBatch *batch, int count, PsContactEnds *end
         changes[k] = points.impulses[k] - point->impulse;
         point->impulse = points.impulses[k];
         load.force += point->impulse;
-        load.twisting += point->impulse * point->radius;
+        if (count > 1)
+            load.twisting += point->impulse * *ps_point_radius(batch, count, k);
     }
     push_apart(batch, count, changes, ends);
-    batch->residual = residual;
+    if (is_last)
+        batch->residual = ps_lanes_largest(residual);
     return load;
 }
 
@@ -285,15 +297,16 @@ PS_INLINE void solve_sliding(PsContactBatch *batch, PsLanes limit, PsContactEnds
     push_sideways(batch, changes, ends);
 }
 
-PS_INLINE void solve_twisting(PsContactBatch *batch, PsLanes limit, PsContactEnds *ends)
+PS_INLINE void solve_twisting(PsContactBatch *batch, int count, PsLanes limit, PsContactEnds *ends)
 {
+    PsSpreadLanes *spread = ps_spread_lanes(batch, count);
     PsLanes speed = ps_lanes3_dot(
         batch->normal, ps_lanes3_subtract(ends->sides[1].angular, ends->sides[0].angular));
     PsLanes impulse =
-        ps_lanes_clamp(batch->twist_impulse - batch->twist_mass * speed, -limit, limit);
-    PsLanes3 change = ps_lanes3_scale(batch->normal, impulse - batch->twist_impulse);
+        ps_lanes_clamp(spread->twist_impulse - spread->twist_mass * speed, -limit, limit);
+    PsLanes3 change = ps_lanes3_scale(batch->normal, impulse - spread->twist_impulse);
     turn(batch, change, change, ends);
-    batch->twist_impulse = impulse;
+    spread->twist_impulse = impulse;
 }
 
 PS_INLINE void solve_rolling(PsContactBatch *batch, PsLanes load, PsContactEnds *ends)
@@ -325,14 +338,14 @@ PS_INLINE void solve_with(const PsBatchRun *run, int count, bool turns)
     const PsSweep *sweep = run->context;
     PsContactBatch *batch = run->data;
     PsContactEnds ends = ps_gather_ends(sweep->motions, batch, turns);
-    Load load = solve_points(batch, count, &ends);
+    Load load = solve_points(batch, count, sweep->ending, &ends);
     PsLanes twisting_limit = batch->friction * load.twisting;
     if (count == PS_MOST_CONTACT_POINTS && batch->rolls) {
         solve_rolling(batch, load.force, &ends);
         twisting_limit += ps_rolling_lanes(batch)->friction * load.force;
     }
     if (count > 1)
-        solve_twisting(batch, twisting_limit, &ends);
+        solve_twisting(batch, count, twisting_limit, &ends);
     solve_sliding(batch, batch->friction * load.force, &ends);
     scatter_ends(run, sweep->motions, &ends);
 }
@@ -364,6 +377,7 @@ static void solve(const PsBatchRun *run)
 {
     const PsSweep *sweep = run->context;
     PsContactBatch *batch = run->data;
+    ask_for_next(run);
     if (sweep->aiming)
         aim(run);
     BY_SHAPE(solve_with, run, batch);
@@ -379,6 +393,7 @@ static void stabilize(const PsBatchRun *run)
         batch->stabilizing = batch->deep;
     if (!batch->stabilizing)
         return;
+    ask_for_next(run);
     measure_separations(batch, sweep);
     BY_SHAPE(stabilize_with, run, batch);
 }

@@ -34,14 +34,14 @@ PS_INLINE PsLanes turning_mobility(const PsContactBatch *batch, PsLanes3 first, 
 
 PS_INLINE void weigh_points(PsContactBatch *batch)
 {
-    for (int k = 0; k < batch->point_count; k++) {
+    int count = batch->point_count;
+    for (int k = 0; k < count; k++) {
         PsPointLanes *point = &batch->points[k];
         Response response = respond(batch, &point->lever, batch->normal);
-        for (int earlier = 0; earlier < k; earlier++)
-            point->couplings[earlier] =
-                speed_along(&batch->points[earlier].lever, batch->normal, &response);
-        point->mobility = speed_along(&point->lever, batch->normal, &response);
-        point->mass = ps_lanes_inverse(point->mobility);
+        point->mass = ps_lanes_inverse(speed_along(&point->lever, batch->normal, &response));
+        for (int other = 0; count > 1 && other <= k; other++)
+            *ps_point_coupling(batch, count, k, other) =
+                speed_along(&batch->points[other].lever, batch->normal, &response);
     }
 }
 
@@ -73,7 +73,8 @@ PS_INLINE void ps_weigh_contacts(PsContactBatch *batch)
     weigh_points(batch);
     weigh_sliding(batch);
     if (batch->point_count > 1)
-        batch->twist_mass = ps_lanes_inverse(turning_mobility(batch, batch->normal, batch->normal));
+        ps_spread_lanes(batch, batch->point_count)->twist_mass =
+            ps_lanes_inverse(turning_mobility(batch, batch->normal, batch->normal));
     if (!batch->rolls)
         return;
     const PsLanes3 *tangents = batch->tangents;

@@ -98,13 +98,15 @@ PS_INLINE void find_center(PsContactBatch *batch, const Geometry *geometry, PsLa
     }
     for (int side = 0; side < 2; side++)
         center[side] = ps_lanes3_scale(center[side], 1 / sum);
+    if (batch->point_count == 1)
+        return;
     /* The shorter arm has the finer digits: a wide floor's centre may be far away. */
     PsMask use_first =
         ps_lanes_less(ps_lanes3_dot(center[0], center[0]), ps_lanes3_dot(center[1], center[1]));
     for (int k = 0; k < batch->point_count; k++) {
         PsLanes3 first = ps_lanes3_subtract(geometry->arms[k][0], center[0]),
                  second = ps_lanes3_subtract(geometry->arms[k][1], center[1]);
-        batch->points[k].radius = ps_lanes_sqrt(
+        *ps_point_radius(batch, batch->point_count, k) = ps_lanes_sqrt(
             ps_lanes_select(use_first, ps_lanes3_dot(first, first), ps_lanes3_dot(second, second)));
     }
 }
@@ -143,10 +145,10 @@ PS_INLINE void choose_friction(PsContactBatch *batch, const Geometry *geometry,
 
 PS_INLINE void prepare_turning(PsContactBatch *batch, const Geometry *geometry)
 {
-    batch->twist_impulse = ps_lanes(0);
     if (batch->point_count == 1)
         return;
-    batch->twist_impulse = ps_lanes3_dot(geometry->angular_impulse, batch->normal);
+    ps_spread_lanes(batch, batch->point_count)->twist_impulse =
+        ps_lanes3_dot(geometry->angular_impulse, batch->normal);
     if (!batch->rolls)
         return;
     PsRollingLanes *rolling = ps_rolling_lanes(batch);
@@ -190,16 +192,16 @@ static void pack(const PsBatchRun *run)
     Geometry geometry;
     batch->point_count = ps_shape_points(run->plan->shape);
     batch->rolls = run->plan->shape == PS_ROLLING_SHAPE;
-    batch->residual = ps_lanes(0);
+    batch->residual = 0;
     ask_for_next(run);
     for (uint32_t lane = 0; lane < PS_LANE_COUNT; lane++)
         fill_lane(batch, &geometry, (int)lane,
                   lane < run->plan->count ? lane_contact(run, lane) : &filler, sweep);
     for (int side = 0; side < 2; side++)
         batch->masses[side] = ps_gather_mass(sweep->masses, &batch->bodies[side]);
-    for (int side = 0; side < 2; side++)
-        batch->is_still[side] = none_is_dynamic(&batch->bodies[side]);
     batch->turns = any_turns(batch, sweep);
+    for (int side = 0; side < 2; side++)
+        batch->is_still[side] = !batch->turns && none_is_dynamic(&batch->bodies[side]);
     prepare_points(batch, &geometry, sweep);
     prepare_sliding(batch, &geometry);
     choose_friction(batch, &geometry, sweep);
@@ -218,10 +220,7 @@ static void unpack(const PsBatchRun *run)
     PsLanes3 per_load = ps_lanes3_add_scaled(
         batch->normal, ps_along_tangents(batch, batch->sliding_totals), ps_lanes_inverse(load));
     PsLanes3 friction = ps_along_tangents(batch, batch->sliding_impulses);
-    PsLanes3 angular = ps_lanes3_scale(batch->normal, batch->twist_impulse);
-    if (batch->rolls)
-        angular =
-            ps_lanes3_add(angular, ps_along_tangents(batch, ps_rolling_lanes(batch)->impulses));
+    PsLanes3 angular = ps_angular_impulse(batch);
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         PsContact *contact = lane_contact(run, lane);
         PsVec3 direction = ps_lanes3_get(&per_load, (int)lane);

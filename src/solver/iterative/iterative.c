@@ -60,12 +60,6 @@ static void visit(PsIterative *iterative, const PsSchedule *schedule, PsBatchKer
     ps_schedule_visit(schedule, iterative->problem->pool, kernel, &iterative->mirror.sweep);
 }
 
-static size_t contact_batch_size(uint32_t shape)
-{
-    return sizeof(PsContactBatch) + (size_t)ps_shape_points(shape) * sizeof(PsPointLanes) +
-           (shape == PS_ROLLING_SHAPE ? sizeof(PsRollingLanes) : 0);
-}
-
 static PsStatus schedule_contacts(PsIterative *iterative)
 {
     const PsContactList *contacts = &iterative->problem->iterative.contacts;
@@ -79,7 +73,7 @@ static PsStatus schedule_contacts(PsIterative *iterative)
             contact->rolling_friction > 0 ? PS_ROLLING_SHAPE : contact->point_count - 1;
         ps_schedule_add(schedule, iterative->mirror.sweep.dynamic, contact->bodies, 2, shape);
     }
-    PS_TRY(ps_schedule_finish(schedule, true, contact_batch_size));
+    PS_TRY(ps_schedule_finish(schedule, true, ps_contact_batch_size));
     iterative->mirror.contact_colors = contacts->count ? schedule->colors_used.items : NULL;
     visit(iterative, schedule, iterative->packing->pack);
     sweep(iterative, schedule, iterative->contact_kernels->carry);
@@ -291,13 +285,6 @@ void ps_iterative_stabilize(PsIterative *iterative)
     }
 }
 
-static double largest_lane(const PsLanes *lanes, double largest)
-{
-    for (int lane = 0; lane < PS_LANE_COUNT; lane++)
-        largest = ps_max((*lanes)[lane], largest);
-    return largest;
-}
-
 void ps_iterative_finish(PsIterative *iterative)
 {
     if (!iterative->has_work)
@@ -317,12 +304,13 @@ PsIterativeStats ps_iterative_stats(const PsIterative *iterative)
     if (!iterative->has_work)
         return stats;
     stats.residual = ps_link_solver_residual(&iterative->links);
-    for (size_t i = 0; i < iterative->contacts.batches.count; i++)
-        stats.residual =
-            largest_lane(&((const PsContactBatch *)batch_data(&iterative->contacts, i))->residual,
-                         stats.residual);
-    for (size_t i = 0; i < iterative->rows.batches.count; i++)
-        stats.residual = largest_lane(
-            &((const PsRowBatch *)batch_data(&iterative->rows, i))->residual, stats.residual);
+    for (size_t i = 0; i < iterative->contacts.batches.count; i++) {
+        const PsContactBatch *batch = batch_data(&iterative->contacts, i);
+        stats.residual = ps_max(batch->residual, stats.residual);
+    }
+    for (size_t i = 0; i < iterative->rows.batches.count; i++) {
+        const PsRowBatch *batch = batch_data(&iterative->rows, i);
+        stats.residual = ps_max(ps_lanes_largest(batch->residual), stats.residual);
+    }
     return stats;
 }

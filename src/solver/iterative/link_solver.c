@@ -137,8 +137,7 @@ double ps_link_solver_residual(const PsLinkSolver *solver)
 {
     double largest = 0;
     for (size_t i = 0; i < solver->links.schedule.batches.count; i++)
-        for (int lane = 0; lane < PS_LANE_COUNT; lane++)
-            largest = ps_max(link_batches(solver)[i].residual[lane], largest);
+        largest = ps_max(ps_lanes_largest(link_batches(solver)[i].residual), largest);
     return largest;
 }
 

@@ -29,7 +29,7 @@ static bool run_on_moving(PsMirror *mirror, PsRangeTask task)
 /* The body that comes next, in a pass that reads only the first cache line of a particle. */
 static inline PsBody *next_body(const Pass *pass, size_t at, size_t end)
 {
-    ps_bodies_look_ahead(pass->bodies, pass->indices, at, end, 1);
+    ps_bodies_look_ahead(pass->bodies, pass->indices, at, end, 1, PS_BODY_MOTION);
     return &pass->bodies[pass->indices[at]];
 }
 
@@ -79,7 +79,8 @@ static void copy_bodies(void *context, size_t begin, size_t end, int worker)
     PsSweep *sweep = &pass->mirror->sweep;
     for (size_t i = begin; i < end; i++) {
         uint32_t index = pass->indices[i];
-        ps_bodies_look_ahead(pass->bodies, pass->indices, i, end, offsetof(PsBody, force));
+        ps_bodies_look_ahead(pass->bodies, pass->indices, i, end, offsetof(PsBody, force),
+                             offsetof(PsBody, moments));
         const PsBody *body = &pass->bodies[index];
         pass->mirror->dynamic.items[index] = body->type == PS_DYNAMIC;
         sweep->masses[index] = pack_mass(body);
@@ -181,7 +182,8 @@ static void store_poses(void *context, size_t begin, size_t end, int worker)
     Pass *pass = context;
     bool moved = false;
     for (size_t i = begin; i < end; i++) {
-        ps_bodies_look_ahead(pass->bodies, pass->indices, i, end, offsetof(PsBody, inverse_mass));
+        ps_bodies_look_ahead(pass->bodies, pass->indices, i, end,
+                             offsetof(PsBody, pose.orientation), PS_BODY_POSE);
         PsBody *body = &pass->bodies[pass->indices[i]];
         PsPackedMotion shift = pass->mirror->sweep.motions[pass->indices[i]];
         if (ps_quad_is_zero(shift.linear) && ps_quad_is_zero(shift.angular))
