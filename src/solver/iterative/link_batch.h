@@ -84,6 +84,11 @@ PS_INLINE uint32_t ps_particle_place(uint32_t body)
     return body * (uint32_t)(sizeof(PsPackedMotion) / sizeof(double));
 }
 
+PS_INLINE uint32_t ps_particle_at(uint32_t place)
+{
+    return place / ps_particle_place(1);
+}
+
 PS_INLINE PsQuad *ps_linear_at(const PsPackedMotion *motions, uint32_t place)
 {
     return (PsQuad *)((const char *)motions + place * sizeof(double));

@@ -22,6 +22,12 @@ static const float LEAST_DAMPING = 1e-9F;
 /* N/m or N s/m: keeps products finite in single precision. */
 static const double STIFFEST = 1e18;
 
+/* Asks for the fields from `first` up to `end` of a batch of the next group. The stages of a kernel
+ * share this out, as the processor stalls when too many lines are on their way. */
+#define ASK_FOR(next, i, first, end)                                                               \
+    ps_prefetch((const char *)((const PsLinkBatch *)(next) + (i)) + offsetof(PsLinkBatch, first),  \
+                offsetof(PsLinkBatch, end) - offsetof(PsLinkBatch, first))
+
 static PsLink *lane_link(const PsBatchRun *run, uint32_t lane)
 {
     const PsSweep *sweep = run->context;
@@ -88,18 +94,11 @@ static void pack_laws(const PsBatchRun *run)
     weigh_springs(batch, laws, context->step);
 }
 
-static void pack(const PsBatchRun *run)
+static void pack_states(const PsBatchRun *run)
 {
-    const PsLinkSweep *context = run->context;
-    const PsBody *bodies = context->sweep.problem->bodies->states.items;
     PsLinkBatch *batch = run->data;
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         const PsLink *link = lane_link(run, lane);
-        const PsBody *a = &bodies[link->bodies[0]], *b = &bodies[link->bodies[1]];
-        PsVec3 offset = ps_subtract(b->pose.position, a->pose.position);
-        if (!context->starts_frame)
-            offset = ps_subtract(offset, ps_subtract(b->travel, a->travel));
-        ps_lanes3_set(&batch->offset, (int)lane, offset);
         batch->impulse[lane] = link->impulse;
         batch->last_push.x[lane] = link->push[0];
         batch->last_push.y[lane] = link->push[1];
@@ -107,27 +106,60 @@ static void pack(const PsBatchRun *run)
         batch->spring.stretch[lane] = link->stretch;
         batch->spring.owed[lane] = link->owed;
         batch->last_impulse[lane] = link->last_impulse;
-        batch->total_impulse[lane] = context->starts_frame ? 0 : link->total_impulse;
+        batch->total_impulse[lane] = link->total_impulse;
     }
+}
 
-    batch->is_overloaded = false;
+/* Taken in double precision, so that it keeps its digits far from the origin. */
+PS_INLINE PsQuad find_offset(const PsLinkSweep *context, const PsLinkBatch *batch, int lane)
+{
+    const PsBody *bodies = context->sweep.problem->bodies->states.items;
+    const PsBody *a = &bodies[ps_particle_at(batch->bodies[0][lane])];
+    const PsBody *b = &bodies[ps_particle_at(batch->bodies[1][lane])];
+    PsVec3 offset = ps_subtract(b->pose.position, a->pose.position);
+    if (!context->starts_frame)
+        offset = ps_subtract(offset, ps_subtract(b->travel, a->travel));
+    return ps_quad(offset);
+}
+
+/* A batch still holds what it last unpacked. Only a winch changes a link without a new schedule. */
+static void pack(const PsBatchRun *run)
+{
+    const PsLinkSweep *context = run->context;
+    PsLinkBatch *batch = run->data;
+    ASK_FOR(batch, PS_BATCH_GROUP, bodies, inverse_masses);
+    ASK_FOR(batch, PS_BATCH_GROUP, last_impulse, rest_start);
+    PsLanes rows[4];
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        rows[k] = ps_lanes_join(find_offset(context, batch, k), find_offset(context, batch, k + 4));
+    ps_lanes_transpose(rows);
+    batch->offset = (PsLanes3){rows[0], rows[1], rows[2]};
+    if (context->is_new || batch->is_wound)
+        pack_states(run);
     if (context->is_new)
         pack_laws(run);
+    if (context->starts_frame)
+        batch->total_impulse = ps_lanes(0);
+    batch->is_overloaded = false;
 }
 
 static void unpack(const PsBatchRun *run)
 {
     const PsLinkBatch *batch = run->data;
+    ASK_FOR(batch, PS_BATCH_GROUP, impulse, offset);
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         PsLink *link = lane_link(run, lane);
         link->impulse = batch->impulse[lane];
         link->push[0] = batch->last_push.x[lane];
         link->push[1] = batch->last_push.y[lane];
         link->push[2] = batch->last_push.z[lane];
-        link->stretch = batch->spring.stretch[lane];
-        link->owed = batch->spring.owed[lane];
         link->last_impulse = batch->last_impulse[lane];
         link->total_impulse = batch->total_impulse[lane];
+        if (!batch->has_springs)
+            continue;
+        link->stretch = batch->spring.stretch[lane];
+        link->owed = batch->spring.owed[lane];
     }
 }
 
@@ -242,12 +274,6 @@ PS_INLINE PsLanes3 warm_start(PsLinkBatch *batch, float warmth)
     batch->sideways_impulse = ps_lanes3_scale(across, warmth * excess / (1 + excess));
     return ps_lanes3_add_scaled(batch->sideways_impulse, batch->direction, batch->impulse);
 }
-
-/* Asks for the fields from `first` up to `end` of a batch of the next group. The stages of a kernel
- * share this out, as the processor stalls when too many lines are on their way. */
-#define ASK_FOR(next, i, first, end)                                                               \
-    ps_prefetch((const char *)((const PsLinkBatch *)(next) + (i)) + offsetof(PsLinkBatch, first),  \
-                offsetof(PsLinkBatch, end) - offsetof(PsLinkBatch, first))
 
 static void start(const void *shared, void *group, size_t count, const void *next)
 {
