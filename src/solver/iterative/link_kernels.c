@@ -362,15 +362,11 @@ static void solve(const void *shared, void *group, size_t count, const void *nex
     const PsLinkSweep *context = shared;
     PsLinkBatch *batches = group;
     Ends ends[PS_BATCH_GROUP];
-    PsLanes3 sideways[PS_BATCH_GROUP];
     gather_ends(context, batches, count, ends);
     for (size_t i = 0; i < count; i++) {
-        ASK_FOR(next, i, bodies, mass);
-        sideways[i] = relax(&batches[i], context, &ends[i]);
-    }
-    for (size_t i = 0; i < count; i++) {
-        ASK_FOR(next, i, mass, last_impulse);
-        ends[i].impulse = ps_lanes3_add(ends[i].impulse, steady(&batches[i], sideways[i]));
+        ASK_FOR(next, i, bodies, last_impulse);
+        PsLanes3 sideways = relax(&batches[i], context, &ends[i]);
+        ends[i].impulse = ps_lanes3_add(ends[i].impulse, steady(&batches[i], sideways));
     }
     push_ends(context, batches, count, ends);
     for (size_t i = 0; context->sweep.ending && i < count; i++) {

@@ -9,7 +9,7 @@
 
 #include "solver/iterative/schedule.h"
 
-enum { PS_BATCH_GROUP = 8 };
+enum { PS_BATCH_GROUP = 4 };
 
 /* Batches of one colour that follow each other in the schedule and in memory. */
 typedef struct PsBatchGroup {
