@@ -149,28 +149,44 @@ PS_INLINE void ps_lanes_transpose(PsLanes m[4])
     m[3] = PS_LANEWISE(unpackhi, high02, high13);
 }
 
-/* Lane k receives the first three floats of quads[indices[k] * stride]. */
-PS_INLINE PsLanes3 ps_lanes_gather(const PsQuad *quads, size_t stride,
-                                   const uint32_t indices[PS_LANE_COUNT])
+/* Lane k receives the first three floats of quads[k]. */
+PS_INLINE PsLanes3 ps_lanes_from_quads(const PsQuad quads[PS_LANE_COUNT])
 {
     PsLanes m[4];
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++)
-        m[k] = ps_lanes_join(quads[indices[k] * stride], quads[indices[k + 4] * stride]);
+        m[k] = ps_lanes_join(quads[k], quads[k + 4]);
     ps_lanes_transpose(m);
     return (PsLanes3){m[0], m[1], m[2]};
 }
 
+/* For each lane a distance in memory, in units of 8 bytes, which an address takes without a shift.
+ */
+typedef uint32_t PsLanePlaces[PS_LANE_COUNT];
+
+PS_INLINE PsQuad *ps_quad_at(const PsQuad *base, uint32_t place)
+{
+    return (PsQuad *)((const char *)base + place * sizeof(double));
+}
+
+PS_INLINE PsLanes3 ps_lanes_gather(const PsQuad *base, const PsLanePlaces places)
+{
+    PsQuad quads[PS_LANE_COUNT];
+#pragma GCC unroll 8
+    for (int k = 0; k < PS_LANE_COUNT; k++)
+        quads[k] = *ps_quad_at(base, places[k]);
+    return ps_lanes_from_quads(quads);
+}
+
 /* The reverse; the fourth float of each quad is left meaningless. */
-PS_INLINE void ps_lanes_scatter(PsQuad *quads, size_t stride, const uint32_t indices[PS_LANE_COUNT],
-                                PsLanes3 value)
+PS_INLINE void ps_lanes_scatter(PsQuad *base, const PsLanePlaces places, PsLanes3 value)
 {
     PsLanes m[4] = {value.x, value.y, value.z, value.z};
     ps_lanes_transpose(m);
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++) {
-        quads[indices[k] * stride] = ps_lanes_low(m[k]);
-        quads[indices[k + 4] * stride] = ps_lanes_high(m[k]);
+        *ps_quad_at(base, places[k]) = ps_lanes_low(m[k]);
+        *ps_quad_at(base, places[k + 4]) = ps_lanes_high(m[k]);
     }
 }
 

@@ -33,7 +33,7 @@ static void clear(const PsBatchRun *run)
         EACH_PARTICLE (k) {
             /* A rope's missing fourth repeats the first, which is written after it. */
             batch->bodies[k][lane] =
-                ps_particle_place(bend->bodies[bend->bodies[k] == PS_WORLD_BODY ? 0 : k]);
+                ps_motion_place(bend->bodies[bend->bodies[k] == PS_WORLD_BODY ? 0 : k]);
             batch->responses[k][lane] = sweep->masses[bend->bodies[k]].inverse_mass[0];
             batch->weights[k][lane] = (float)bend->weights[k];
         }
@@ -57,7 +57,7 @@ PS_INLINE PsLanes3 weighted_sum(const PsBendBatch *batch, const PsLanes3 values[
 PS_INLINE void gather_all(const PsBendBatch *batch, const PsPackedMotion *from, PsLanes3 values[])
 {
     EACH_PARTICLE (k)
-        values[k] = ps_gather_linear(from, batch->bodies[k]);
+        values[k] = ps_lanes_gather(&from->linear, batch->bodies[k]);
 }
 
 static void pack(const PsBatchRun *run)
@@ -98,8 +98,8 @@ PS_INLINE void push(const PsLinkSweep *context, const PsBendBatch *batch, const 
 {
     EACH_PARTICLE (from_last) {
         int k = PS_BEND_PARTICLES - 1 - from_last;
-        ps_scatter_linear(
-            context->sweep.motions, batch->bodies[k],
+        ps_lanes_scatter(
+            &context->sweep.motions->linear, batch->bodies[k],
             ps_lanes3_add_scaled(corners->velocities[k], corners->impulse, batch->responses[k]));
     }
 }

@@ -110,10 +110,9 @@ PS_INLINE PsContactEnds ps_gather_ends(const PsPackedMotion *motions, const PsCo
     for (int side = 0; side < 2; side++) {
         if (!turn && batch->is_still[side])
             continue;
-        ends.sides[side].linear = ps_lanes_gather(&motions->linear, 2, batch->bodies[side].read);
+        ends.sides[side].linear = ps_lanes_gather(&motions->linear, batch->bodies[side].read);
         if (turn)
-            ends.sides[side].angular =
-                ps_lanes_gather(&motions->angular, 2, batch->bodies[side].read);
+            ends.sides[side].angular = ps_lanes_gather(&motions->angular, batch->bodies[side].read);
     }
     return ends;
 }

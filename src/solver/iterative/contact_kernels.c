@@ -35,11 +35,11 @@ PS_INLINE void scatter_ends(const PsBatchRun *run, PsPackedMotion *motions,
     for (int side = 0; side < 2; side++) {
         if (!ends->turn && batch->is_still[side])
             continue;
-        uint32_t targets[PS_LANE_COUNT];
+        PsLanePlaces targets;
         ps_write_targets(run, &batch->bodies[side], targets);
-        ps_lanes_scatter(&motions->linear, 2, targets, ends->sides[side].linear);
+        ps_lanes_scatter(&motions->linear, targets, ends->sides[side].linear);
         if (ends->turn)
-            ps_lanes_scatter(&motions->angular, 2, targets, ends->sides[side].angular);
+            ps_lanes_scatter(&motions->angular, targets, ends->sides[side].angular);
     }
 }
 

@@ -178,7 +178,7 @@ PS_INLINE bool any_turns(const PsContactBatch *batch, const PsSweep *sweep)
     const PsBody *bodies = sweep->problem->bodies->states.items;
     for (int side = 0; sweep->problem->bodies->kinematic.count > 0 && side < 2; side++)
         for (int lane = 0; lane < PS_LANE_COUNT; lane++)
-            if (bodies[batch->bodies[side].read[lane]].type == PS_KINEMATIC)
+            if (bodies[ps_body_at(batch->bodies[side].read[lane])].type == PS_KINEMATIC)
                 return true;
     return false;
 }

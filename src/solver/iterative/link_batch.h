@@ -1,5 +1,6 @@
 /* Eight links, or eight bends, one to a lane. They stay packed from ps_iterative_prepare to
- * ps_iterative_finish, and follow their particles through the sweeps' `moves`. */
+ * ps_iterative_finish, and follow their particles through the sweeps' `moves`. Spare lanes hold the
+ * world, and write its zeros back; a colour has them in one batch only. */
 #ifndef PS_SOLVER_ITERATIVE_LINK_BATCH_H
 #define PS_SOLVER_ITERATIVE_LINK_BATCH_H
 
@@ -17,10 +18,6 @@ typedef struct PsLinkSweep {
     float warmth;        /* the share of the last impulse that starts this phase */
 } PsLinkSweep;
 
-/* Places in the arrays of motions, in units of 8 bytes, which an address takes without a shift.
- * Spare lanes hold the world, and write its zeros back. A colour has them in one batch only. */
-typedef uint32_t PsLaneParticles[PS_LANE_COUNT];
-
 /* The spring laws of constraints/aim.c, as coefficients, and their state. All are 0 for a rigid
  * link. */
 typedef struct PsSpringLanes {
@@ -33,7 +30,7 @@ typedef struct PsSpringLanes {
 
 typedef struct PsLinkBatch {
     /* What every sweep reads. */
-    _Alignas(PS_CACHE_LINE) PsLaneParticles bodies[2];
+    _Alignas(PS_CACHE_LINE) PsLanePlaces bodies[2];
     PsLanes inverse_masses[2];
     PsLanes3 direction;
     PsLanes target, mass;
@@ -55,7 +52,7 @@ typedef struct PsLinkBatch {
 } PsLinkBatch;
 
 typedef struct PsBendBatch {
-    PsLaneParticles bodies[PS_BEND_PARTICLES];
+    PsLanePlaces bodies[PS_BEND_PARTICLES];
     PsLanes weights[PS_BEND_PARTICLES], responses[PS_BEND_PARTICLES];
     PsLanes3 target, impulse;
     PsLanes compliance, mass;
@@ -78,43 +75,5 @@ typedef struct PsParticleKernels {
 
 extern const PsParticleKernels ps_link_kernels_baseline, ps_link_kernels_avx2;
 extern const PsParticleKernels ps_bend_kernels_baseline, ps_bend_kernels_avx2;
-
-PS_INLINE uint32_t ps_particle_place(uint32_t body)
-{
-    return body * (uint32_t)(sizeof(PsPackedMotion) / sizeof(double));
-}
-
-PS_INLINE uint32_t ps_particle_at(uint32_t place)
-{
-    return place / ps_particle_place(1);
-}
-
-PS_INLINE PsQuad *ps_linear_at(const PsPackedMotion *motions, uint32_t place)
-{
-    return (PsQuad *)((const char *)motions + place * sizeof(double));
-}
-
-PS_INLINE PsLanes3 ps_gather_linear(const PsPackedMotion *motions, const PsLaneParticles places)
-{
-    PsLanes rows[4];
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++)
-        rows[k] =
-            ps_lanes_join(*ps_linear_at(motions, places[k]), *ps_linear_at(motions, places[k + 4]));
-    ps_lanes_transpose(rows);
-    return (PsLanes3){rows[0], rows[1], rows[2]};
-}
-
-PS_INLINE void ps_scatter_linear(PsPackedMotion *motions, const PsLaneParticles places,
-                                 PsLanes3 value)
-{
-    PsLanes rows[4] = {value.x, value.y, value.z, value.z};
-    ps_lanes_transpose(rows);
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++) {
-        *ps_linear_at(motions, places[k]) = ps_lanes_low(rows[k]);
-        *ps_linear_at(motions, places[k + 4]) = ps_lanes_high(rows[k]);
-    }
-}
 
 #endif

@@ -22,8 +22,7 @@ static const float LEAST_DAMPING = 1e-9F;
 /* N/m or N s/m: keeps products finite in single precision. */
 static const double STIFFEST = 1e18;
 
-/* Asks for the fields from `first` up to `end` of a batch of the next group. The stages of a kernel
- * share this out, as the processor stalls when too many lines are on their way. */
+/* Asks for the fields from `first` up to `end` of a later batch. */
 #define ASK_FOR(next, i, first, end)                                                               \
     ps_prefetch((const char *)((const PsLinkBatch *)(next) + (i)) + offsetof(PsLinkBatch, first),  \
                 offsetof(PsLinkBatch, end) - offsetof(PsLinkBatch, first))
@@ -42,7 +41,7 @@ static void clear(const PsBatchRun *run)
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         const PsLink *link = lane_link(run, lane);
         for (int k = 0; k < 2; k++) {
-            batch->bodies[k][lane] = ps_particle_place(link->bodies[k]);
+            batch->bodies[k][lane] = ps_motion_place(link->bodies[k]);
             batch->inverse_masses[k][lane] = sweep->masses[link->bodies[k]].inverse_mass[0];
         }
         batch->has_springs |= isfinite(link->law->stiffness);
@@ -114,8 +113,8 @@ static void pack_states(const PsBatchRun *run)
 PS_INLINE PsQuad find_offset(const PsLinkSweep *context, const PsLinkBatch *batch, int lane)
 {
     const PsBody *bodies = context->sweep.problem->bodies->states.items;
-    const PsBody *a = &bodies[ps_particle_at(batch->bodies[0][lane])];
-    const PsBody *b = &bodies[ps_particle_at(batch->bodies[1][lane])];
+    const PsBody *a = &bodies[ps_body_at(batch->bodies[0][lane])];
+    const PsBody *b = &bodies[ps_body_at(batch->bodies[1][lane])];
     PsVec3 offset = ps_subtract(b->pose.position, a->pose.position);
     if (!context->starts_frame)
         offset = ps_subtract(offset, ps_subtract(b->travel, a->travel));
@@ -127,14 +126,13 @@ static void pack(const PsBatchRun *run)
 {
     const PsLinkSweep *context = run->context;
     PsLinkBatch *batch = run->data;
-    ASK_FOR(batch, PS_BATCH_GROUP, bodies, inverse_masses);
-    ASK_FOR(batch, PS_BATCH_GROUP, last_impulse, rest_start);
-    PsLanes rows[4];
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++)
-        rows[k] = ps_lanes_join(find_offset(context, batch, k), find_offset(context, batch, k + 4));
-    ps_lanes_transpose(rows);
-    batch->offset = (PsLanes3){rows[0], rows[1], rows[2]};
+    ASK_FOR(batch, 2 * PS_BATCH_GROUP, bodies, inverse_masses);
+    ASK_FOR(batch, 2 * PS_BATCH_GROUP, last_impulse, rest_start);
+    PsQuad offsets[PS_LANE_COUNT];
+#pragma GCC unroll 8
+    for (int lane = 0; lane < PS_LANE_COUNT; lane++)
+        offsets[lane] = find_offset(context, batch, lane);
+    batch->offset = ps_lanes_from_quads(offsets);
     if (context->is_new || batch->is_wound)
         pack_states(run);
     if (context->is_new)
@@ -147,7 +145,7 @@ static void pack(const PsBatchRun *run)
 static void unpack(const PsBatchRun *run)
 {
     const PsLinkBatch *batch = run->data;
-    ASK_FOR(batch, PS_BATCH_GROUP, impulse, offset);
+    ASK_FOR(batch, 2 * PS_BATCH_GROUP, impulse, offset);
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
         PsLink *link = lane_link(run, lane);
         link->impulse = batch->impulse[lane];
@@ -166,8 +164,8 @@ static void unpack(const PsBatchRun *run)
 PS_INLINE PsLanes3 span(const PsLinkBatch *batch, const PsPackedMotion *moves)
 {
     return ps_lanes3_add(batch->offset,
-                         ps_lanes3_subtract(ps_gather_linear(moves, batch->bodies[1]),
-                                            ps_gather_linear(moves, batch->bodies[0])));
+                         ps_lanes3_subtract(ps_lanes_gather(&moves->linear, batch->bodies[1]),
+                                            ps_lanes_gather(&moves->linear, batch->bodies[0])));
 }
 
 PS_INLINE void measure(PsLinkBatch *batch, const PsLinkSweep *context)
@@ -208,8 +206,8 @@ PS_INLINE void gather_ends(const PsLinkSweep *context, const PsLinkBatch batches
 {
     const PsPackedMotion *motions = context->sweep.motions;
     for (size_t i = 0; i < count; i++) {
-        ends[i].motions[0] = ps_gather_linear(motions, batches[i].bodies[0]);
-        ends[i].motions[1] = ps_gather_linear(motions, batches[i].bodies[1]);
+        ends[i].motions[0] = ps_lanes_gather(&motions->linear, batches[i].bodies[0]);
+        ends[i].motions[1] = ps_lanes_gather(&motions->linear, batches[i].bodies[1]);
     }
 }
 
@@ -219,11 +217,11 @@ PS_INLINE void push_ends(const PsLinkSweep *context, const PsLinkBatch batches[]
     PsPackedMotion *motions = context->sweep.motions;
     for (size_t i = 0; i < count; i++) {
         const PsLanes *inverse_masses = batches[i].inverse_masses;
-        ps_scatter_linear(
-            motions, batches[i].bodies[0],
+        ps_lanes_scatter(
+            &motions->linear, batches[i].bodies[0],
             ps_lanes3_subtract_scaled(ends[i].motions[0], ends[i].impulse, inverse_masses[0]));
-        ps_scatter_linear(
-            motions, batches[i].bodies[1],
+        ps_lanes_scatter(
+            &motions->linear, batches[i].bodies[1],
             ps_lanes3_add_scaled(ends[i].motions[1], ends[i].impulse, inverse_masses[1]));
     }
 }

@@ -98,6 +98,7 @@ PsStatus ps_mirror_prepare(PsMirror *mirror, const PsProblem *problem)
     PS_TRY(ps_array_reset(&mirror->dynamic, body_count));
     memset(mirror->storage.memory, 0, size);
     sweep->problem = problem;
+    sweep->body_count = (uint32_t)body_count;
     sweep->motions = mirror->storage.memory;
     sweep->carried = sweep->motions + length;
     sweep->moves = sweep->carried + length;

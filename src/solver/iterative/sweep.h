@@ -36,12 +36,13 @@ typedef struct PsSweep {
     PsPackedMotion *moves;   /* `travel` and `turn` */
     PsPackedMass *masses;
     const bool *dynamic;
+    uint32_t body_count;
 } PsSweep;
 
 /* One body for each lane. Lanes whose body cannot be pushed write to spare entries past the last
  * body, so that no two threads write to one place. */
 typedef struct PsLaneBodies {
-    uint32_t read[PS_LANE_COUNT], write[PS_LANE_COUNT];
+    PsLanePlaces read, write; /* in an array of motions */
 } PsLaneBodies;
 
 /* Spare entries for each worker: two cache lines' worth. */
@@ -55,43 +56,59 @@ typedef struct PsLaneMass {
     PsLanes3 inverse_mass, diagonal, products;
 } PsLaneMass;
 
+PS_INLINE uint32_t ps_motion_place(uint32_t body)
+{
+    return body * (uint32_t)(sizeof(PsPackedMotion) / sizeof(double));
+}
+
+PS_INLINE uint32_t ps_body_at(uint32_t place)
+{
+    return place / ps_motion_place(1);
+}
+
 PS_INLINE void ps_lane_bodies_set(PsLaneBodies *bodies, int lane, uint32_t body,
                                   const PsSweep *sweep)
 {
-    bodies->read[lane] = body;
-    bodies->write[lane] = sweep->dynamic[body] ? body : PS_NONE;
+    bodies->read[lane] = ps_motion_place(body);
+    bodies->write[lane] = sweep->dynamic[body] ? ps_motion_place(body) : PS_NONE;
 }
 
 PS_INLINE PsLaneMotion ps_gather_motion(const PsPackedMotion *motions, const PsLaneBodies *bodies)
 {
-    return (PsLaneMotion){ps_lanes_gather(&motions->linear, 2, bodies->read),
-                          ps_lanes_gather(&motions->angular, 2, bodies->read)};
+    return (PsLaneMotion){ps_lanes_gather(&motions->linear, bodies->read),
+                          ps_lanes_gather(&motions->angular, bodies->read)};
 }
 
 PS_INLINE void ps_write_targets(const PsBatchRun *run, const PsLaneBodies *bodies,
-                                uint32_t targets[PS_LANE_COUNT])
+                                PsLanePlaces targets)
 {
     const PsSweep *sweep = run->context;
-    uint32_t spare = (uint32_t)sweep->problem->bodies->states.count +
-                     PS_SPARE_MOTIONS * (uint32_t)(run->worker + 1);
+    uint32_t spare =
+        ps_motion_place(sweep->body_count + PS_SPARE_MOTIONS * (uint32_t)(run->worker + 1));
+#pragma GCC unroll 1
     for (int lane = 0; lane < PS_LANE_COUNT; lane++)
         targets[lane] = bodies->write[lane] < spare ? bodies->write[lane] : spare;
+    /* They are read back from memory: taking them out of a register one by one costs more. */
+    __asm__("" : "+m"(*(PsLanePlaces *)targets));
 }
 
 PS_INLINE void ps_scatter_motion(const PsBatchRun *run, PsPackedMotion *motions,
                                  const PsLaneBodies *bodies, const PsLaneMotion *motion)
 {
-    uint32_t targets[PS_LANE_COUNT];
+    PsLanePlaces targets;
     ps_write_targets(run, bodies, targets);
-    ps_lanes_scatter(&motions->linear, 2, targets, motion->linear);
-    ps_lanes_scatter(&motions->angular, 2, targets, motion->angular);
+    ps_lanes_scatter(&motions->linear, targets, motion->linear);
+    ps_lanes_scatter(&motions->angular, targets, motion->angular);
 }
 
 PS_INLINE PsLaneMass ps_gather_mass(const PsPackedMass *masses, const PsLaneBodies *bodies)
 {
-    return (PsLaneMass){ps_lanes_gather(&masses->inverse_mass, 3, bodies->read),
-                        ps_lanes_gather(&masses->diagonal, 3, bodies->read),
-                        ps_lanes_gather(&masses->products, 3, bodies->read)};
+    PsLanePlaces places;
+    for (int lane = 0; lane < PS_LANE_COUNT; lane++)
+        places[lane] = ps_body_at(bodies->read[lane]) * (uint32_t)(sizeof *masses / sizeof(double));
+    return (PsLaneMass){ps_lanes_gather(&masses->inverse_mass, places),
+                        ps_lanes_gather(&masses->diagonal, places),
+                        ps_lanes_gather(&masses->products, places)};
 }
 
 /* The change of angular velocity that an angular impulse makes. */

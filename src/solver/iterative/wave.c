@@ -1,7 +1,10 @@
 #include "solver/iterative/wave.h"
 
 /* Groups in a piece of a shared loop: a few microseconds of work. */
-enum { GROUP_GRAIN = 8 };
+enum { GROUP_GRAIN = 16 };
+
+/* In groups: far enough ahead for a fetch from main memory to arrive in time. */
+enum { LOOK_AHEAD = 2 };
 
 static size_t no_room(uint32_t shape)
 {
@@ -141,7 +144,8 @@ static void run_range(void *context, size_t begin, size_t end, int worker)
     (void)worker;
     const Sweep *sweep = context;
     for (size_t i = begin; i < end; i++)
-        run_group(sweep, sweep->places[i], sweep->places[i + 1 < end ? i + 1 : i]);
+        run_group(sweep, sweep->places[i],
+                  sweep->places[i + LOOK_AHEAD < end ? i + LOOK_AHEAD : i]);
 }
 
 static void sweep_color(Sweep *sweep, int color, bool backward, PsPool *pool)
@@ -169,7 +173,7 @@ void ps_wave_sweep(const PsWave *wave, bool backward, PsPool *pool, PsGroupKerne
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        size_t next = i + 1 < count ? i + 1 : i;
+        size_t next = i + LOOK_AHEAD < count ? i + LOOK_AHEAD : i;
         run_group(&sweep, backward ? count - 1 - i : i, backward ? count - 1 - next : next);
     }
 }
