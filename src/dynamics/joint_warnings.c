@@ -1,5 +1,5 @@
 /* Sweeps cannot tell a contradiction from a load that is too heavy for them. Both show as a large
- * error that stays as it is although it is being corrected. */
+ * error that stays or grows although it is being corrected. */
 #include "dynamics/joint_warnings.h"
 
 #include "base/text.h"
@@ -7,7 +7,7 @@
 enum { FRAMES_BETWEEN_LOOKS = 10, MOST_NAMED = 6 };
 
 static const double NOTABLE_ERROR = 0.01; /* m or rad, beyond the slop */
-static const double STEADY_SHARE = 0.01;  /* of the error: a smaller change between looks is none */
+static const double STEADY_SHARE = 0.01;  /* of the error: a smaller gain between looks is none */
 
 static double open_error(const PsWorld *world, const PsJoint *joint)
 {
@@ -71,7 +71,7 @@ PsStatus ps_warn_of_open_joints(PsWorld *world)
         }
     }
     world->open_joint_error = open ? worst : 0;
-    if (!open || fabs(worst - before) > STEADY_SHARE * worst)
+    if (!open || before == 0 || before - worst > STEADY_SHARE * worst)
         return PS_OK;
     world->warned_of_open_joint = true;
     return warn(world, open, worst);
