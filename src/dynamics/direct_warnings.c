@@ -48,6 +48,10 @@ static void describe(PsText *text, const PsWorld *world, const PsDirectTrouble *
         ps_text_append(text, "; they yield to a best fit. Check their anchors, lengths and limits, "
                              "give motors a max_force, or set "
                              "solver.direct.max_joint_stiffness");
+    } else if (trouble->kind == PS_TOO_FAST) {
+        ps_text_append(text, " whips a light body around faster than the substep can follow. "
+                             "Added inertia keeps it stable, but changes its motion and energy. "
+                             "Raise solver.substeps");
     } else {
         ps_text_append(text, " could not be solved rigidly, and yields a little while that lasts. "
                              "Raise solver.substeps, or set solver.direct.max_joint_stiffness or "

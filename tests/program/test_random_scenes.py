@@ -8,9 +8,13 @@ from random_scenes import PITCH, in_space, mechanism, on_the_ground
 
 SEEDS = range(int(os.environ.get("PHYSSIM_SEEDS", 6)))
 # Each of these once broke a law.
-GROUND_SEEDS = [3, 21, 179, 259]
-SPACE_SEEDS = [76, 98, 109, 221, 572]
-MECHANISM_SEEDS = [9, 27, 61, 68, 75, 103, 210]
+GROUND_SEEDS = [3, 21, 179, 251, 259, 383]
+SPACE_SEEDS = [76, 98, 109, 221, 541, 572]
+MECHANISM_SEEDS = [9, 27, 61, 68, 75, 103, 210, 378]
+# h^2 x force x lever outgrows a body's inertia here unless h is halved. Each solver then adds
+# inertia by its own estimate of the force, so the two solve different equations.
+TAUT_MECHANISMS = {378: {"solver.substeps": 8}}
+WHIPS = "faster than the substep can follow"
 
 
 def rotation(quaternion):
@@ -47,13 +51,44 @@ class RandomScenes(ProgramTest):
         scale = max(frame["energy"]["kinetic"] for frame in run.frames)
         self.assertLessEqual(max(energies - energies[0]) / scale, 0.005)
         # Joints that the iterative solver has let stretch give some back as they are mended.
-        if solver == "direct":
+        # So does added inertia, whose energy is not reported; that must then be warned of.
+        if solver == "direct" and WHIPS not in run.stderr:
             self.assertLessEqual(max(energies - numpy.minimum.accumulate(energies)) / scale, 0.05)
 
     def test_a_fall_makes_no_energy(self):
         def check(seed, solver):
             self.assert_no_energy_from_nowhere(self.run_scene(on_the_ground(seed, solver)), solver)
         self.each(GROUND_SEEDS, ("iterative", "direct", "mixed"), check)
+
+    def test_a_whipped_body_draws_a_warning_whose_remedy_works(self):
+        for seed in (251, 383):
+            with self.subTest(seed=seed):
+                scene = on_the_ground(seed, "direct")
+                self.assertRegex(self.run_scene(scene).stderr, WHIPS + ".*solver.substeps")
+                run = self.run_scene(scene, {"solver.substeps": 16})
+                self.assertNotIn("warning", run.stderr)
+                self.assert_no_energy_from_nowhere(run, "direct")
+
+    def test_a_redundant_loop_carries_no_stress_that_cancels(self):
+        # Its bodies, some 100 kg and 1 m apart, turn at 1.5 rad/s: m w^2 r is a few hundred N.
+        run = self.run_scene(in_space(541, "direct"), {"world.duration": 0.85})
+        self.assertLess(max(run.joint("joint2", frame["time"])["peak_force"]
+                            for frame in run.frames[2:]), 1e4)
+
+    def test_a_joint_that_opens_ever_wider_draws_a_warning(self):
+        self.assertRegex(self.run_scene(in_space(76, "iterative")).stderr,
+                         "stays open .* solver_type: direct")
+        self.assertNotIn("warning", self.run_scene(in_space(76, "direct")).stderr)
+
+    def test_both_solvers_reach_a_limit_in_the_same_substep(self):
+        # Stopping one substep early, at some m/s, would part them by millimetres.
+        for seed in (357, 593):
+            with self.subTest(seed=seed):
+                exact = self.run_scene(mechanism(seed, "direct"))
+                run = self.run_scene(mechanism(seed, "iterative"), {
+                    "solver.velocity_iterations": 500, "solver.position_iterations": 50})
+                for name, body in exact.frame()["bodies"].items():
+                    self.assert_near(run.body(name)["position"], body["position"], 5e-5)
 
     def test_bodies_in_space_keep_their_momentum_and_make_no_energy(self):
         def check(seed, solver):
@@ -79,11 +114,12 @@ class RandomScenes(ProgramTest):
 
     def test_more_iterations_approach_the_direct_solver(self):
         def check(seed, solver):
-            exact = self.run_scene(mechanism(seed, "direct")).frame()["bodies"]
+            settings = TAUT_MECHANISMS.get(seed, {})
+            exact = self.run_scene(mechanism(seed, "direct"), settings).frame()["bodies"]
 
             def gap(iterations):
                 run = self.run_scene(mechanism(seed, solver), {
-                    "solver.velocity_iterations": iterations,
+                    **settings, "solver.velocity_iterations": iterations,
                     "solver.position_iterations": math.ceil(iterations / 10)})
                 return max(math.dist(run.body(name)["position"], body["position"])
                            for name, body in exact.items())

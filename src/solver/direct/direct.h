@@ -46,6 +46,7 @@ typedef enum PsTroubleKind {
     PS_NO_TROUBLE,
     PS_UNCONVERGED,   /* the passes found no answer */
     PS_CONTRADICTORY, /* there is none with finite forces */
+    PS_TOO_FAST,      /* there is one only with inertia that changes the motion */
 } PsTroubleKind;
 
 enum { PS_MOST_CULPRITS = 8 };

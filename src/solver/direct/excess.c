@@ -10,6 +10,9 @@
  * A light body that carries a heavy one would otherwise turn a trifle into a huge speed. */
 #define LOAD_SPEED 0.1
 
+/* A change of spin that turns a body by this much in a substep, in rad, is a jolt. */
+#define JOLTING_TURN 0.5
+
 static void share_weight(double *weights, uint32_t count)
 {
     double largest = 0;
@@ -67,6 +70,7 @@ static void start_bounded_rows(PsIterate *iterate, uint32_t *boxed)
             continue;
         row->mode = PS_MODE_PINNED;
         row->mode_changes = 0;
+        row->is_clear = false;
         if (!is_of_contact)
             boxed[iterate->boxed_count++] = i;
     }
@@ -204,6 +208,59 @@ void ps_iterate_find_excess(PsIterate *iterate)
         excess[i] += offsets[i] + yields[i] * impulses[i];
 }
 
+static bool is_jolted(const PsIslandTask *task, size_t slot)
+{
+    const PsIsland *island = task->island;
+    PsVec3 change = ps_subtract(island->velocities.items[slot].angular,
+                                island->bodies.items[slot].free.angular);
+    return ps_length(change) * task->problem->step > JOLTING_TURN;
+}
+
+static bool holds_jolted_body(const PsIslandTask *task, const PsConstraint *constraint)
+{
+    for (int k = 0; k < constraint->body_count; k++) {
+        uint32_t slot = task->slots[constraint->bodies[k]];
+        if (slot != PS_NONE && is_jolted(task, slot))
+            return true;
+    }
+    return false;
+}
+
+/* impulse x (J v - true motion): the work that is done only because the joint's path is curved. */
+static double curvature_work(const PsIterate *iterate, const PsRowBlock *block,
+                             const double *speeds)
+{
+    double work = 0;
+    for (uint32_t i = block->first_row; i < block->first_row + block->row_count; i++) {
+        const PsIslandRow *row = &iterate->rows[i];
+        double impulse = iterate->impulses[i];
+        double motion = iterate->excess[i] + row->target - iterate->yields[i] * impulse;
+        work += impulse * (speeds[i] + row->carried - motion);
+    }
+    return work;
+}
+
+/* On a circle the curvature's work is 2 sin^2(turn / 2) of the kinetic energy. The equations have
+ * a root on either side of a quarter turn, so the far one has more work than energy. Only jolted
+ * bodies count, or the energy of a heavy neighbour would hide it. */
+bool ps_iterate_is_far_root(PsIterate *iterate, double *speeds)
+{
+    const PsIslandTask *task = iterate->task;
+    PsIsland *island = iterate->island;
+    double energy = 0, work = 0;
+    for (size_t k = 0; k < island->bodies.count; k++)
+        if (is_jolted(task, k))
+            energy += ps_island_body_energy(ps_task_body(task, island->bodies.items[k].index),
+                                            &island->velocities.items[k]);
+    if (energy == 0)
+        return false;
+    ps_island_find_speeds(island, speeds);
+    for (size_t k = 0; k < island->constraints.count; k++)
+        if (holds_jolted_body(task, island->constraints.items[k].constraint))
+            work += curvature_work(iterate, &island->blocks.items[k], speeds);
+    return work > energy;
+}
+
 double ps_iterate_equation_miss(const PsIterate *iterate)
 {
     const double *excess = iterate->excess, *gains = iterate->gains;
@@ -253,6 +310,21 @@ static double find_contact_misses(PsIterate *iterate, const PsContactBlock *entr
     return largest;
 }
 
+/* What a joint's bounded row would carry if it alone were solved. */
+static double lone_impulse(const PsIterate *iterate, uint32_t row, double mass)
+{
+    return ps_clamp(iterate->impulses[row] - iterate->excess[row] * mass, iterate->rows[row].lower,
+                    iterate->rows[row].upper);
+}
+
+void ps_iterate_note_clear_rows(PsIterate *iterate)
+{
+    for (uint32_t k = 0; k < iterate->boxed_count; k++) {
+        uint32_t i = iterate->boxed[k];
+        iterate->rows[i].is_clear = lone_impulse(iterate, i, 1 / iterate->weights[i]) == 0;
+    }
+}
+
 /* A row misses its law by the speed that it would change if it alone were solved. */
 double ps_iterate_bounded_miss(PsIterate *iterate)
 {
@@ -262,8 +334,8 @@ double ps_iterate_bounded_miss(PsIterate *iterate)
         uint32_t i = iterate->boxed[k];
         const PsIslandRow *row = &iterate->rows[i];
         double impulse = iterate->impulses[i], mass = effective_mass(iterate, i, fabs(impulse));
-        double wanted = ps_clamp(impulse - iterate->excess[i] * mass, row->lower, row->upper);
-        iterate->misses[i] = fabs(wanted - impulse) * iterate->gains[i] / mass;
+        iterate->misses[i] =
+            fabs(lone_impulse(iterate, i, mass) - impulse) * iterate->gains[i] / mass;
         if (row->mode != PS_MODE_FIRM)
             largest = ps_max(iterate->misses[i], largest);
     }

@@ -146,6 +146,8 @@ static void take_in_sweep(const PsIslandTask *task)
 static PsStatus calm(const PsIslandTask *task, double softness, PsIslandOutcome *outcome)
 {
     for (int round = 0; round < CALMING_ROUNDS && outcome->has_open_joints; round++) {
+        if (outcome->met_far_root)
+            note_trouble(task->island, outcome, PS_TOO_FAST);
         if (round > 0) {
             note_trouble(task->island, outcome, PS_UNCONVERGED);
             task->island->stats.fallbacks++;
@@ -251,6 +253,8 @@ PsStatus ps_island_solve(const PsIslandTask *task)
     island->stats.residual = outcome.residual;
     store_velocities(task);
     ps_island_scatter(task);
+    if (task->phase == PS_PHASE_VELOCITY && task->starts_frame && ps_island_is_weighed_down(task))
+        note_trouble(island, &outcome, PS_TOO_FAST);
     return PS_OK;
 }
 

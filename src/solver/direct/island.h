@@ -41,7 +41,8 @@ typedef struct PsIslandRow {
     uint8_t kind; /* a PsMotionKind */
     uint8_t mode; /* a PsRowMode */
     uint8_t mode_changes;
-    bool has_gap; /* it holds a position, not a speed */
+    bool has_gap;  /* it holds a position, not a speed */
+    bool is_clear; /* a joint's row whose law asked for no impulse in the best pass */
 } PsIslandRow;
 
 /* A constraint's block has its rows that are not idle, then any sideways rows. */
@@ -189,6 +190,7 @@ typedef struct PsIslandOutcome {
     bool has_open_joints;        /* one reason why not: the equations were not met */
     double first_miss, residual; /* before and after, m/s */
     double give;                 /* the most motion that a row's softness let pass, m/s */
+    bool met_far_root;           /* the passes were given up on their way to one */
     bool is_strained;            /* that is too much for a rigid island */
 } PsIslandOutcome;
 
@@ -198,6 +200,12 @@ typedef struct PsIslandOutcome {
 PsStatus ps_island_iterate(const PsIslandTask *task, double softness, PsIslandOutcome *outcome);
 
 /* steadying.c: inertia that keeps the sideways modes of taut chains slower than the step. */
+
+/* The kinetic energy that the body has at `velocity`, with the inertia that was added to it. */
+double ps_island_body_energy(const PsBody *body, const PsVelocity *velocity);
+
+/* Whether added inertia holds so much of the island's energy that it changes fast motion. */
+bool ps_island_is_weighed_down(const PsIslandTask *task);
 
 /* Remembers the joints' forces after a position phase. */
 void ps_island_note_forces(const PsIslandTask *task, bool again);

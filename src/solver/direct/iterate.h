@@ -62,8 +62,16 @@ double ps_iterate_equation_miss(const PsIterate *iterate);
 /* Finds the misses of the bounded rows, and gives the largest of those that are not firm. */
 double ps_iterate_bounded_miss(PsIterate *iterate);
 
+/* Sets `is_clear` of the joints' bounded rows from their excess. */
+void ps_iterate_note_clear_rows(PsIterate *iterate);
+
 /* Moves every bounded impulse to the nearest within its bounds. */
 void ps_iterate_project(const PsIterate *iterate, double *impulses);
+
+/* Whether the island's velocities belong to a far root of the joints' equations, which meets them
+ * but is no motion of the mechanism. It must follow ps_iterate_measure. `speeds` is working room.
+ */
+bool ps_iterate_is_far_root(PsIterate *iterate, double *speeds);
 
 /* modes.c */
 
@@ -84,7 +92,10 @@ bool ps_iterate_retune(PsIterate *iterate);
 /* Pins the firm rows whose impulses would leave their bounds if `changes` were subtracted. */
 bool ps_iterate_pin(PsIterate *iterate, const double *changes);
 
-/* sharing.c. Both take stresses that cancel out of a solution, and leave its motion as it is. */
+/* sharing.c. Sharing takes stresses that cancel out of a solution, and leaves its motion alone. */
+
+/* Whether `changes`, solved for from the excess, are mostly such stresses among the joints. */
+bool ps_iterate_cancels(const PsIterate *iterate, const double *changes);
 
 /* Uses the factors that the solution was found with. */
 void ps_iterate_share_among_joints(PsIterate *iterate);

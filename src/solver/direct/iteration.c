@@ -72,7 +72,8 @@ typedef struct Attempt {
     int idle_passes; /* since the best last halved */
     bool is_curved;  /* the rows' true motion differs from J v */
     double first_miss;
-    bool is_factorized, has_returned, is_at_best;
+    bool is_rigid, has_cancelled; /* some pass found little but stresses that cancel */
+    bool is_factorized, has_returned, is_at_best, met_far_root;
 } Attempt;
 
 static double bounded_tolerance(const PsIslandTask *task)
@@ -107,6 +108,7 @@ static PsStatus open_attempt(const PsIslandTask *task, double softness, Attempt 
         .next_review = FIRST_REVIEW,
         .tolerance = bounded_tolerance(task),
         .best = {INFINITY, INFINITY, INFINITY, false},
+        .is_rigid = softness == 0,
         .is_curved = task->phase != PS_PHASE_VELOCITY && island->constraints.count > 0,
     };
     PsIterate *iterate = &attempt->iterate;
@@ -123,6 +125,12 @@ static PsStatus open_attempt(const PsIslandTask *task, double softness, Attempt 
                              count);
 }
 
+static bool is_redundant(const Attempt *attempt)
+{
+    return attempt->is_factorized &&
+           (attempt->iterate.island->system.is_redundant || attempt->has_cancelled);
+}
+
 static double equation_tolerance(const Attempt *attempt)
 {
     const PsIterate *iterate = &attempt->iterate;
@@ -130,7 +138,7 @@ static double equation_tolerance(const Attempt *attempt)
         return attempt->tolerance;
     double step = iterate->task->problem->step;
     double usual = ps_min(JOINT_ACCELERATION_TOLERANCE * step * step, FAILED_JOINT_ERROR);
-    bool may_bind = !attempt->is_factorized || iterate->island->system.is_redundant;
+    bool may_bind = !attempt->is_factorized || is_redundant(attempt);
     return ps_max(may_bind ? 0 : usual, REDUNDANT_JOINT_TOLERANCE) /
            ps_task_duration(iterate->task);
 }
@@ -212,6 +220,12 @@ static bool advance(Attempt *attempt)
     ps_island_substitute(island, right_side, attempt->changes);
     island->stats.iterations++;
     island->stats.coupling_iterations += island->has_bridges;
+    if (island->system.may_be_redundant && attempt->is_rigid && !is_redundant(attempt) &&
+        ps_iterate_cancels(iterate, changes)) {
+        attempt->has_cancelled = true;
+        attempt->best.worst =
+            ps_max(attempt->best.worst, attempt->best.equations / equation_tolerance(attempt));
+    }
     if (ps_iterate_pin(iterate, changes))
         return false;
     for (uint32_t i = 0; i < count; i++) {
@@ -229,11 +243,20 @@ static bool advance(Attempt *attempt)
 /* Keeps the best pass, and says whether the loop is over. */
 static bool judge(Attempt *attempt, Score now, int pass)
 {
-    const PsIterate *iterate = &attempt->iterate;
+    PsIterate *iterate = &attempt->iterate;
     attempt->idle_passes = now.worst < attempt->best.worst / 2 ? 0 : attempt->idle_passes + 1;
     attempt->is_at_best = now.worst < attempt->best.worst;
+    /* The first passes stay near their start, and most solves end within them. */
+    if (attempt->is_at_best && pass >= STRICT_PASSES && attempt->is_curved &&
+        iterate->task->phase == PS_PHASE_POSITION &&
+        ps_iterate_is_far_root(iterate, attempt->changes)) {
+        attempt->is_at_best = false;
+        attempt->met_far_root = true;
+        return true;
+    }
     if (attempt->is_at_best) {
         attempt->best = now;
+        ps_iterate_note_clear_rows(iterate);
         memcpy(attempt->best_impulses, iterate->impulses, iterate->count * sizeof(double));
     }
     bool bounds_are_met =
@@ -412,12 +435,12 @@ static PsIslandOutcome conclude(Attempt *attempt, double softness)
 {
     PsIterate *iterate = &attempt->iterate;
     Score best = attempt->best;
-    bool is_redundant = attempt->is_factorized && iterate->island->system.is_redundant;
     Score failing = failing_score(iterate->task);
     PsIslandOutcome outcome = {
         .residual = ps_max(best.equations, best.bounded),
         .first_miss = attempt->first_miss,
-        .give = is_redundant || softness > 0 ? find_give(iterate) : 0,
+        .met_far_root = attempt->met_far_root,
+        .give = is_redundant(attempt) || softness > 0 ? find_give(iterate) : 0,
         .has_open_joints = best.equations > ps_max(failing.equations, best.bounded),
     };
     outcome.is_strained = softness == 0 && outcome.give > failing.equations;
@@ -425,9 +448,13 @@ static PsIslandOutcome conclude(Attempt *attempt, double softness)
         best.bounded <= failing.bounded && !outcome.has_open_joints && !outcome.is_strained;
     if (softness > 0 && iterate->task->phase == PS_PHASE_STABILIZE && overshoots(iterate))
         outcome.solved = false;
-    if (softness == 0 && is_redundant)
+    if (softness == 0 && is_redundant(attempt))
         ps_iterate_share_among_joints(iterate);
     ps_iterate_project(iterate, iterate->impulses);
+    /* A trace of an impulse would have the velocity phase stop the joint short of its limit. */
+    for (uint32_t k = 0; k < iterate->boxed_count; k++)
+        if (iterate->rows[iterate->boxed[k]].is_clear)
+            iterate->impulses[iterate->boxed[k]] = 0;
     return outcome;
 }
 

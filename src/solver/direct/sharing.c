@@ -19,6 +19,19 @@ static void find_idle_part(PsIterate *iterate, double *work, double *idle)
     ps_island_substitute(iterate->island, work, idle);
 }
 
+/* x . excess = x (J M^-1 J^T + S) x, of which only S is left for an x that moves nothing. */
+bool ps_iterate_cancels(const PsIterate *iterate, const double *changes)
+{
+    double idle = 0, whole = 0;
+    for (uint32_t i = 0; i < iterate->first_contact_row; i++) {
+        if (iterate->rows[i].mode > PS_MODE_FIRM)
+            continue;
+        idle += iterate->rows[i].softness * changes[i] * changes[i];
+        whole += iterate->excess[i] * changes[i];
+    }
+    return idle > fabs(whole) / 2;
+}
+
 void ps_iterate_share_among_joints(PsIterate *iterate)
 {
     double *idle = iterate->misses;

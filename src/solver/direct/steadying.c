@@ -10,6 +10,34 @@
 /* A mode is stable while step^2 x stiffness is below 4 times its inertia. */
 #define UNSTEADY_RATIO 2.5
 
+/* Added inertia is worth a warning when bodies that turn by more than this in a substep, in rad,
+ * keep more than this share of their island's kinetic energy in it. */
+#define FAST_TURN 0.1
+#define NOTABLE_SHARE 0.05
+
+double ps_island_body_energy(const PsBody *body, const PsVelocity *velocity)
+{
+    PsBody moving = *body;
+    double floor = body->inertia_floor;
+    moving.velocity = *velocity;
+    moving.moments = ps_greater(body->moments, ps_vec3(floor, floor, floor));
+    return ps_body_kinetic_energy(&moving);
+}
+
+bool ps_island_is_weighed_down(const PsIslandTask *task)
+{
+    const PsIsland *island = task->island;
+    double fast = FAST_TURN / task->problem->step, added = 0, whole = 0;
+    for (size_t k = 0; k < island->bodies.count; k++) {
+        const PsBody *body = ps_task_body(task, island->bodies.items[k].index);
+        if (body->inertia_floor > 0 && ps_length_squared(body->velocity.angular) > fast * fast)
+            added += ps_island_body_energy(body, &body->velocity) - ps_body_kinetic_energy(body);
+    }
+    for (size_t k = 0; added > NOTABLE_SHARE * whole && k < island->bodies.count; k++)
+        whole += ps_body_kinetic_energy(ps_task_body(task, island->bodies.items[k].index));
+    return added > NOTABLE_SHARE * whole;
+}
+
 /* How far from the centre of mass a force turns the body, or from its thin axis if that is all
  * that lacks inertia: a pull along a rod does not twist it, so its spin is left alone. */
 static double lever(const PsIslandTask *task, const PsIslandBody *member, PsVec3 arm)
@@ -27,13 +55,15 @@ static void add_stiffnesses(const PsIslandTask *task, bool is_thin)
     for (size_t c = 0; c < island->constraints.count; c++) {
         const PsConstraintBlock *entry = &island->constraints.items[c];
         ps_island_look_ahead(island, c, PS_PART_STEADYING);
-        for (int k = 0; k < 2 && k < entry->constraint->body_count; k++) {
-            uint32_t body = entry->constraint->bodies[k], slot = task->slots[body];
+        const PsConstraint *constraint = entry->constraint;
+        for (int k = 0; k < 2 && k < constraint->body_count; k++) {
+            uint32_t body = constraint->bodies[k ? constraint->loaded_slot : 0];
+            uint32_t slot = task->slots[body];
             if (slot == PS_NONE || !task->problem->held_directly.items[body])
                 continue;
             PsIslandBody *member = &island->bodies.items[slot];
             if (member->is_thin == is_thin)
-                member->stiffness += entry->force * lever(task, member, entry->constraint->arms[k]);
+                member->stiffness += entry->force * lever(task, member, constraint->arms[k]);
         }
     }
 }

@@ -10,6 +10,10 @@
 /* A pivot below this share of the entry that it began as means that other rows did its work. */
 #define REDUNDANT_PIVOT 1e-8
 
+/* A redundant row's pivot is the softness over the square of that row's part in the stress that
+ * cancels, so a small part hides it among the pivots of heavy loads, below this share. */
+#define DOUBTFUL_PIVOT 1e-4
+
 /* M^-1 J^T of one of an incidence's rows. A weld's rows are the six unit vectors. */
 static PsVelocity response_of(const PsSystem *system, const PsSystemInput *input, uint32_t body,
                               const PsIncidence *incidence, uint32_t row)
@@ -105,7 +109,7 @@ static void add_diagonal(PsSystem *system, const PsSystemInput *input, double *a
 static PsStatus factorize(PsSystem *system, const PsSystemInput *input)
 {
     PsCholesky *factor = &system->factor;
-    system->is_redundant = false;
+    system->is_redundant = system->may_be_redundant = false;
     if (factor->row_count == 0)
         return PS_OK;
     memset(factor->values.items, 0, factor->values.count * sizeof(double));
@@ -115,9 +119,11 @@ static PsStatus factorize(PsSystem *system, const PsSystemInput *input)
     add_diagonal(system, input, added, sums);
     PS_TRY(ps_cholesky_factorize(factor, added, input->backend));
     const double *inverse_pivots = factor->inverse_pivots.items;
+    double shrinkage = 0;
     for (size_t row = 0; row < factor->row_count; row++)
-        if (inverse_pivots[row] * sums[row] * REDUNDANT_PIVOT > 1)
-            system->is_redundant = true;
+        shrinkage = ps_max(inverse_pivots[row] * sums[row], shrinkage);
+    system->is_redundant = shrinkage * REDUNDANT_PIVOT > 1;
+    system->may_be_redundant = shrinkage * DOUBTFUL_PIVOT > 1;
     return PS_OK;
 }
 

@@ -45,7 +45,8 @@ typedef struct PsCoupling {
 /* A zeroed system is empty. */
 typedef struct PsSystem {
     PsCholesky factor;
-    bool is_redundant; /* some rows nearly repeat others */
+    bool is_redundant;     /* some rows nearly repeat others */
+    bool may_be_redundant; /* the pivots cannot rule that out */
 
     /* What the pattern and the factors were made for. */
     PS_ARRAY(PsRowBlock) blocks;
