@@ -22,10 +22,12 @@ static PsStatus evaluate(const Follower *follower, const PsLive *lives, int coun
                          follower->index};
     for (int k = 0; k < count; k++) {
         PS_TRY(ps_live_evaluate(&world->live, lives[k], &scope, &values[k], follower->error));
-        if (!isfinite(values[k]))
-            return ps_fail(follower->error, PS_DIVERGED,
-                           "the path of body '%s' is not finite at t = %g s",
-                           follower->record->name, time);
+        if (isfinite(values[k]))
+            continue;
+        ps_fail(follower->error, PS_DIVERGED, "the path of body '%s' is not finite at t = %g s",
+                follower->record->name, time);
+        (void)ps_live_refuse(&world->live, lives[k], follower->error);
+        return PS_DIVERGED;
     }
     return PS_OK;
 }

@@ -98,6 +98,15 @@ joints:
             said = self.physsim("check", "scene.yaml", "--set", f"bodies.b.type={kind}").stderr
             self.assertEqual("'b' is not dynamic" in said, kind != "dynamic", said)
 
+    def test_a_path_that_runs_off_is_shown_where_it_is(self):
+        self.write("scene.yaml", """\
+bodies:
+  - {name: lift, type: kinematic,
+     path: {position: [0, "if(t > 0.1, inf, 0)", 0]}}
+""")
+        self.assertRegex(self.physsim("run", "scene.yaml", status=3).stderr,
+                         "scene.yaml:3:28: error: the path of body 'lift' is not finite")
+
     def test_bytes_that_are_not_text(self):
         for content, words in ((b"name: w\xfcrfel", "1:8: error: this text is not UTF-8"),
                                ("name: a".encode("utf-16-le"), "byte-order mark"),
