@@ -29,7 +29,7 @@ PsStatus ps_set_item(PsSimulation *simulation, const PsSceneItem *origin, PsItem
     const PsSection *section = batch->items->section;
     const PsItemActions *actions = ps_item_actions(item.kind);
     if (item.kind != section->item_kind ||
-        (origin->kind == item.kind && origin->section != section))
+        (origin->kind == item.kind && !ps_item_is_under(origin, section)))
         return PS_OK;
     if (!actions->change)
         return ps_fail(error, PS_BAD_INPUT, "'%s' cannot be changed", origin->name);

@@ -215,7 +215,7 @@ static PsStatus compile_table(Compiler *compiler, const PsKeyTable *table, const
 static PsStatus compile_item(Compiler *compiler, const PsSceneItem *item, const char *rest,
                              PsAssignment assignment)
 {
-    const PsKeyTable *table = item->section->key.table;
+    const PsKeyTable *table = assignment.section->key.table;
     assignment.variant = item->variant;
     assignment.any_variant = !(table->keys->flags & PS_KEY_SELECTS);
     Spot spot = {.def_size = table->size, .rest = rest};
@@ -232,14 +232,14 @@ static PsStatus compile_items(Compiler *compiler, const char *path, const char *
     const PsSceneItem *named = ps_scene_find(scene, first);
     /* Items that the timeline adds may share a name and yet differ in type. */
     size_t end = scene->items.count, before = compiler->done.count;
-    bool is_plain = named && named->section == assignment.section;
+    bool is_plain = named && ps_item_is_under(named, assignment.section);
     bool one_type = !(assignment.section->key.table->keys->flags & PS_KEY_SELECTS);
     unsigned variants = 0;
     bool matched = false;
     for (size_t i = is_plain ? (size_t)(named - scene->items.items) : 0; i < end; i++) {
         const PsSceneItem *item = &scene->items.items[i];
         reader->work += i % 16 == 0;
-        if (item->section != assignment.section || (variants & PS_BIT(item->variant)))
+        if (!ps_item_is_under(item, assignment.section) || (variants & PS_BIT(item->variant)))
             continue;
         const char *rest = ps_path_after_name(path, first, item->name);
         if (!rest)

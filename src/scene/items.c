@@ -65,6 +65,11 @@ static PsStatus add_item(PsReader *reader, const PsNode *node, PsSceneItem item)
     return ps_array_push(&scene->items, item);
 }
 
+bool ps_item_is_under(const PsSceneItem *item, const PsSection *section)
+{
+    return item->section ? item->section == section : item->kind == section->item_kind;
+}
+
 PsStatus ps_reader_declare(PsReader *reader, const PsNode *node, const char *name, PsItemKind kind,
                            void *def)
 {

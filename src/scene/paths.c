@@ -95,7 +95,7 @@ PsStatus ps_refuse_path_name(PsReader *reader, const PsNode *node, const PsSecti
         ps_near_miss_offer(&miss, reader->materials.items[i].name);
     PS_TRY(ps_reader_spend(reader, node, reader->scene->items.count));
     for (size_t i = 0; i < reader->scene->items.count; i++)
-        if (reader->scene->items.items[i].section == section)
+        if (ps_item_is_under(&reader->scene->items.items[i], section))
             ps_near_miss_offer(&miss, reader->scene->items.items[i].name);
     return ps_reader_fail_near(reader, node, &miss, "'%.80s' matches no %s", name,
                                section->key.table->name);

@@ -33,6 +33,9 @@ typedef struct PsSceneItem {
     PsLateValues late;
 } PsSceneItem;
 
+/* Whether a path through `section` leads to the item. A part is found by its kind. */
+bool ps_item_is_under(const PsSceneItem *item, const PsSection *section);
+
 /* A run of PsScene.items. */
 typedef struct PsItemRange {
     size_t first, count;

@@ -226,6 +226,15 @@ class Changes(ProgramTest):
         self.assertEqual([event["name"] for event in run.events("joint_broken")], ["top"])
         self.assertEqual((run.events("tear"), run.frame()["joints"]), ([], {}))
 
+    def test_the_timeline_weakens_a_pin_that_its_rope_declares(self):
+        for name in ("top", "t*"):
+            run = self.simulate(scene(
+                0.5, "direct", ropes=[rope(pins=[{"name": "top", "particle": 0}])],
+                timeline=[{"at": 0.25, "set": {f"pins.{name}.break_force": 3}}]))
+            self.assertEqual([event["name"] for event in run.events("joint_broken")], ["top"])
+            self.assertIn("top", run.frame(0.2)["joints"])
+            self.assertNotIn("top", run.frame(0.3)["joints"])
+
     def test_a_rope_that_is_overloaded_all_along_tears_once(self):
         for solver in SOLVERS:
             run = self.simulate(scene(
