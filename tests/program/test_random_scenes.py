@@ -70,10 +70,9 @@ class RandomScenes(ProgramTest):
                 self.assert_no_energy_from_nowhere(run, "direct")
 
     def test_a_redundant_loop_carries_no_stress_that_cancels(self):
-        # Its bodies, some 100 kg and 1 m apart, turn at 1.5 rad/s: m w^2 r is a few hundred N.
-        run = self.run_scene(in_space(541, "direct"), {"world.duration": 0.85})
-        self.assertLess(max(run.joint("joint2", frame["time"])["peak_force"]
-                            for frame in run.frames[2:]), 1e4)
+        # The hardest blow could stop some 100 kg at 4 m/s in a substep of 1/240 s.
+        run = self.run_scene(in_space(541, "direct"))
+        self.assertLess(max(frame["joints"]["joint2"]["peak_force"] for frame in run.frames), 1e5)
 
     def test_a_joint_that_opens_ever_wider_draws_a_warning(self):
         self.assertRegex(self.run_scene(in_space(76, "iterative")).stderr,
