@@ -74,4 +74,15 @@ static inline bool ps_contact_has_acted(const PsContact *contact)
     return false;
 }
 
+/* Whether it has pushed in this frame, or some point is within `gap`, in m. */
+static inline bool ps_contact_touches(const PsContact *contact, const PsBody *bodies, double gap)
+{
+    if (ps_contact_has_acted(contact))
+        return true;
+    for (uint32_t k = 0; k < contact->point_count; k++)
+        if (ps_contact_separation(contact, &contact->points[k], bodies) <= gap)
+            return true;
+    return false;
+}
+
 #endif

@@ -57,15 +57,9 @@ static bool sensor_overlaps(const PsCollision *collision, const PsBodies *bodies
 
 static bool solids_touch(const PsProxyPair *pair, const PsBodies *bodies)
 {
-    for (const PsContactPatch *patch = pair->patches; patch; patch = patch->next) {
-        const PsContact *contact = &patch->contact;
-        if (ps_contact_has_acted(contact))
+    for (const PsContactPatch *patch = pair->patches; patch; patch = patch->next)
+        if (ps_contact_touches(&patch->contact, bodies->states.items, TOUCHING_GAP))
             return true;
-        for (uint32_t k = 0; k < contact->point_count; k++)
-            if (ps_contact_separation(contact, &contact->points[k], bodies->states.items) <=
-                TOUCHING_GAP)
-                return true;
-    }
     return false;
 }
 

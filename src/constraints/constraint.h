@@ -144,8 +144,8 @@ typedef enum PsConstraintPart {
 enum { PS_CONSTRAINT_LEAD = 3 };
 
 /* The sizes are those of a ball joint. For a larger one the processor follows on. */
-PS_SPECIALIZED void ps_constraint_prefetch(const PsConstraint *near, const PsConstraint *far,
-                                           unsigned parts)
+PS_INLINE void ps_constraint_prefetch(const PsConstraint *near, const PsConstraint *far,
+                                      unsigned parts)
 {
     ps_prefetch(far, 1);
     if (parts & PS_PART_STEADYING)
@@ -161,8 +161,7 @@ PS_SPECIALIZED void ps_constraint_prefetch(const PsConstraint *near, const PsCon
         ps_prefetch(near->coordinates, 3 * sizeof(PsCoordinate) + 2 * sizeof(PsPose));
 }
 
-PS_SPECIALIZED void ps_constraints_look_ahead(const PsConstraintList *list, size_t index,
-                                              unsigned parts)
+PS_INLINE void ps_constraints_look_ahead(const PsConstraintList *list, size_t index, unsigned parts)
 {
     if (index + 2 * PS_CONSTRAINT_LEAD < list->count)
         ps_constraint_prefetch(list->items[index + PS_CONSTRAINT_LEAD],

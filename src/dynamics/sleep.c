@@ -2,6 +2,8 @@
  * one. Islands are found anew when they are needed, so a checkpoint holds nothing of them. */
 #include "dynamics/sleep.h"
 
+#include "base/groups.h"
+
 /* m/s and rad/s: a kinematic body slower than this stands still but for rounding. */
 #define STANDSTILL 1e-9
 
@@ -107,14 +109,6 @@ PsStatus ps_sleep_disturb(PsWorld *world, uint32_t body)
     return PS_OK;
 }
 
-static uint32_t find_root(PsSleep *sleep, uint32_t body)
-{
-    uint32_t *parents = sleep->parents.items;
-    while (parents[body] != body)
-        body = parents[body] = parents[parents[body]];
-    return body;
-}
-
 static bool is_driven(const PsBody *body)
 {
     return body->type == PS_KINEMATIC && (ps_length(body->velocity.linear) > STANDSTILL ||
@@ -140,7 +134,7 @@ static void join(PsWorld *world, const uint32_t *bodies, int count, bool restles
         restless |= is_driven(body);
         if (body->type != PS_DYNAMIC)
             continue;
-        uint32_t other = find_root(sleep, bodies[k]);
+        uint32_t other = ps_group_of(&sleep->parents, bodies[k]);
         restless |= sleep->restless.items[other];
         root = root == PS_NONE ? other : root;
         sleep->parents.items[other] = root;
@@ -208,7 +202,7 @@ static bool must_wake(PsWorld *world, uint32_t body)
 {
     return world->bodies.states.items[body].asleep &&
            (!world->settings.sleep.enabled ||
-            world->sleep->restless.items[find_root(world->sleep, body)]);
+            world->sleep->restless.items[ps_group_of(&world->sleep->parents, body)]);
 }
 
 /* While they slept, their contacts went on reporting the frame in which they fell asleep. */
@@ -268,7 +262,7 @@ PsStatus ps_sleep_update(PsWorld *world)
     for (size_t i = 0; i < world->bodies.moving.count; i++) {
         uint32_t body = world->bodies.moving.items[i];
         if (ps_body_is_simulated(&world->bodies.states.items[body]) &&
-            !world->sleep->restless.items[find_root(world->sleep, body)])
+            !world->sleep->restless.items[ps_group_of(&world->sleep->parents, body)])
             PS_TRY(set_asleep(world, body, true));
     }
     return ps_bodies_list_moving(&world->bodies);

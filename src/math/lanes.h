@@ -7,11 +7,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "math/inline.h"
 #include "math/vector.h"
 
 enum { PS_LANE_COUNT = 8 };
-
-#define PS_INLINE static inline __attribute__((always_inline))
 
 typedef float PsLanes __attribute__((vector_size(32), aligned(32)));
 

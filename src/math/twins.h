@@ -5,10 +5,9 @@
 
 #include <stddef.h>
 
+#include "math/inline.h"
 #include "math/quaternion.h"
 
-/* For loops that are written once and compiled for each of a few constant sizes. */
-#define PS_SPECIALIZED static inline __attribute__((always_inline))
 /* Clang would also unroll the loops of unknown length, and take minutes over it. */
 #ifdef __clang__
 #define PS_UNROLLED
@@ -18,12 +17,12 @@
 
 typedef double PsTwin __attribute__((vector_size(16), aligned(8), may_alias));
 
-PS_SPECIALIZED PsTwin ps_twin_at(const double *place)
+PS_INLINE PsTwin ps_twin_at(const double *place)
 {
     return *(const PsTwin *)place;
 }
 
-PS_SPECIALIZED double ps_dot_product(size_t count, const double *a, const double *b)
+PS_INLINE double ps_dot_product(size_t count, const double *a, const double *b)
 {
     if (count < 2)
         return count ? a[0] * b[0] : 0;
@@ -39,8 +38,8 @@ PS_SPECIALIZED double ps_dot_product(size_t count, const double *a, const double
 }
 
 /* result = first - factor * second. The result may be `first` itself. */
-PS_SPECIALIZED void ps_subtract_scaled(size_t count, const double *first, double factor,
-                                       const double *second, double *result)
+PS_INLINE void ps_subtract_scaled(size_t count, const double *first, double factor,
+                                  const double *second, double *result)
 {
     size_t k = 0;
     PS_UNROLLED
@@ -55,23 +54,23 @@ typedef struct PsTwin3 {
     PsTwin x, y, z;
 } PsTwin3;
 
-PS_SPECIALIZED PsTwin3 ps_twin3(PsVec3 first, PsVec3 second)
+PS_INLINE PsTwin3 ps_twin3(PsVec3 first, PsVec3 second)
 {
     return (PsTwin3){{first.x, second.x}, {first.y, second.y}, {first.z, second.z}};
 }
 
-PS_SPECIALIZED PsVec3 ps_twin3_get(PsTwin3 both, int side)
+PS_INLINE PsVec3 ps_twin3_get(PsTwin3 both, int side)
 {
     return ps_vec3(both.x[side], both.y[side], both.z[side]);
 }
 
-PS_SPECIALIZED PsTwin3 ps_twin3_cross(PsTwin3 a, PsTwin3 b)
+PS_INLINE PsTwin3 ps_twin3_cross(PsTwin3 a, PsTwin3 b)
 {
     return (PsTwin3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
 /* Gives the bits of ps_rotate for each side. */
-PS_SPECIALIZED PsTwin3 ps_twin3_rotate(PsQuat first, PsQuat second, PsTwin3 v)
+PS_INLINE PsTwin3 ps_twin3_rotate(PsQuat first, PsQuat second, PsTwin3 v)
 {
     PsTwin3 axis = ps_twin3(ps_quat_vector(first), ps_quat_vector(second));
     PsTwin3 once = ps_twin3_cross(axis, v), twice = {2 * once.x, 2 * once.y, 2 * once.z};
@@ -86,13 +85,13 @@ typedef struct PsSix {
     PsTwin first, second, third;
 } PsSix;
 
-PS_SPECIALIZED PsSix ps_six_at(const void *place)
+PS_INLINE PsSix ps_six_at(const void *place)
 {
     const PsTwin *twins = place;
     return (PsSix){twins[0], twins[1], twins[2]};
 }
 
-PS_SPECIALIZED void ps_six_store(void *place, PsSix six)
+PS_INLINE void ps_six_store(void *place, PsSix six)
 {
     PsTwin *twins = place;
     twins[0] = six.first;
@@ -100,31 +99,31 @@ PS_SPECIALIZED void ps_six_store(void *place, PsSix six)
     twins[2] = six.third;
 }
 
-PS_SPECIALIZED PsVec3 ps_six_linear(PsSix six)
+PS_INLINE PsVec3 ps_six_linear(PsSix six)
 {
     return ps_vec3(six.first[0], six.first[1], six.second[0]);
 }
 
 /* The two halves of a dot product. */
-PS_SPECIALIZED PsTwin ps_six_products(PsSix a, PsSix b)
+PS_INLINE PsTwin ps_six_products(PsSix a, PsSix b)
 {
     return a.first * b.first + a.second * b.second + a.third * b.third;
 }
 
-PS_SPECIALIZED double ps_six_dot(PsSix a, PsSix b)
+PS_INLINE double ps_six_dot(PsSix a, PsSix b)
 {
     PsTwin halves = ps_six_products(a, b);
     return halves[0] + halves[1];
 }
 
 /* The dot products of `a` with both. */
-PS_SPECIALIZED PsTwin ps_six_dots(PsSix a, PsSix first, PsSix second)
+PS_INLINE PsTwin ps_six_dots(PsSix a, PsSix first, PsSix second)
 {
     PsTwin left = ps_six_products(a, first), right = ps_six_products(a, second);
     return (PsTwin){left[0], right[0]} + (PsTwin){left[1], right[1]};
 }
 
-PS_SPECIALIZED PsSix ps_six_add_scaled(PsSix a, PsSix b, double factor)
+PS_INLINE PsSix ps_six_add_scaled(PsSix a, PsSix b, double factor)
 {
     return (PsSix){a.first + b.first * factor, a.second + b.second * factor,
                    a.third + b.third * factor};

@@ -1,6 +1,6 @@
 /* Which bodies a client asks for together. */
+#include "base/groups.h"
 #include "net/client.h"
-#include "net/groups.h"
 
 /* m: bodies this close are touching, even if neither has pushed. */
 #define TOUCHING_GAP 1e-3
@@ -49,15 +49,9 @@ static bool is_resting_source(const PsClient *client, uint32_t body)
  */
 static bool is_touch(const PsClient *client, const PsContact *contact)
 {
-    const PsBodies *bodies = &client->world->bodies;
-    if (ps_contact_has_acted(contact) || is_resting_source(client, contact->bodies[0]) ||
-        is_resting_source(client, contact->bodies[1]))
-        return true;
-    for (uint32_t k = 0; k < contact->point_count; k++)
-        if (ps_contact_separation(contact, &contact->points[k], bodies->states.items) <=
-            TOUCHING_GAP)
-            return true;
-    return false;
+    return is_resting_source(client, contact->bodies[0]) ||
+           is_resting_source(client, contact->bodies[1]) ||
+           ps_contact_touches(contact, client->world->bodies.states.items, TOUCHING_GAP);
 }
 
 static void follow_contacts(PsClient *client)

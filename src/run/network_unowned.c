@@ -1,5 +1,5 @@
 /* The warning of bodies that would move at frame 0 if only someone owned them. */
-#include "net/groups.h"
+#include "base/groups.h"
 #include "run/network_state.h"
 #include "scene/hierarchy.h"
 #include "scene/message.h"

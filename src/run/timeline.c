@@ -2,20 +2,15 @@
 
 #include <string.h>
 
+#include "base/order.h"
 #include "run/actions.h"
-
-static int compare_indices(const void *a, const void *b)
-{
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
 
 static int compare_appointments(const void *a, const void *b)
 {
     const PsAppointment *first = a, *second = b;
     if (first->frame != second->frame)
         return first->frame < second->frame ? -1 : 1;
-    return compare_indices(&first->entry, &second->entry);
+    return ps_compare_indices(&first->entry, &second->entry);
 }
 
 static PsStatus enlist(PsTimeline *timeline, uint32_t index, double timestep)
@@ -141,7 +136,7 @@ PsStatus ps_timeline_fire_with(PsSimulation *simulation, PsEntryHandler *handler
 {
     PsTimeline *timeline = &simulation->timeline;
     if (timeline->due.count > 1)
-        qsort(timeline->due.items, timeline->due.count, sizeof(uint32_t), compare_indices);
+        qsort(timeline->due.items, timeline->due.count, sizeof(uint32_t), ps_compare_indices);
     for (size_t i = 0; i < timeline->latched.count; i++)
         timeline->latched.items[i] = timeline->latched_next.items[i];
     for (size_t i = 0; i < timeline->due.count; i++) {
@@ -166,7 +161,7 @@ bool ps_timeline_spend(PsTimeline *timeline, uint32_t entry)
 {
     const PsIndexArray *entries = &timeline->conditional;
     const uint32_t *found = entries->count ? bsearch(&entry, entries->items, entries->count,
-                                                     sizeof entry, compare_indices)
+                                                     sizeof entry, ps_compare_indices)
                                            : NULL;
     if (!found || !timeline->entries[entry].once || timeline->latched.items[found - entries->items])
         return false;

@@ -38,7 +38,7 @@ enum { LEAST_LAPACK_WIDTH = 24 };
 enum { NARROW = 6 };
 
 /* These two act on `count` entries, at least one for the first, of a row of a panel. */
-PS_SPECIALIZED double dot(uint32_t width, uint32_t count, const double *a, const double *b)
+PS_INLINE double dot(uint32_t width, uint32_t count, const double *a, const double *b)
 {
     if (width > NARROW)
         return ps_dot_product(count, a, b);
@@ -49,8 +49,8 @@ PS_SPECIALIZED double dot(uint32_t width, uint32_t count, const double *a, const
     return sum;
 }
 
-PS_SPECIALIZED void subtract(uint32_t width, uint32_t count, double factor, const double *row,
-                             double *vector)
+PS_INLINE void subtract(uint32_t width, uint32_t count, double factor, const double *row,
+                        double *vector)
 {
     if (width > NARROW) {
         ps_subtract_scaled(count, vector, factor, row, vector);
@@ -62,9 +62,9 @@ PS_SPECIALIZED void subtract(uint32_t width, uint32_t count, double factor, cons
 }
 
 /* Turns the first `count` entries of a row into those of L, and gives those of L D in `scaled`. */
-PS_SPECIALIZED void eliminate_row(uint32_t width, uint32_t count, const double *square,
-                                  const double *restrict inverse_pivots, double *row,
-                                  double *restrict scaled)
+PS_INLINE void eliminate_row(uint32_t width, uint32_t count, const double *square,
+                             const double *restrict inverse_pivots, double *row,
+                             double *restrict scaled)
 {
     PS_UNROLLED
     for (uint32_t j = 0; j < count; j++) {
@@ -74,8 +74,8 @@ PS_SPECIALIZED void eliminate_row(uint32_t width, uint32_t count, const double *
     }
 }
 
-PS_SPECIALIZED void factorize_square(uint32_t width, double *square, const double *least_pivots,
-                                     double *restrict inverse_pivots, double *restrict scaled)
+PS_INLINE void factorize_square(uint32_t width, double *square, const double *least_pivots,
+                                double *restrict inverse_pivots, double *restrict scaled)
 {
     PS_UNROLLED
     for (uint32_t i = 0; i < width; i++) {
@@ -86,16 +86,15 @@ PS_SPECIALIZED void factorize_square(uint32_t width, double *square, const doubl
     }
 }
 
-PS_SPECIALIZED size_t index_of(bool is_regular, const uint32_t *indices, size_t k)
+PS_INLINE size_t index_of(bool is_regular, const uint32_t *indices, size_t k)
 {
     return is_regular ? indices[0] + k : indices[k];
 }
 
 /* Subtracts L D L^T of a panel's lower rows from the later panels. With a width of 0, `scaled`
  * holds that product already. */
-PS_SPECIALIZED void update_later_panels(uint32_t width, bool is_regular, PsCholesky *factor,
-                                        const PsPanel *panel, const double *lower,
-                                        const double *scaled)
+PS_INLINE void update_later_panels(uint32_t width, bool is_regular, PsCholesky *factor,
+                                   const PsPanel *panel, const double *lower, const double *scaled)
 {
     size_t height = is_regular ? width : panel->height;
     for (uint32_t u = 0; u < (is_regular ? 1 : panel->update_count); u++) {
@@ -114,8 +113,8 @@ PS_SPECIALIZED void update_later_panels(uint32_t width, bool is_regular, PsChole
     }
 }
 
-PS_SPECIALIZED void factorize_panel(uint32_t width, bool is_regular, PsCholesky *factor,
-                                    const PsPanel *panel, const double *least_pivots)
+PS_INLINE void factorize_panel(uint32_t width, bool is_regular, PsCholesky *factor,
+                               const PsPanel *panel, const double *least_pivots)
 {
     double *square = &factor->values.items[panel->values], *lower = &square[width * width];
     double *inverse_pivots = &factor->inverse_pivots.items[panel->first];
@@ -155,8 +154,8 @@ PsStatus ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots, P
 }
 
 /* A narrow panel's unknowns are worked on in `local`, which the compiler keeps in registers. */
-PS_SPECIALIZED void substitute_forward(uint32_t width, bool is_regular, const PsCholesky *factor,
-                                       const PsPanel *panel, double *vector)
+PS_INLINE void substitute_forward(uint32_t width, bool is_regular, const PsCholesky *factor,
+                                  const PsPanel *panel, double *vector)
 {
     const double *square = &factor->values.items[panel->values], *lower = &square[width * width];
     const uint32_t *rows = is_regular ? &panel->next : &factor->rows.items[panel->rows];
@@ -168,8 +167,8 @@ PS_SPECIALIZED void substitute_forward(uint32_t width, bool is_regular, const Ps
         vector[index_of(is_regular, rows, i)] -= dot(width, width, &lower[i * width], own);
 }
 
-PS_SPECIALIZED void substitute_back(uint32_t width, bool is_regular, const PsCholesky *factor,
-                                    const PsPanel *panel, double *vector)
+PS_INLINE void substitute_back(uint32_t width, bool is_regular, const PsCholesky *factor,
+                               const PsPanel *panel, double *vector)
 {
     const double *square = &factor->values.items[panel->values], *lower = &square[width * width];
     const double *inverse_pivots = &factor->inverse_pivots.items[panel->first];

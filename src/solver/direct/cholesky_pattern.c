@@ -2,6 +2,7 @@
 #include <string.h>
 #include <suitesparse/amd.h>
 
+#include "base/order.h"
 #include "solver/direct/cholesky.h"
 
 /* Blocks are numbered by rank here: their place in the order of elimination. */
@@ -60,12 +61,6 @@ static PsStatus add_below(Elimination *elimination, uint32_t column, uint32_t ro
     return ps_array_push(&elimination->below, row);
 }
 
-static int compare_indices(const void *first, const void *second)
-{
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    return (a > b) - (a < b);
-}
-
 /* A column of L holds the matrix's own blocks and those of its children in the elimination tree. */
 static PsStatus fill_column(Elimination *elimination, uint32_t column)
 {
@@ -84,7 +79,7 @@ static PsStatus fill_column(Elimination *elimination, uint32_t column)
         return PS_OK;
     uint32_t *rows = &elimination->below.items[starts[column]];
     if (count > 1)
-        qsort(rows, count, sizeof *rows, compare_indices);
+        qsort(rows, count, sizeof *rows, ps_compare_indices);
     elimination->siblings.items[column] = elimination->first_children.items[rows[0]];
     elimination->first_children.items[rows[0]] = column;
     return PS_OK;

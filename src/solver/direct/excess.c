@@ -69,10 +69,11 @@ static void start_bounded_rows(PsIterate *iterate, uint32_t *boxed)
         if (!is_of_contact && is_unbounded(row))
             continue;
         row->mode = PS_MODE_PINNED;
+        if (is_of_contact)
+            continue;
         row->mode_changes = 0;
         row->is_clear = false;
-        if (!is_of_contact)
-            boxed[iterate->boxed_count++] = i;
+        boxed[iterate->boxed_count++] = i;
     }
     iterate->boxed = boxed;
     ps_iterate_project(iterate, iterate->impulses);

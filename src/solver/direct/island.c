@@ -253,7 +253,8 @@ PsStatus ps_island_solve(const PsIslandTask *task)
     island->stats.residual = outcome.residual;
     store_velocities(task);
     ps_island_scatter(task);
-    if (task->phase == PS_PHASE_VELOCITY && task->starts_frame && ps_island_is_weighed_down(task))
+    if (task->phase == PS_PHASE_VELOCITY && task->starts_frame && island->constraints.count > 0 &&
+        ps_island_is_weighed_down(task))
         note_trouble(island, &outcome, PS_TOO_FAST);
     return PS_OK;
 }

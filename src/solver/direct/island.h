@@ -135,7 +135,7 @@ static inline PsBody *ps_task_body(const PsIslandTask *task, uint32_t index)
     return &task->problem->bodies->states.items[index];
 }
 
-PS_SPECIALIZED void ps_island_look_ahead(const PsIsland *island, size_t index, unsigned parts)
+PS_INLINE void ps_island_look_ahead(const PsIsland *island, size_t index, unsigned parts)
 {
     const PsConstraintBlock *entry = &island->constraints.items[index];
     if (index + 2 * PS_CONSTRAINT_LEAD < island->constraints.count)

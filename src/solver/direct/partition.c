@@ -1,5 +1,7 @@
 #include "solver/direct/partition.h"
 
+#include "base/groups.h"
+
 static PsStatus grow_by_body(PsIndexArray *array, size_t body_count)
 {
     PS_TRY(ps_array_reserve(array, body_count));
@@ -22,13 +24,6 @@ static PsStatus clear(PsPartition *partition, size_t body_count)
     return grow_by_body(&partition->slots, body_count);
 }
 
-static uint32_t find_root(uint32_t *parents, uint32_t body)
-{
-    while (parents[body] != body)
-        body = parents[body] = parents[parents[body]];
-    return body;
-}
-
 static void join(PsPartition *partition, const PsProblem *problem, const uint32_t *bodies,
                  int count)
 {
@@ -41,9 +36,9 @@ static void join(PsPartition *partition, const PsProblem *problem, const uint32_
             partition->members.items[partition->members.count++] = bodies[k];
         }
         if (root == PS_NONE)
-            root = find_root(parents, bodies[k]);
+            root = ps_group_of(&partition->parents, bodies[k]);
         else
-            parents[find_root(parents, bodies[k])] = root;
+            parents[ps_group_of(&partition->parents, bodies[k])] = root;
     }
 }
 
@@ -60,7 +55,7 @@ static uint32_t join_work(PsPartition *partition, const PsProblem *problem, cons
         labels[partition->members.items[k]] = PS_NONE;
     for (size_t k = 0; k < partition->members.count; k++) {
         uint32_t body = partition->members.items[k];
-        uint32_t root = find_root(partition->parents.items, body);
+        uint32_t root = ps_group_of(&partition->parents, body);
         if (labels[root] == PS_NONE)
             labels[root] = count++;
         labels[body] = labels[root];

@@ -24,8 +24,8 @@ static double largest_inverse_mass(const PsInverseMass *mass)
                   rows[0].x + rows[1].y + rows[2].z);
 }
 
-PS_SPECIALIZED void find_block_responses(uint32_t body_count, uint32_t row_count, PsIsland *island,
-                                         const PsRowBlock *block)
+PS_INLINE void find_block_responses(uint32_t body_count, uint32_t row_count, PsIsland *island,
+                                    const PsRowBlock *block)
 {
     const PsInverseMass *masses = island->masses.items;
     const PsJacobian *jacobian = &island->jacobians.items[block->first_jacobian];
@@ -54,9 +54,9 @@ void ps_island_find_responses(PsIsland *island)
     }
 }
 
-PS_SPECIALIZED void apply_block(uint32_t body_count, uint32_t row_count, const PsRowBlock *block,
-                                const PsVelocity *responses, const double *impulses,
-                                PsVelocity *velocities)
+PS_INLINE void apply_block(uint32_t body_count, uint32_t row_count, const PsRowBlock *block,
+                           const PsVelocity *responses, const double *impulses,
+                           PsVelocity *velocities)
 {
     PS_UNROLLED
     for (uint32_t k = 0; k < body_count; k++) {
@@ -91,9 +91,9 @@ void ps_island_apply(PsIsland *island)
     }
 }
 
-PS_SPECIALIZED void find_block_speeds(uint32_t body_count, uint32_t row_count,
-                                      const PsRowBlock *block, const PsJacobian *jacobian,
-                                      const PsVelocity *velocities, double *speeds)
+PS_INLINE void find_block_speeds(uint32_t body_count, uint32_t row_count, const PsRowBlock *block,
+                                 const PsJacobian *jacobian, const PsVelocity *velocities,
+                                 double *speeds)
 {
     PsSix own[PS_MOST_CONSTRAINT_BODIES];
     own[0] = ps_six_at(&velocities[block->bodies[0]]);

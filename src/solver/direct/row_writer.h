@@ -22,7 +22,7 @@ typedef struct PsRowWriter {
 } PsRowWriter;
 
 /* Copies an array of doubles, and sets `differs` if any bit changed. */
-PS_SPECIALIZED void ps_store_numbers(size_t count, void *place, const void *numbers, bool *differs)
+PS_INLINE void ps_store_numbers(size_t count, void *place, const void *numbers, bool *differs)
 {
     typedef uint64_t TwoBits __attribute__((vector_size(16), aligned(8), may_alias));
     typedef uint64_t Bits __attribute__((may_alias));
@@ -70,7 +70,7 @@ static inline void ps_open_block(PsRowWriter *writer, const PsIslandTask *task, 
 }
 
 /* Gives the motion that the bodies outside the island make. */
-PS_SPECIALIZED double ps_write_any_jacobians(PsRowWriter *writer, const PsJacobian *jacobians)
+PS_INLINE double ps_write_any_jacobians(PsRowWriter *writer, const PsJacobian *jacobians)
 {
     const PsIslandTask *task = writer->task;
     double carried = 0;
@@ -85,7 +85,7 @@ PS_SPECIALIZED double ps_write_any_jacobians(PsRowWriter *writer, const PsJacobi
 }
 
 /* Takes one gradient for each of the block's bodies, and leaves the row's law to the caller. */
-PS_SPECIALIZED PsIslandRow *ps_write_jacobians(PsRowWriter *writer, const PsJacobian *jacobians)
+PS_INLINE PsIslandRow *ps_write_jacobians(PsRowWriter *writer, const PsJacobian *jacobians)
 {
     double carried = 0;
     if (writer->body_count == 2 && !writer->has_carriers) {
@@ -100,7 +100,7 @@ PS_SPECIALIZED PsIslandRow *ps_write_jacobians(PsRowWriter *writer, const PsJaco
 }
 
 /* The same, but the row starts as a bare equation. */
-PS_SPECIALIZED PsIslandRow *ps_write_row(PsRowWriter *writer, const PsJacobian *jacobians)
+PS_INLINE PsIslandRow *ps_write_row(PsRowWriter *writer, const PsJacobian *jacobians)
 {
     PsIslandRow *row = ps_write_jacobians(writer, jacobians);
     row->target = row->compliance = row->warm_impulse = 0;

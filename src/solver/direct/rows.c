@@ -34,8 +34,8 @@ PsStatus ps_island_reserve(PsIsland *island)
 }
 
 /* Two rows that give a taut link an inertia of its own against turning: see steadying.c. */
-PS_SPECIALIZED void add_sideways_rows(const PsIslandTask *task, PsRowWriter *writer,
-                                      const PsConstraintBlock *entry)
+PS_INLINE void add_sideways_rows(const PsIslandTask *task, PsRowWriter *writer,
+                                 const PsConstraintBlock *entry)
 {
     const PsConstraint *link = entry->constraint;
     PsVec3 along = link->jacobians[1].linear, arms[2];

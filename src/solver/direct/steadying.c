@@ -40,7 +40,7 @@ bool ps_island_is_weighed_down(const PsIslandTask *task)
 
 /* How far from the centre of mass a force turns the body, or from its thin axis if that is all
  * that lacks inertia: a pull along a rod does not twist it, so its spin is left alone. */
-static double lever(const PsIslandTask *task, const PsIslandBody *member, PsVec3 arm)
+PS_INLINE double lever(const PsIslandTask *task, const PsIslandBody *member, PsVec3 arm)
 {
     if (!member->is_thin)
         return ps_length(arm);
@@ -48,23 +48,29 @@ static double lever(const PsIslandTask *task, const PsIslandBody *member, PsVec3
     return ps_length(ps_cross(arm, axis));
 }
 
-/* Adds |force| x lever to each body whose `is_thin` is as given. */
-static void add_stiffnesses(const PsIslandTask *task, bool is_thin)
+/* Adds |force| x lever to the body, if its `is_thin` is as given. */
+PS_INLINE void add_stiffness(const PsIslandTask *task, bool is_thin, uint32_t body, double force,
+                             const PsVec3 *arm)
+{
+    uint32_t slot = task->slots[body];
+    if (slot == PS_NONE || !task->problem->held_directly.items[body])
+        return;
+    PsIslandBody *member = &task->island->bodies.items[slot];
+    if (member->is_thin == is_thin)
+        member->stiffness += force * lever(task, member, *arm);
+}
+
+PS_INLINE void add_stiffnesses(const PsIslandTask *task, bool is_thin)
 {
     const PsIsland *island = task->island;
     for (size_t c = 0; c < island->constraints.count; c++) {
         const PsConstraintBlock *entry = &island->constraints.items[c];
+        const PsConstraint *held = entry->constraint;
         ps_island_look_ahead(island, c, PS_PART_STEADYING);
-        const PsConstraint *constraint = entry->constraint;
-        for (int k = 0; k < 2 && k < constraint->body_count; k++) {
-            uint32_t body = constraint->bodies[k ? constraint->loaded_slot : 0];
-            uint32_t slot = task->slots[body];
-            if (slot == PS_NONE || !task->problem->held_directly.items[body])
-                continue;
-            PsIslandBody *member = &island->bodies.items[slot];
-            if (member->is_thin == is_thin)
-                member->stiffness += entry->force * lever(task, member, constraint->arms[k]);
-        }
+        add_stiffness(task, is_thin, held->bodies[0], entry->force, &held->arms[0]);
+        if (held->body_count > 1)
+            add_stiffness(task, is_thin, held->bodies[held->loaded_slot], entry->force,
+                          &held->arms[1]);
     }
 }
 

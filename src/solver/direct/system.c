@@ -47,9 +47,9 @@ static void add_weld_coupling(PsSystem *system, const PsSystemInput *input,
 }
 
 /* A lower triangle is all that counts of a block on the diagonal. */
-PS_SPECIALIZED void add_products(uint32_t row_count, uint32_t column_count, bool is_diagonal,
-                                 const PsSystem *system, const PsSystemInput *input,
-                                 const PsCoupling *coupling)
+PS_INLINE void add_products(uint32_t row_count, uint32_t column_count, bool is_diagonal,
+                            const PsSystem *system, const PsSystemInput *input,
+                            const PsCoupling *coupling)
 {
     const uint32_t *rows = &system->gradients.items[coupling->rows.first];
     const uint32_t *columns = &system->gradients.items[coupling->columns.first];

@@ -76,7 +76,7 @@ PsStatus ps_system_analyze(PsSystem *system, const PsSystemInput *input);
 void ps_system_free(PsSystem *system);
 
 /* M^-1 J^T. The inverse inertia is symmetric, so its rows serve as its columns. */
-PS_SPECIALIZED PsSix ps_mass_response(const PsInverseMass *mass, const PsJacobian *jacobian)
+PS_INLINE PsSix ps_mass_response(const PsInverseMass *mass, const PsJacobian *jacobian)
 {
     const PsVec3 *rows = mass->angular.rows, *torque = &jacobian->angular;
     return (PsSix){ps_twin_at(mass->linear.at) * ps_twin_at(jacobian->linear.at),

@@ -1,6 +1,6 @@
 /* Bodies gathered into groups, as a forest with one tree for each. */
-#ifndef PS_NET_GROUPS_H
-#define PS_NET_GROUPS_H
+#ifndef PS_BASE_GROUPS_H
+#define PS_BASE_GROUPS_H
 
 #include "base/array.h"
 
@@ -12,7 +12,7 @@ static inline PsStatus ps_groups_reset(PsIndexArray *parents, size_t count)
     return PS_OK;
 }
 
-/* The lowest member, which stands for the group. */
+/* The member that stands for the group: the lowest, if ps_groups_join made it. */
 static inline uint32_t ps_group_of(PsIndexArray *parents, uint32_t member)
 {
     while (parents->items[member] != member)
