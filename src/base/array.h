@@ -48,12 +48,11 @@ typedef PS_ARRAY(double) PsDoubleArray;
 #define ps_array_free(array)                                                                       \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
-/* Empties the array, and gives back its memory if that is much and little of it was in use. */
-#define ps_array_shed(array)                                                                       \
-    ((array)->capacity * sizeof *(array)->items > PS_HUGE_PAGE &&                                  \
-             (array)->count < (array)->capacity / 16                                               \
+/* Frees the array if it is large, and has room for far more items than are `needed`. */
+#define ps_array_shed(array, needed)                                                               \
+    ((array)->capacity * sizeof *(array)->items > PS_HUGE_PAGE && (needed) < (array)->capacity / 4 \
          ? ps_array_free(array)                                                                    \
-         : ((array)->count = 0))
+         : 0)
 
 PsStatus ps_array_grow(void *items_address, size_t *capacity, size_t wanted, size_t item_size);
 PsStatus ps_array_set_count(void *items_address, size_t *count, size_t *capacity, size_t wanted,

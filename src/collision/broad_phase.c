@@ -103,6 +103,8 @@ static void search_range(void *context, size_t begin, size_t end, int worker)
 PsStatus ps_collision_sort_keys(PsCollision *collision)
 {
     PsKeyArray *keys = &collision->keys, *spare = &collision->workers.items[0].found;
+    if (keys->count > collision->recent.keys)
+        collision->recent.keys = keys->count;
     uint64_t differing = 0;
     bool rising = true;
     for (size_t i = 1; i < keys->count; i++) {

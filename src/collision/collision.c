@@ -1,5 +1,7 @@
 #include "collision/state.h"
 
+enum { PASSES_BETWEEN_SHEDDINGS = 16 };
+
 PsStatus ps_collision_create(PsCollision **collision)
 {
     *collision = calloc(1, sizeof **collision);
@@ -101,15 +103,26 @@ void ps_collision_lift_exclusion(PsCollision *collision, uint32_t a, uint32_t b)
     ps_exclusions_lift(&collision->exclusions, a, b);
 }
 
+/* The first pass of a large scene, or a collapse, needs far more than the passes after it. */
+static void shed_scratch(PsCollision *collision)
+{
+    ps_array_shed(&collision->keys, collision->recent.keys);
+    for (size_t i = 0; i < collision->workers.count; i++) {
+        ps_array_shed(&collision->workers.items[i].found, collision->recent.keys);
+        ps_array_shed(&collision->workers.items[i].staged, collision->recent.staged);
+    }
+    collision->recent = (PsScratchUse){0};
+}
+
 static PsStatus prepare_workers(PsCollision *collision, const PsPool *pool)
 {
     if (collision->workers.count < (size_t)ps_pool_size(pool))
         PS_TRY(ps_array_resize(&collision->workers, ps_pool_size(pool)));
-    ps_array_shed(&collision->keys);
+    if (++collision->recent.passes == PASSES_BETWEEN_SHEDDINGS)
+        shed_scratch(collision);
     for (size_t i = 0; i < collision->workers.count; i++) {
         PsWorker *worker = &collision->workers.items[i];
-        ps_array_shed(&worker->found);
-        ps_array_shed(&worker->staged);
+        worker->found.count = worker->staged.count = 0;
         worker->status = PS_OK;
         worker->found_violent = false;
     }

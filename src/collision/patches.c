@@ -131,6 +131,8 @@ PsStatus ps_patches_commit(PsCollision *collision)
     for (size_t w = 0; w < collision->workers.count; w++) {
         const PsWorker *worker = &collision->workers.items[w];
         PS_TRY(worker->status);
+        if (worker->staged.count > collision->recent.staged)
+            collision->recent.staged = worker->staged.count;
         for (size_t i = 0; i < worker->staged.count; i++) {
             PsProxyPair *pair = &collision->pairs.items[worker->staged.items[i].pair];
             if (pair->flags & PS_PAIR_PARTED)

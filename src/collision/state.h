@@ -114,6 +114,11 @@ typedef struct PsPatchStore {
 
 typedef PS_ARRAY(PsTouch) PsTouchArray;
 
+/* The most items that the last few passes have put in the scratch arrays. */
+typedef struct PsScratchUse {
+    size_t passes, keys, staged;
+} PsScratchUse;
+
 struct PsCollision {
     PS_ARRAY(PsTrackedBody) tracked; /* by body */
     PS_ARRAY(PsProxy) proxies;
@@ -136,6 +141,7 @@ struct PsCollision {
     size_t untidy_patches;                           /* taken since they were last put in order */
     PsContactList contacts;
     PS_ARRAY(PsWorker) workers;
+    PsScratchUse recent;
 
     PsTouchArray touches, spare_touches; /* by rising bodies */
     PsTouchArray ended_touches;          /* of removed bodies, still to be reported */

@@ -122,6 +122,11 @@ bodies:
         self.write("empty.yaml", "name: empty")
         self.assertIn("limit", self.refusal("include: [{file: twice.yaml, repeat: {i: 1000}}]"))
 
+    def test_a_heap_in_one_place(self):
+        path = self.write("heap.yaml",
+                          "bodies: [{repeat: {i: 2000}, shape: {type: sphere, radius: 1}}]")
+        self.assertIn("more than 1600000 pairs", self.physsim("run", path, status=2).stderr)
+
     def test_overrides(self):
         for override, words in (("b.mass=1", "no parameter or section 'b'"),
                                 ("bodies.b.mass", "PATH=VALUE"),

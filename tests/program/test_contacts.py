@@ -93,6 +93,15 @@ class Contacts(ProgramTest):
         run = self.simulate({"world": {"duration": 6}, "bodies": [table, crate]})
         self.assert_near(math.hypot(*run.body("crate")["position"][::2]), 1, 0.015)
 
+    def test_a_turntable_takes_particles_along(self):
+        table = box("table", [0, -0.5, 0], [6, 1, 6], type="kinematic", angular_velocity=[0, 1, 0])
+        rope = {"name": "it", "from": [1, 0.01, 0], "to": [1.1, 0.01, 0], "segments": 1, "mass": 1,
+                "radius": 0.01}
+        run = self.simulate({"world": {"duration": 2}, "bodies": [table], "ropes": [rope]})
+        before, after = (run.frame(time)["deformables"]["it"]["positions"][0] for time in (1, 2))
+        turned = math.atan2(before[2], before[0]) - math.atan2(after[2], after[0])
+        self.assert_near(turned, 1, 0.01)
+
     def test_a_lopsided_ball_rolls_without_gaining_energy(self):
         ball = {"name": "ball", "position": [0, 0.5, 0], "center_of_mass": [0, -0.1, 0],
                 "velocity": [1, 0, 0], "angular_velocity": [0, 0, -2.5], "mass": 1,

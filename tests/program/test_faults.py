@@ -48,6 +48,15 @@ nodes: [{name: mark, parent: ball, owner: a}]
 timeline: [{at: 0.1, client: b, request_ownership: ball},
            {at: 0.2, client: a, add: {bodies: [{mass: 1}]}}]
 """
+STEADY = """
+output: {every: 0}
+bodies:
+  - {type: static, shape: {type: plane}}
+  - {repeat: {i: 8, j: 3}, position: [2 * i, j + 0.5, 0], shape: {type: box, size: [1, 1, 1]}}
+ropes: [{from: [0, 5, 3], to: [0, 4, 3], segments: 10, mass: 1, solver_type: direct,
+         pins: [{particle: 0}]}]
+cloths: [{corner: [0, 0.1, 5], u: [1, 0, 0], v: [0, 0, 1], resolution: [8, 8], mass: 1}]
+"""
 
 
 def is_sanitized():
@@ -112,6 +121,15 @@ class Faults(ProgramTest):
 
     def test_a_failed_allocation(self):
         self.check("memory", 2, "memory|worker process ended early")
+
+    def test_a_steady_step_allocates_nothing(self):
+        self.write("steady.yaml", STEADY)
+        self.inputs.add(self.folder / "steady.yaml")
+        short, long = (self.attempt((["run", "steady.yaml", "--threads", "1", "--frames", frames],
+                                     []), "memory", 10 ** 9) for frames in (300, 900))
+        self.assertEqual((short[0].returncode, long[0].returncode), (0, 0))
+        self.assertGreater(short[1], 0)
+        self.assertEqual(long[1], short[1])
 
     def test_no_room_for_the_buffer_of_openblas(self):
         done = self.physsim("run", SCENES / "heavy_chain.yaml", "--frames", 1, "--threads", 1,

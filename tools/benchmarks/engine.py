@@ -47,7 +47,7 @@ def measure_scaling() -> None:
     for side in (32, 100):
         bodies = 10 * side * side
         cost = measure(*command(HERE / "wide_pile.yaml", f"side={side}", "world.frames=200",
-                                "output.every=0"))
+                                "output.every=0"), "-o", "out.jsonl")
         costs.append(seconds_per_frame() / bodies)
         print(f"wide pile of {bodies:,}: {1e6 * costs[-1]:.2f} us a frame and "
               f"{1e3 * cost.peak_megabytes / bodies:.2f} kB for each body")

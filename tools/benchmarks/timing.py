@@ -27,7 +27,7 @@ def measure(*command: str) -> Cost:
     if os.waitstatus_to_exitcode(status) not in (0, 1):
         sys.exit(f"failed: {' '.join(command)}")
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime,
-                usage.ru_maxrss / 1000)
+                usage.ru_maxrss * 1024 / 1e6)
 
 
 def best_of_three(*command: str) -> Cost:
