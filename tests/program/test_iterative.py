@@ -26,6 +26,18 @@ class IterativeTest(ProgramTest):
         self.assert_near(run.body("box", 0.2)["angular_velocity"], [0, 9 - 0.2 * braking, 0], 0.1)
         self.assert_near(run.body("box")["angular_velocity"], [0, 0, 0], 1e-4)
 
+    def test_turntable_of_any_inertia_carries_a_rope_round(self):
+        rope = {"name": "rope", "from": [0.5, 0.03, 0], "to": [0.7, 0.03, 0], "segments": 2,
+                "radius": 0.03}
+        for inertia in (1e10, 1e50):
+            table = {"position": [0, -0.1, 0], "shape": {"type": "box", "size": [3, 0.2, 3]},
+                     "lock": ["x", "y", "z"], "inertia": [inertia] * 3,
+                     "angular_velocity": [0, 1, 0]}
+            run = self.simulate({"world": {"duration": 1}, "bodies": [table], "ropes": [rope]})
+            state = run.frame()["deformables"]["rope"]
+            for (x, _, z), velocity in zip(state["positions"], state["velocities"]):
+                self.assert_near(velocity, [z, 0, -x], 0.02)
+
     def test_box_dropped_flat_lands_dead_and_level(self):
         box = {"name": "box", "position": [0, 2.5, 0], "shape": CUBE}
         run = self.simulate({"world": {"duration": 1.5}, "bodies": [GROUND, box]})

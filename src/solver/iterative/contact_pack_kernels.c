@@ -165,7 +165,14 @@ PS_INLINE bool none_is_dynamic(const PsLaneBodies *bodies)
     return all == PS_NONE;
 }
 
-/* Whether some body can be turned by a push, or may turn of itself. */
+PS_INLINE bool any_spins(const PsLaneBodies *bodies, const PsSweep *sweep)
+{
+    PsLanes3 spin = ps_lanes_gather(&sweep->motions->angular, bodies->read);
+    return ps_mask_any(ps_lanes_less(ps_lanes(0), ps_lanes3_dot(spin, spin)));
+}
+
+/* Whether some body can be turned by a push, or may turn of itself. A vast inertia has no inverse
+ * in single precision, so it shows only by its spin. */
 PS_INLINE bool any_turns(const PsContactBatch *batch, const PsSweep *sweep)
 {
     if (batch->point_count > 1)
@@ -173,6 +180,8 @@ PS_INLINE bool any_turns(const PsContactBatch *batch, const PsSweep *sweep)
     for (int side = 0; side < 2; side++) {
         PsLanes3 inertia = batch->masses[side].diagonal;
         if (ps_mask_any(ps_lanes_less(ps_lanes(0), inertia.x + inertia.y + inertia.z)))
+            return true;
+        if (!none_is_dynamic(&batch->bodies[side]) && any_spins(&batch->bodies[side], sweep))
             return true;
     }
     const PsBody *bodies = sweep->problem->bodies->states.items;
