@@ -1,5 +1,5 @@
-/* Growable arrays. A zeroed array is empty; capacity only grows, so steady use never allocates.
- * Items that fill whole cache lines are aligned to them. */
+/* Growable arrays. A zeroed array is empty; capacity shrinks only on request, so steady use never
+ * allocates. Items that fill whole cache lines are aligned to them. */
 #ifndef PS_BASE_ARRAY_H
 #define PS_BASE_ARRAY_H
 

@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
+
 /* A frame holds hundreds of loops of a few microseconds each, far less than a thread takes to wake.
  * So an idle worker spins for about a millisecond before it sleeps. */
 enum { SPINS_PER_YIELD = 256, YIELDS_BEFORE_SLEEP = 128, PIECES_PER_THREAD = 8 };
@@ -26,12 +28,12 @@ struct PsPool {
     /* The unclaimed pieces [front, back), as front << 32 | back. The caller takes from the front
      * and workers from the back, so each tends to find its data in its own cache. The caller never
      * waits for a worker that has claimed nothing. */
-    alignas(64) _Atomic uint64_t unclaimed;
+    alignas(PS_CACHE_LINE) _Atomic uint64_t unclaimed;
     PsRangeTask task;
     void *context;
     size_t count, pieces;
-    alignas(64) atomic_size_t unfinished;
-    alignas(64) atomic_int sleepers;
+    alignas(PS_CACHE_LINE) atomic_size_t unfinished;
+    alignas(PS_CACHE_LINE) atomic_int sleepers;
     atomic_bool stopping;
     pthread_mutex_t lock;
     pthread_cond_t wake;

@@ -43,7 +43,7 @@ static PsBody make_state(const PsBodyDef *def, const PsMassProperties *mass)
             body.velocity.linear.at[k] = 0;
         else
             body.inverse_mass.at[k] = 1 / mass->mass;
-        if (def->lock & 8U << k)
+        if (ps_body_locks_turning(&body, k))
             body.velocity.angular.at[k] = 0;
     }
     set_moments(&body, &mass->inertia);

@@ -3,6 +3,7 @@
 #define PS_BODIES_BODY_H
 
 #include "bodies/body_def.h"
+#include "math/inline.h"
 
 /* A static body at the origin with no shape, present in every world. */
 enum { PS_WORLD_BODY = 0 };
@@ -85,9 +86,8 @@ enum { PS_BODY_MOTION = offsetof(PsBody, pose), PS_BODY_POSE = offsetof(PsBody, 
 
 /* In a loop over listed bodies: asks for the start of a later one, guessing that it is of the same
  * kind as the one at hand. */
-static inline __attribute__((always_inline)) void
-ps_bodies_look_ahead(const PsBody *bodies, const uint32_t *indices, size_t at, size_t end,
-                     size_t particle_size, size_t rigid_size)
+PS_INLINE void ps_bodies_look_ahead(const PsBody *bodies, const uint32_t *indices, size_t at,
+                                    size_t end, size_t particle_size, size_t rigid_size)
 {
     if (at + 12 >= end)
         return;
@@ -105,6 +105,11 @@ static inline bool ps_body_is_simulated(const PsBody *body)
 static inline bool ps_body_is_particle(const PsBody *body)
 {
     return body->is_particle;
+}
+
+static inline bool ps_body_locks_turning(const PsBody *body, int axis)
+{
+    return body->lock & 8U << axis;
 }
 
 /* `arm` leads from the centre of mass to the point, in world axes. */

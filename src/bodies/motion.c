@@ -31,12 +31,12 @@ static PsMat3 locked_inverse_inertia(const PsBody *body, PsQuat orientation)
 {
     PsMat3 inertia = world_tensor(body, orientation, effective_moments(body));
     for (int k = 0; k < 3; k++)
-        if (body->lock & 8U << k)
+        if (ps_body_locks_turning(body, k))
             for (int j = 0; j < 3; j++)
                 inertia.rows[k].at[j] = inertia.rows[j].at[k] = j == k;
     PsMat3 inverse = ps_mat3_inverse(&inertia);
     for (int k = 0; k < 3; k++)
-        if (body->lock & 8U << k)
+        if (ps_body_locks_turning(body, k))
             inverse.rows[k].at[k] = 0;
     return inverse;
 }
@@ -66,7 +66,7 @@ static PsVec3 slowed_spin(const PsBody *body, PsVec3 spin, double floor)
             local.at[k] *= sqrt(moments.at[k] / floor);
     spin = ps_rotate(axes, local);
     for (int k = 0; k < 3; k++)
-        if (body->lock & 8U << k)
+        if (ps_body_locks_turning(body, k))
             spin.at[k] = 0;
     return spin;
 }
@@ -146,8 +146,8 @@ static Rotation tumble(const PsBody *body, PsVec3 moments, PsVec3 spin, double s
 }
 
 /* With two equal moments there is one extra turn, and it needs no change of axes. */
-static inline __attribute__((always_inline)) Rotation
-spin_top(const PsBody *body, PsVec3 local_axis, double moment_ratio, PsVec3 spin, double step)
+PS_INLINE Rotation spin_top(const PsBody *body, PsVec3 local_axis, double moment_ratio, PsVec3 spin,
+                            double step)
 {
     PsVec3 axis = ps_rotate(body->pose.orientation, local_axis);
     double extra = (1 - moment_ratio) * ps_dot(spin, axis);
@@ -172,8 +172,7 @@ static Rotation turn_locked(const PsBody *body, PsVec3 moments, PsVec3 spin, dou
 }
 
 /* Inlined, so that a trial pose does not pay for the spin. */
-static inline __attribute__((always_inline)) Rotation rotate_freely(const PsBody *body, PsVec3 spin,
-                                                                    double step)
+PS_INLINE Rotation rotate_freely(const PsBody *body, PsVec3 spin, double step)
 {
     if (ps_is_zero(spin))
         return (Rotation){body->pose.orientation, spin};

@@ -63,12 +63,6 @@ void ps_colliders_describe(PsCollision *collision, const PsBodies *bodies, uint3
     }
 }
 
-static uint32_t wanted_colliders(const PsBodies *bodies, size_t body)
-{
-    const PsBodyDef *def = bodies->records.items[body].def;
-    return bodies->states.items[body].alive && def->filter.enabled ? (uint32_t)def->shape_count : 0;
-}
-
 /* Every collider that stays keeps its rank, so the pairs stay sorted. */
 static void renumber_pairs(PsCollision *collision, const uint32_t *new_index)
 {
@@ -105,7 +99,7 @@ static void add_colliders(PsCollision *collision, const PsBodies *bodies)
         PsTrackedBody *tracked = &collision->tracked.items[body];
         if (tracked->count > 0)
             continue;
-        tracked->count = wanted_colliders(bodies, body);
+        tracked->count = ps_wanted_colliders(bodies, body);
         for (uint32_t k = 0; k < tracked->count; k++) {
             collision->proxies.items[tracked->first + k] = (PsProxy){0};
             collision->colliders.items[tracked->first + k] = (PsCollider){0};
@@ -121,7 +115,7 @@ PsStatus ps_colliders_lay_out(PsCollision *collision, const PsBodies *bodies)
     ps_broad_phase_drop_removed(collision);
     size_t old_count = collision->colliders.count, count = 0;
     for (size_t body = 0; body < bodies->states.count; body++)
-        count += wanted_colliders(bodies, body);
+        count += ps_wanted_colliders(bodies, body);
     PS_TRY(ps_array_resize(&collision->tracked, bodies->states.count));
     PS_TRY(ps_array_reserve(&collision->proxies, count));
     PS_TRY(ps_array_reserve(&collision->colliders, count));
@@ -135,7 +129,7 @@ PsStatus ps_colliders_lay_out(PsCollision *collision, const PsBodies *bodies)
         for (uint32_t k = 0; k < tracked->count; k++)
             new_index[tracked->first + k] = next + k;
         tracked->first = next;
-        next += wanted_colliders(bodies, body);
+        next += ps_wanted_colliders(bodies, body);
     }
     move_colliders(collision, new_index, old_count);
     renumber_pairs(collision, new_index);

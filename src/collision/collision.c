@@ -40,11 +40,6 @@ void ps_collision_destroy(PsCollision *collision)
     free(collision);
 }
 
-static uint32_t collider_count(const PsCollision *collision, uint32_t body)
-{
-    return body < collision->tracked.count ? collision->tracked.items[body].count : 0;
-}
-
 PsStatus ps_collision_add_body(PsCollision *collision, const PsBodies *bodies, uint32_t body)
 {
     if (bodies->records.items[body].def->shape_count > 0 || body >= collision->tracked.count)
@@ -54,7 +49,7 @@ PsStatus ps_collision_add_body(PsCollision *collision, const PsBodies *bodies, u
 
 static void drop_colliders(PsCollision *collision, uint32_t body)
 {
-    uint32_t count = collider_count(collision, body);
+    uint32_t count = ps_collider_count(collision, body);
     if (count == 0)
         return;
     for (uint32_t k = 0; k < count; k++)
@@ -65,18 +60,16 @@ static void drop_colliders(PsCollision *collision, uint32_t body)
     collision->layout_stale = true;
 }
 
-void ps_collision_remove_body(PsCollision *collision, const PsBodies *bodies, uint32_t body)
+void ps_collision_remove_body(PsCollision *collision, uint32_t body)
 {
-    (void)bodies;
     drop_colliders(collision, body);
     ps_touches_forget_body(collision, body);
 }
 
 PsStatus ps_collision_change_body(PsCollision *collision, const PsBodies *bodies, uint32_t body)
 {
-    const PsBodyDef *def = bodies->records.items[body].def;
-    size_t wanted = def->filter.enabled ? def->shape_count : 0;
-    if (wanted != collider_count(collision, body)) {
+    uint32_t wanted = ps_wanted_colliders(bodies, body);
+    if (wanted != ps_collider_count(collision, body)) {
         drop_colliders(collision, body);
         collision->layout_stale = true;
     } else if (wanted > 0) {
@@ -87,7 +80,7 @@ PsStatus ps_collision_change_body(PsCollision *collision, const PsBodies *bodies
 
 static void find_pairs_again(PsCollision *collision, uint32_t body)
 {
-    for (uint32_t k = 0; k < collider_count(collision, body); k++)
+    for (uint32_t k = 0; k < ps_collider_count(collision, body); k++)
         collision->proxies.items[collision->tracked.items[body].first + k].flags |= PS_PROXY_SEARCH;
 }
 

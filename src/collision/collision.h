@@ -13,9 +13,10 @@ PsStatus ps_collision_create(PsCollision **collision);
 void ps_collision_destroy(PsCollision *collision);
 
 PsStatus ps_collision_add_body(PsCollision *collision, const PsBodies *bodies, uint32_t body);
+void ps_collision_remove_body(PsCollision *collision, uint32_t body);
 
-/* Call these while the body is still in `bodies`, and after its definition or pose was set. */
-void ps_collision_remove_body(PsCollision *collision, const PsBodies *bodies, uint32_t body);
+/* Call it after each change of the body's definition, into which its colliders point, and after
+ * setting the pose of a body that does not move. */
 PsStatus ps_collision_change_body(PsCollision *collision, const PsBodies *bodies, uint32_t body);
 
 /* Two bodies pass through each other until every exclusion of the pair has been lifted. */

@@ -1,8 +1,7 @@
 /* How far a body has left the course that its contacts were found for, and what is in its way. */
 #include "collision/state.h"
 
-/* Shares of an inner radius. */
-#define CORE 0.5
+/* A share of an inner radius. */
 #define INNER_CORE 0.05
 
 #define SMALL_TURN 0.3   /* rad */
@@ -23,14 +22,14 @@ static double error_of_turning(const PsCollision *collision, const PsTrackedBody
 
 double ps_collision_leeway(const PsCollision *collision, uint32_t body)
 {
-    bool has_shapes = body < collision->tracked.count && collision->tracked.items[body].count > 0;
-    return has_shapes ? collision->tracked.items[body].leeway : INFINITY;
+    return ps_collider_count(collision, body) > 0 ? collision->tracked.items[body].leeway
+                                                  : INFINITY;
 }
 
 double ps_collision_straying(const PsCollision *collision, uint32_t body, PsVec3 travel,
                              PsVec3 turn)
 {
-    if (body >= collision->tracked.count || collision->tracked.items[body].count == 0)
+    if (ps_collider_count(collision, body) == 0)
         return 0;
     const PsTrackedBody *tracked = &collision->tracked.items[body];
     double error = 0, near = ps_max(tracked->leeway, collision->tolerance);
@@ -105,7 +104,7 @@ static void probe_collider(void *context, uint32_t index)
     PsSweptShape whole = probe_sweep(probe, probe->collider), core = whole;
     PsSweptShape obstacle = probe_sweep(probe, index);
     double size = collision->proxies.items[probe->collider].inner_radius;
-    PsGeometry sphere = {.type = PS_SPHERE, .radius = CORE * size};
+    PsGeometry sphere = {.type = PS_SPHERE, .radius = PS_CORE * size};
     core.start.geometry = &sphere;
     core.start.pose.position =
         ps_to_world(whole.start.pose, ps_geometry_volume(whole.start.geometry).centroid);

@@ -2,8 +2,7 @@
  * so it may move. */
 #include "collision/state.h"
 
-/* Shares of the body's inner radius: its core, and how near a wall counts as reached. */
-#define CORE 0.5
+/* A share of the body's inner radius: how near a wall counts as reached. */
 #define TOUCHING 0.05
 
 typedef struct Crossing {
@@ -29,7 +28,7 @@ static bool turns_too_far(const Crossing *crossing, const PsBody *wall)
 {
     double turn = ps_length(wall->velocity.angular) * (crossing->to.time - crossing->from.time);
     double sag = ps_distance(wall->pose.position, crossing->to.position) * turn * turn / 8;
-    return sag > CORE * crossing->mover->inner_radius;
+    return sag > PS_CORE * crossing->mover->inner_radius;
 }
 
 static void test_wall(void *context, uint32_t index)
@@ -51,7 +50,7 @@ static void test_wall(void *context, uint32_t index)
     PsRayHit hit;
     if (!(length > 0) || !ps_cast_ray(&shape, &ray, &hit) || !(hit.distance > 0))
         return;
-    double share = ps_max((hit.distance - CORE * size) / length, 0);
+    double share = ps_max((hit.distance - PS_CORE * size) / length, 0);
     if (share < crossing->share) {
         crossing->share = share;
         crossing->stop = ps_add_scaled(from, way, share);
@@ -84,7 +83,7 @@ static const PsProxy *central_proxy(const PsCollision *collision, uint32_t body)
             continue;
         PsVec3 center =
             ps_to_world(collider->local, ps_geometry_volume(&collider->shape->geometry).centroid);
-        if (ps_length(center) < CORE * proxy->inner_radius)
+        if (ps_length(center) < PS_CORE * proxy->inner_radius)
             return proxy;
     }
     return NULL;

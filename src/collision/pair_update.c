@@ -9,6 +9,8 @@
 #define OLD_REUSED_SHIFT 1e-5
 /* In inner radii per pass. */
 #define VIOLENT_MOTION 16
+/* The least cosine between the normals of a patch and of the one that continues it. */
+#define SAME_NORMAL 0.9
 
 enum { OLD_AGE = 15, PREFETCH_DISTANCE = 8 };
 
@@ -198,7 +200,7 @@ static void make_patch(const Update *update, const PsEncounter *encounter,
 static bool has_same_points(const PsContact *contact, const PsManifold *manifold)
 {
     bool same = contact->point_count == manifold->point_count &&
-                ps_dot(contact->normal, manifold->normal) > 0.9;
+                ps_dot(contact->normal, manifold->normal) > SAME_NORMAL;
     for (uint32_t k = 0; same && contact->point_count > 1 && k < contact->point_count; k++)
         same = contact->points[k].feature == manifold->points[k].feature;
     return same;
@@ -219,11 +221,11 @@ static PsContactPatch *successor(PsWorker *worker, size_t first, size_t count,
                                  const PsContactPatch *old)
 {
     PsContactPatch *best = NULL;
-    double best_cosine = 0.9;
+    double best_cosine = SAME_NORMAL;
     for (size_t i = first; i < first + count; i++) {
         PsContactPatch *patch = &worker->staged.items[i].patch;
         double cosine = ps_dot(patch->contact.normal, old->contact.normal);
-        if (cosine > 0.9 && patch->part == old->part)
+        if (cosine > SAME_NORMAL && patch->part == old->part)
             return patch;
         if (cosine > best_cosine) {
             best_cosine = cosine;

@@ -11,6 +11,9 @@
 #include "collision/filter.h"
 #include "collision/tree.h"
 
+/* The radius of the core of a shape, as a share of its inner radius. */
+#define PS_CORE 0.5
+
 enum {
     PS_PROXY_STATIC = 1 << 0,
     PS_PROXY_DYNAMIC = 1 << 1,
@@ -103,7 +106,7 @@ typedef struct PsWorker {
     PS_ARRAY(PsStagedPatch) staged;
     PsStatus status;
     bool found_violent;
-    char apart[64]; /* keeps threads off each other's cache lines */
+    char apart[PS_CACHE_LINE]; /* keeps threads off each other's cache lines */
 } PsWorker;
 
 /* The patches of one capacity. */
@@ -150,6 +153,18 @@ struct PsCollision {
 static inline uint64_t ps_key_of_pair(const PsProxyPair *pair)
 {
     return (uint64_t)pair->colliders[0] << 32 | pair->colliders[1];
+}
+
+/* Those that the body has, and those that the next layout will give it. */
+static inline uint32_t ps_collider_count(const PsCollision *collision, uint32_t body)
+{
+    return body < collision->tracked.count ? collision->tracked.items[body].count : 0;
+}
+
+static inline uint32_t ps_wanted_colliders(const PsBodies *bodies, size_t body)
+{
+    const PsBodyDef *def = bodies->records.items[body].def;
+    return bodies->states.items[body].alive && def->filter.enabled ? (uint32_t)def->shape_count : 0;
 }
 
 /* Where the collider is now. `body` is its own. */

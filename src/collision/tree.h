@@ -66,7 +66,6 @@ typedef void (*PsTreeVisit)(void *context, uint32_t item);
 void ps_tree_search(const PsTree *tree, const PsBox *box, uint32_t group, PsTreeVisit visit,
                     void *context);
 
-/* `visit` may shorten the ray. */
 void ps_tree_search_ray(const PsTree *tree, const PsRay *ray, PsTreeVisit visit, void *context);
 
 #endif

@@ -65,7 +65,7 @@ PsStatus ps_world_remove_body(PsWorld *world, uint32_t body)
     PS_TRY(ps_world_remove_joints_of(world, body));
     PS_TRY(ps_forces_forget_body(world, body));
     PS_TRY(ps_nodes_forget_body(world, body));
-    ps_collision_remove_body(world->collision, &world->bodies, body);
+    ps_collision_remove_body(world->collision, body);
     ps_bodies_remove(&world->bodies, body);
     return name ? ps_world_unregister(world, name) : PS_OK;
 }

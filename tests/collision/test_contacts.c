@@ -143,7 +143,7 @@ TEST(every_overlap_was_foreseen_while_bodies_come_and_go)
         drift(&scene);
         overlaps += check_overlaps_have_contacts(&scene, contacts);
         uint32_t leaving = 1 + frame * 37 % 150;
-        ps_collision_remove_body(scene.collision, &scene.bodies, leaving);
+        ps_collision_remove_body(scene.collision, leaving);
         ps_bodies_remove(&scene.bodies, leaving);
         for (uint32_t k = 0; k <= frame % 2; k++)
             add_random(&scene, &seed, 2);

@@ -136,15 +136,6 @@ PsStatus ps_iterative_prepare(PsIterative *iterative, PsProblem *problem, bool s
     return schedule_contacts(iterative);
 }
 
-/* An overlap that decays as exp(-rate t) loses 1 - exp(-rate h) of itself over a substep. */
-static double parting_rate(const PsProblem *problem, PsPhase phase)
-{
-    double rate = problem->contact_correction.rate[PS_LINEAR];
-    if (problem->contact_correction.method != PS_BAUMGARTE)
-        return 0;
-    return phase == PS_PHASE_VELOCITY ? rate : (1 - ps_exp(-rate * problem->step)) / problem->step;
-}
-
 /* Links need whole sweeps there and back, and so does all that they may pull on. */
 static int link_sweep_count(const PsProblem *problem, int least)
 {
@@ -201,7 +192,7 @@ void ps_iterative_solve(PsIterative *iterative, PsPhase phase)
     if (phase == PS_PHASE_POSITION)
         shared->poses_moved |= ps_steady_taut_bodies(problem, &iterative->constrained_bodies,
                                                      iterative->stiffnesses.items);
-    shared->parting_rate = (float)parting_rate(problem, phase);
+    shared->parting_rate = ps_closing_rate(&problem->contact_correction, shared);
     iterative->just_prepared = false;
 
     ps_mirror_load_velocities(&iterative->mirror);

@@ -1,5 +1,5 @@
 /* The iterative solver: warm-started Gauss-Seidel over coloured batches of SIMD lanes. It keeps
- * nothing from frame to frame that the contacts and rows do not also hold. */
+ * nothing from frame to frame that the contacts, rows and links do not also hold. */
 #ifndef PS_SOLVER_ITERATIVE_ITERATIVE_H
 #define PS_SOLVER_ITERATIVE_ITERATIVE_H
 

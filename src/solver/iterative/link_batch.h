@@ -1,6 +1,7 @@
-/* Eight links, or eight bends, one to a lane. They stay packed from ps_iterative_prepare to
- * ps_iterative_finish, and follow their particles through the sweeps' `moves`. Spare lanes hold the
- * world, and write its zeros back; a colour has them in one batch only. */
+/* Eight links, or eight bends, one to a lane. They follow their particles through the sweeps'
+ * `moves`. Links keep their state here for as long as the schedule lasts, so whoever changes a
+ * PsLink or its law must bring about a new one; only a winch need not. Spare lanes hold the world,
+ * and write its zeros back; a colour has them in one batch only. */
 #ifndef PS_SOLVER_ITERATIVE_LINK_BATCH_H
 #define PS_SOLVER_ITERATIVE_LINK_BATCH_H
 

@@ -88,12 +88,10 @@ void ps_link_solver_start(PsLinkSolver *solver, const PsSweep *sweep)
         return;
     PsLinkSweep *context = &solver->context;
     context->sweep = *sweep;
-    if (solver->correction.method == PS_BAUMGARTE) {
-        double rate = solver->correction.rate[PS_LINEAR], step = sweep->problem->step;
-        context->closing_rate =
-            (float)(sweep->phase == PS_PHASE_VELOCITY ? rate : (1 - ps_exp(-rate * step)) / step);
-        context->warmth = (float)ps_exp(-FADING * rate * step / 2);
-    }
+    context->closing_rate = ps_closing_rate(&solver->correction, sweep);
+    if (solver->correction.method == PS_BAUMGARTE)
+        context->warmth =
+            (float)ps_exp(-FADING * solver->correction.rate[PS_LINEAR] * sweep->problem->step / 2);
     if (solver->has_winch && sweep->phase == PS_PHASE_POSITION) {
         visit(solver, &solver->links, solver->link_kernels->follow_winch);
         visit(solver, &solver->bends, solver->bend_kernels->follow_winch);

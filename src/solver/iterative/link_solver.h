@@ -11,7 +11,7 @@ typedef struct PsLinkSolver {
     PsCorrection correction;
     PsLinkSweep context;
     bool has_winch;
-    bool is_new;
+    bool is_new; /* the schedule has not been packed yet */
 } PsLinkSolver;
 
 /* Colours them anew. */

@@ -18,7 +18,8 @@ PsStatus ps_mirror_prepare(PsMirror *mirror, const PsProblem *problem);
 /* Copies the velocities, warm-started by `carried`, and the poses' changes if they have moved. */
 void ps_mirror_load_velocities(PsMirror *mirror);
 
-/* Gives the bodies what the sweeps changed, and keeps that in `carried`. */
+/* Gives the bodies what the sweeps changed. For those with contacts `carried` becomes that change,
+ * or zero if there are links. */
 void ps_mirror_store_velocities(PsMirror *mirror);
 
 /* Zeroes the displacements and copies the poses' changes. */
