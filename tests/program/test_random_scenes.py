@@ -14,6 +14,7 @@ MECHANISM_SEEDS = [9, 27, 61, 68, 75, 103, 210, 378]
 # h^2 x force x lever outgrows a body's inertia here unless h is halved. Each solver then adds
 # inertia by its own estimate of the force, so the two solve different equations.
 TAUT_MECHANISMS = {378: {"solver.substeps": 8}}
+WHIPPED_SEEDS = [251, 383]
 WHIPS = "faster than the substep can follow"
 
 
@@ -46,22 +47,23 @@ class RandomScenes(ProgramTest):
                 with self.subTest(solver, seed=seed):
                     check(seed, solver)
 
-    def assert_no_energy_from_nowhere(self, run, solver):
+    def assert_no_energy_from_nowhere(self, run, solver, is_whipped=False):
         energies = numpy.array(run.energies())
         scale = max(frame["energy"]["kinetic"] for frame in run.frames)
         self.assertLessEqual(max(energies - energies[0]) / scale, 0.005)
         # Joints that the iterative solver has let stretch give some back as they are mended.
-        # So does added inertia, whose energy is not reported; that must then be warned of.
-        if solver == "direct" and WHIPS not in run.stderr:
+        # So does added inertia, whose energy is not reported; the whipped scenes warn of it.
+        if solver == "direct" and not is_whipped:
             self.assertLessEqual(max(energies - numpy.minimum.accumulate(energies)) / scale, 0.05)
 
     def test_a_fall_makes_no_energy(self):
         def check(seed, solver):
-            self.assert_no_energy_from_nowhere(self.run_scene(on_the_ground(seed, solver)), solver)
+            self.assert_no_energy_from_nowhere(self.run_scene(on_the_ground(seed, solver)), solver,
+                                               seed in WHIPPED_SEEDS)
         self.each(GROUND_SEEDS, ("iterative", "direct", "mixed"), check)
 
     def test_a_whipped_body_draws_a_warning_whose_remedy_works(self):
-        for seed in (251, 383):
+        for seed in WHIPPED_SEEDS:
             with self.subTest(seed=seed):
                 scene = on_the_ground(seed, "direct")
                 self.assertRegex(self.run_scene(scene).stderr, WHIPS + ".*solver.substeps")
