@@ -4,9 +4,7 @@
 
 #include "base/number_text.h"
 #include "base/utf8.h"
-
-/* For what is written for every body of every frame, so that its keys are constants. */
-#define HOT static inline __attribute__((always_inline))
+#include "math/inline.h"
 
 void ps_out_settle(PsJsonOut *out)
 {
@@ -25,7 +23,7 @@ static void spill(PsJsonOut *out)
 }
 
 /* Writes the comma and key, and gives where up to `size` more bytes go; null without memory. */
-HOT char *begin_value(PsJsonOut *out, const char *key, size_t size)
+PS_INLINE char *begin_value(PsJsonOut *out, const char *key, size_t size)
 {
     PsText *text = out->text;
     size_t key_length = key ? strlen(key) : 0;
@@ -47,7 +45,7 @@ HOT char *begin_value(PsJsonOut *out, const char *key, size_t size)
     return at;
 }
 
-HOT void end_value(PsJsonOut *out, char *at)
+PS_INLINE void end_value(PsJsonOut *out, char *at)
 {
     out->text->count = (size_t)(at - out->text->items);
     *at = '\0';
@@ -97,7 +95,7 @@ void ps_out_string_pair(PsJsonOut *out, const char *key, const char *first, cons
 }
 
 /* Writes the name and what follows it. Few names need escaping. */
-HOT void put_name(PsJsonOut *out, const char *name, const char *ending)
+PS_INLINE void put_name(PsJsonOut *out, const char *name, const char *ending)
 {
     size_t length = ps_json_plain_length(name);
     out->subject = name;
@@ -131,14 +129,14 @@ static void blame_subject(PsJsonOut *out)
         out->culprit = out->subject ? out->subject : "a result";
 }
 
-HOT char *begin_numbers(PsJsonOut *out, const char *key, size_t count)
+PS_INLINE char *begin_numbers(PsJsonOut *out, const char *key, size_t count)
 {
     if (out->numbers.count + count > PS_QUEUE_ROOM)
         ps_out_settle(out);
     return begin_value(out, key, count * sizeof "null" + 1);
 }
 
-HOT char *put_number(PsJsonOut *out, char *at, double value)
+PS_INLINE char *put_number(PsJsonOut *out, char *at, double value)
 {
     if (__builtin_expect(isfinite(value), true))
         return ps_number_queue_put(&out->numbers, out->text, at, value);
@@ -173,7 +171,7 @@ void ps_out_count(PsJsonOut *out, const char *key, uint64_t count)
     ps_out_raw(out, key, first);
 }
 
-HOT void put_numbers(PsJsonOut *out, const char *key, const double *values, size_t count)
+PS_INLINE void put_numbers(PsJsonOut *out, const char *key, const double *values, size_t count)
 {
     char *at = begin_numbers(out, key, count);
     if (!at)
