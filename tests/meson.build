@@ -28,6 +28,7 @@ unit_tests = [
   'scene/test_loading.c',
   'solver/test_direct_system.c',
   'solver/test_schedule.c',
+  'solver/test_wave.c',
   'trajectory/test_json_out.c',
   'viewer/test_recording.c',
 ]

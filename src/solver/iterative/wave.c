@@ -17,7 +17,8 @@ static uint32_t first_body(const PsWaveItems *items, size_t item)
     return items->bodies(items->context, item)[0];
 }
 
-/* Within each colour, a counting sort by first body: particles near in number are near in space. */
+/* Within each colour, a counting sort by first body: particles near in number are near in space.
+ * The items past the last true colour stay as they are, because their order shapes the result. */
 static PsStatus sort_colors(PsWave *wave, const PsWaveItems *items)
 {
     PS_TRY(ps_array_reset(&wave->by_body, items->world_size + 1));
@@ -36,7 +37,8 @@ static PsStatus sort_colors(PsWave *wave, const PsWaveItems *items)
         wave->sorted.items[starts[first_body(items, i)]++] = i;
     for (size_t i = 0; i < items->count; i++) {
         uint32_t item = wave->sorted.items[i];
-        wave->schedule.order.items[color_starts[colors[item]]++] = item;
+        if (colors[item] < PS_COLOR_COUNT)
+            wave->schedule.order.items[color_starts[colors[item]]++] = item;
     }
     return PS_OK;
 }
