@@ -47,7 +47,8 @@ static void try_to_resume(const PsScene *scene, const void *bytes, size_t size)
     PsCheckpointContent content = {scene, describe, simulation};
     const PsSolverSettings *solver = &simulation->world->settings.solver;
     if (ps_checkpoint_unpack(bytes, size, &content, &error) == PS_OK && solver->substeps < 20 &&
-        solver->velocity_iterations < 50 && solver->position_iterations < 50)
+        solver->velocity_iterations < 50 && solver->position_iterations < 50 &&
+        solver->link_iterations < 50)
         ps_simulation_advance(simulation, &stops, &error);
     ps_simulation_destroy(simulation);
 }
