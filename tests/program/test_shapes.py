@@ -129,6 +129,26 @@ bodies:
 """, {"solver.type": solver})
             self.assertLessEqual(run.energies()[-1], run.energies()[0])
 
+    def test_a_ball_swings_evenly_in_a_trough_however_finely_it_is_cut(self):
+        # A crease can only take energy. Missing the facets just ahead gave half as much again, and
+        # false edges between the finest slivers stopped the ball.
+        for degrees in (1.5, 0.7, 0.36, 0.09):
+            count = round(40 / degrees)
+            angles = [math.radians(40 * i / count - 20) for i in range(count + 1)]
+            self.write("trough.obj", "".join(
+                [f"v {math.sin(a)} {1 - math.cos(a)} {z}\n" for a in angles for z in (-1, 1)] +
+                [f"f {i} {i + 1} {i + 3} {i + 2}\n" for i in range(1, 2 * count, 2)]))
+            with self.subTest(degrees=degrees):
+                run = self.simulate(on_ground(
+                    "{type: mesh, file: trough.obj, material: {friction: 0}}",
+                    "position: [0.8 * sin(10 deg), 1 - 0.8 * cos(10 deg), 0.1], mass: 1, "
+                    "shape: {type: sphere, radius: 0.2}", "{duration: 9}"))
+                swing = GRAVITY * 0.8 * (1 - math.cos(math.radians(10)))
+                first, *later = run.energies()
+                # It starts on the true circle, up to a chord's sag inside the coarsest facets.
+                self.assertLessEqual(max(later) - first, GRAVITY * math.radians(1.5) ** 2 / 8)
+                self.assertLessEqual(first - later[-1], 0.35 * swing)
+
     def test_a_bullet_stops_at_a_mesh_from_either_side(self):
         wall = ("{type: mesh, vertices: [[0, -2, -2], [0, 2, -2], [0, 2, 2], [0, -2, 2]], "
                 "triangles: [[0, 1, 2], [0, 2, 3]]}")

@@ -30,17 +30,18 @@ static void touch_parts(void *context, const PsConvex *host_part, const PsConvex
 {
     Collision *collision = context;
     const PsMesh *mesh = collision->pair->host->geometry->mesh;
-    bool on_mesh = host_part->kind == PS_CONVEX_TRIANGLE, on_face = false;
+    bool on_mesh = host_part->kind == PS_CONVEX_TRIANGLE;
+    PsFooting footing = PS_ON_EDGE;
     PsPatch patch;
     PsNearest seam = {.distance = INFINITY};
     if (on_mesh)
-        on_face = ps_touch_triangle(mesh, host_part, guest_part, collision->margin, &patch, &seam);
+        footing = ps_touch_triangle(mesh, host_part, guest_part, collision->margin, &patch, &seam);
     else
         ps_convex_touch(host_part, guest_part, collision->margin, &patch);
     uint32_t part =
         host_part->index * (collision->pair->guest->geometry->teeth + 1) + guest_part->index;
     name_points(&patch, part, guest_part->index, on_mesh);
-    ps_gather(&collision->gatherer, &patch, part, on_face);
+    ps_gather(&collision->gatherer, &patch, part, footing);
     collision->deepest = ps_min(collision->deepest, ps_patch_separation(&patch));
     if (patch.count == 0 && seam.distance < collision->seam.distance) {
         collision->seam = seam;
@@ -57,7 +58,7 @@ static void gather_overlooked_seam(Collision *collision)
     PsPatch patch;
     ps_patch_start(&patch, seam->normal);
     ps_patch_add(&patch, seam->position, seam->distance, PS_FROM_NEAREST);
-    ps_gather(&collision->gatherer, &patch, collision->seam_part, false);
+    ps_gather(&collision->gatherer, &patch, collision->seam_part, PS_ON_EDGE);
 }
 
 /* A heightfield is solid below. For a guest whose centre has got there, gives the plane of the

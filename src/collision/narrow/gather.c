@@ -17,7 +17,8 @@ void ps_gather_start(PsGatherer *gatherer, const PsPairFrame *frame, double spac
  * the seams that shared vertices do not reveal, as between slabs that were modelled apart. */
 static bool is_hidden_by(const PsGroup *edge, const PsGroup *face, double tolerance)
 {
-    if (edge->on_face || !face->on_face || face->separation > edge->separation + tolerance)
+    if (edge->footing != PS_ON_EDGE || face->footing != PS_ON_FACE ||
+        face->separation > edge->separation + tolerance)
         return false;
     for (uint32_t i = 0; i < edge->patch.count; i++) {
         PsVec3 offset = ps_subtract(edge->patch.points[i].position, face->patch.points[0].position);
@@ -65,21 +66,22 @@ static PsGroup *group_for(PsGatherer *gatherer, PsVec3 normal)
     ps_patch_start(&group->patch, normal);
     group->part = PS_NONE;
     group->separation = INFINITY;
-    group->on_face = false;
+    group->footing = PS_ON_EDGE;
     return group;
 }
 
-void ps_gather(PsGatherer *gatherer, const PsPatch *patch, uint32_t part, bool on_face)
+void ps_gather(PsGatherer *gatherer, const PsPatch *patch, uint32_t part, PsFooting footing)
 {
     if (patch->count == 0)
         return;
     PsGroup *group = group_for(gatherer, patch->normal);
     double separation = ps_patch_separation(patch);
-    double handicap = (on_face - group->on_face) * gatherer->spacing / 100;
+    double handicap =
+        ((footing == PS_ON_FACE) - (group->footing == PS_ON_FACE)) * gatherer->spacing / 100;
     if (separation < group->separation + handicap) {
         group->patch.normal = patch->normal;
         group->separation = separation;
-        group->on_face = on_face;
+        group->footing = footing;
     }
     group->part = part < group->part ? part : group->part;
     for (const PsPatchPoint *point = patch->points; point < patch->points + patch->count; point++)

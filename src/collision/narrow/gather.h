@@ -10,7 +10,7 @@ typedef struct PsGroup {
     PsPatch patch;
     uint32_t part;     /* the lowest */
     double separation; /* of the patch that gave the normal */
-    bool on_face;      /* that patch lay on a face of the host, not on an edge */
+    PsFooting footing; /* of that patch */
 } PsGroup;
 
 typedef struct PsGatherer {
@@ -24,7 +24,7 @@ typedef struct PsGatherer {
 
 void ps_gather_start(PsGatherer *gatherer, const PsPairFrame *frame, double spacing,
                      PsManifoldArray *manifolds);
-void ps_gather(PsGatherer *gatherer, const PsPatch *patch, uint32_t part, bool on_face);
+void ps_gather(PsGatherer *gatherer, const PsPatch *patch, uint32_t part, PsFooting footing);
 
 /* Appends the manifolds. */
 PsStatus ps_gather_finish(PsGatherer *gatherer);

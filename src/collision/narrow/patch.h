@@ -18,6 +18,10 @@ typedef struct PsPatchPoint {
     uint32_t feature;
 } PsPatchPoint;
 
+/* What of the host a patch lies on. A slope ahead is the plane of a face that is not yet reached.
+ */
+typedef enum PsFooting { PS_ON_EDGE, PS_ON_SLOPE_AHEAD, PS_ON_FACE } PsFooting;
+
 typedef struct PsPatch {
     PsVec3 normal; /* from the first shape to the second */
     uint32_t count;

@@ -34,17 +34,29 @@ static bool rises(PsVec3 from, PsVec3 to, PsVec3 normal)
     return height > 0 && height * height > LEVEL * LEVEL * ps_length_squared(edge);
 }
 
+/* Whether `point` rises above an edge, by the slope straight across: along a sliver's long sides
+ * even a steep face looks level. */
+static bool rises_from_edge(PsVec3 from, PsVec3 to, PsVec3 point, PsVec3 normal)
+{
+    PsVec3 span = ps_subtract(to, from);
+    double along = ps_dot(ps_subtract(point, from), span) / ps_length_squared(span);
+    return rises(ps_add_scaled(from, span, along), point, normal);
+}
+
 /* Whether a triangle that has `vertex`, and `also` if there is one, rises above it. */
 static bool neighbour_rises(const PsMesh *mesh, uint32_t vertex, uint32_t also, PsVec3 normal)
 {
     const PsVec3 *vertices = mesh->surface.vertices;
     for (uint32_t i = mesh->first_fan[vertex]; i < mesh->first_fan[vertex + 1]; i++) {
         const uint32_t *corners = mesh->surface.triangles[mesh->fans[i]];
-        if (also != PS_NONE && corners[0] != also && corners[1] != also && corners[2] != also)
-            continue;
-        for (int k = 0; k < 3; k++)
-            if (rises(vertices[vertex], vertices[corners[k]], normal))
+        for (int k = 0; k < 3; k++) {
+            uint32_t third = corners[0] ^ corners[1] ^ corners[2] ^ vertex ^ also;
+            if (also == PS_NONE
+                    ? rises(vertices[vertex], vertices[corners[k]], normal)
+                    : corners[k] == also && rises_from_edge(vertices[vertex], vertices[also],
+                                                            vertices[third], normal))
                 return true;
+        }
     }
     return false;
 }
@@ -60,9 +72,14 @@ bool ps_is_seam_normal(const PsMesh *mesh, const PsConvex *triangle, PsVec3 norm
         if (ps_dot(normal, ps_subtract(corners[k], corners[top])) > 0)
             top = k;
     uint32_t level_with = PS_NONE;
-    for (int k = 0; k < 3; k++)
-        if (k != top && !rises(corners[k], corners[top], normal))
+    double least = LEVEL;
+    for (int k = (top + 1) % 3; k != top; k = (k + 1) % 3) {
+        double slope = ps_dot(normal, ps_normalize(ps_subtract(corners[top], corners[k])));
+        if (slope <= least) {
+            least = slope;
             level_with = indices[k];
+        }
+    }
     return neighbour_rises(mesh, indices[top], level_with, normal);
 }
 
@@ -117,7 +134,7 @@ static bool edge_is_valley(const Touch *touch, int edge)
         if (corners[0] != to && corners[1] != to && corners[2] != to)
             continue;
         PsVec3 third = mesh->surface.vertices[corners[0] ^ corners[1] ^ corners[2] ^ from ^ to];
-        if (!rises(own[edge], third, touch->patch->normal))
+        if (!rises_from_edge(own[edge], own[(edge + 1) % 3], third, touch->patch->normal))
             continue;
         PsVec3 normal =
             ps_cross(ps_subtract(own[(edge + 1) % 3], own[edge]), ps_subtract(third, own[edge]));
@@ -153,7 +170,7 @@ static void add_points_before_valley(const Touch *touch, double least_gap)
 }
 
 /* What is left of a contact whose normal comes from a seam: the part over the triangle's face. */
-static void touch_past_seam(Touch *touch, const PsNearest *nearest)
+static PsFooting touch_past_seam(Touch *touch, const PsNearest *nearest)
 {
     PsVec3 inward = ps_subtract(ps_convex_center(touch->guest), touch->triangle->corners[0]);
     double cosine = ps_dot(touch->patch->normal, nearest->normal);
@@ -163,8 +180,10 @@ static void touch_past_seam(Touch *touch, const PsNearest *nearest)
     if (cosine < NEARLY_FLAT)
         keep_guest_corners(touch->patch);
     double size = ps_convex_reach(touch->guest) + touch->guest->rounding;
-    if (touch->patch->count == 0 && ps_dot(touch->patch->normal, inward) > 0)
-        add_points_before_valley(touch, ps_min(2 * nearest->distance, -SUNK * size));
+    if (touch->patch->count > 0 || ps_dot(touch->patch->normal, inward) <= 0)
+        return PS_ON_EDGE;
+    add_points_before_valley(touch, ps_min(2 * nearest->distance, -SUNK * size));
+    return PS_ON_SLOPE_AHEAD;
 }
 
 /* The common case needs no search: the guest's lowest point, or a level face, is over the triangle.
@@ -177,8 +196,8 @@ static bool rests_on_face(const Touch *touch, double gap, double size)
     return ps_patch_separation(touch->patch) <= gap + LEVEL * size;
 }
 
-bool ps_touch_triangle(const PsMesh *mesh, const PsConvex *triangle, const PsConvex *guest,
-                       double margin, PsPatch *patch, PsNearest *seam)
+PsFooting ps_touch_triangle(const PsMesh *mesh, const PsConvex *triangle, const PsConvex *guest,
+                            double margin, PsPatch *patch, PsNearest *seam)
 {
     Touch touch;
     touch.mesh = mesh;
@@ -190,18 +209,17 @@ bool ps_touch_triangle(const PsMesh *mesh, const PsConvex *triangle, const PsCon
         normal_towards(triangle, ps_subtract(ps_convex_center(guest), triangle->corners[0]));
     double gap = face_side(&touch, normal);
     if (gap > margin)
-        return false;
+        return PS_ON_EDGE;
     if (rests_on_face(&touch, gap, ps_convex_reach(guest) + guest->rounding))
-        return true;
+        return PS_ON_FACE;
     PsNearest nearest;
     patch->count = 0;
     if (!ps_convex_nearest(triangle, guest, margin, &nearest))
-        return false;
+        return PS_ON_EDGE;
     if (ps_is_seam_normal(mesh, triangle, nearest.normal)) {
-        touch_past_seam(&touch, &nearest);
         *seam = nearest;
-        return false;
+        return touch_past_seam(&touch, &nearest);
     }
     ps_convex_patch(triangle, guest, &nearest, margin, patch);
-    return fabs(ps_dot(patch->normal, normal)) > SAME_NORMAL;
+    return fabs(ps_dot(patch->normal, normal)) > SAME_NORMAL ? PS_ON_FACE : PS_ON_EDGE;
 }

@@ -10,9 +10,9 @@
  * triangles cover, so that the surface as a whole has no such normal there. */
 bool ps_is_seam_normal(const PsMesh *mesh, const PsConvex *triangle, PsVec3 normal);
 
-/* The patch is empty when there is no contact within the margin. True when the triangle's own
- * face is what lies nearest to the guest. `seam` is set only if a seam's contact was left out. */
-bool ps_touch_triangle(const PsMesh *mesh, const PsConvex *triangle, const PsConvex *guest,
-                       double margin, PsPatch *patch, PsNearest *seam);
+/* The patch is empty when there is no contact within the margin. `seam` is set only if a seam's
+ * contact was left out. */
+PsFooting ps_touch_triangle(const PsMesh *mesh, const PsConvex *triangle, const PsConvex *guest,
+                            double margin, PsPatch *patch, PsNearest *seam);
 
 #endif
