@@ -102,11 +102,6 @@ static inline bool ps_body_is_simulated(const PsBody *body)
     return body->alive && body->type == PS_DYNAMIC && !body->asleep;
 }
 
-static inline bool ps_body_is_particle(const PsBody *body)
-{
-    return body->is_particle;
-}
-
 static inline bool ps_body_locks_turning(const PsBody *body, int axis)
 {
     return body->lock & 8U << axis;

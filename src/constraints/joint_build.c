@@ -110,8 +110,8 @@ static void list_rows(const PsJointLayout *layout, const PsJointOptions *options
  * to turn. One that carries a slider does lend it the world's axes. */
 static void release_particle(const PsJoint *joint, const PsBodies *bodies, PsJointLayout *layout)
 {
-    bool is_first = ps_body_is_particle(&bodies->states.items[joint->bodies[0]]);
-    bool is_second = ps_body_is_particle(&bodies->states.items[joint->bodies[1]]);
+    bool is_first = bodies->states.items[joint->bodies[0]].is_particle;
+    bool is_second = bodies->states.items[joint->bodies[1]].is_particle;
     bool rides = joint->def.type == PS_FIXED_JOINT
                      ? is_first || is_second
                      : joint->def.type == PS_SLIDER_JOINT && is_second;

@@ -48,7 +48,7 @@ static PsVec3 attach(const PsJoint *joint, const PsBodies *bodies, int side, PsV
                      const PsWarningSink *warnings)
 {
     const PsBody *body = &bodies->states.items[joint->bodies[side]];
-    if (!ps_body_is_particle(body))
+    if (!body->is_particle)
         return anchor;
     if (ps_distance(anchor, body->pose.position) > 1e-9)
         ps_warn(warnings,

@@ -114,7 +114,7 @@ static PsStatus watch(PsWorld *world, uint32_t index, bool may_cross)
     PsImpacts *impacts = world->impacts;
     bool is_involved = impacts->linked && impacts->bodies.items[index].substep == impacts->substep;
     const PsBody *body = &world->bodies.states.items[index];
-    if (!(may_cross || is_involved) || body->type != PS_DYNAMIC || ps_body_is_particle(body))
+    if (!(may_cross || is_involved) || body->type != PS_DYNAMIC || body->is_particle)
         return PS_OK;
     PsWaypoint from =
         is_involved ? impacts->bodies.items[index].came_from : (PsWaypoint){body->pose.position, 0};

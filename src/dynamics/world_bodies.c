@@ -39,7 +39,7 @@ PsStatus ps_world_change_body(PsWorld *world, uint32_t body, const PsBodyDef *de
     const PsBodyRecord *record = &world->bodies.records.items[body];
     PsBodyType type = record->def->type;
     PsVec3 center = record->center;
-    bool was_particle = ps_body_is_particle(&world->bodies.states.items[body]);
+    bool was_particle = world->bodies.states.items[body].is_particle;
     PsBodyDef own = *def;
     own.name = record->name;
     if (own.type == PS_STATIC && type != PS_STATIC) /* it stops where it is */
@@ -54,7 +54,7 @@ PsStatus ps_world_change_body(PsWorld *world, uint32_t body, const PsBodyDef *de
     world->constraints_changed |= own.type != type;
     /* Anchors are kept from the centre of mass, and a weld to a particle holds no angle. */
     bool alters_joints = ps_distance(center, record->center) > 0 ||
-                         was_particle != ps_body_is_particle(&world->bodies.states.items[body]);
+                         was_particle != world->bodies.states.items[body].is_particle;
     return alters_joints && record->joint_count > 0 ? ps_world_rebuild_joints(world) : PS_OK;
 }
 

@@ -4,9 +4,9 @@
 static double first_share(const PsSweep *sweep, const PsConstraint *pin)
 {
     const PsBody *bodies = sweep->problem->bodies->states.items;
-    if (ps_body_is_particle(&bodies[pin->bodies[0]]))
+    if (bodies[pin->bodies[0]].is_particle)
         return 0;
-    return ps_body_is_particle(&bodies[pin->bodies[1]]) ? 1 : 0.5;
+    return bodies[pin->bodies[1]].is_particle ? 1 : 0.5;
 }
 
 void ps_open_pin_levers(const PsSweep *sweep, const PsConstraint *pin, PsVec3 levers[3][2])
