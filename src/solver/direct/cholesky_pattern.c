@@ -38,6 +38,8 @@ static PsStatus choose_order(Elimination *elimination)
 {
     const PsBlockGraph *graph = elimination->graph;
     uint32_t count = graph->block_count;
+    if (count == 0)
+        return PS_OK;
     PS_TRY(ps_array_reset(&elimination->blocks, 3 * (size_t)count));
     PS_TRY(ps_array_reset(&elimination->ranks, count));
     int *blocks = elimination->blocks.items, *degrees = &blocks[count], *rest = &degrees[count];
