@@ -16,15 +16,17 @@ static const float NO_TARGET = -1e15F;
                                  : kernel(run, 4, true))
 
 /* A kernel jumps about within its batch, which hides from the processor that it reads them in a
- * row. */
-PS_INLINE void ask_for_next(const PsBatchRun *run)
+ * row. So it asks for the next one, in `pieces` spread over its work: all at once would stall it,
+ * as few fetches can be under way. */
+PS_INLINE void ask_for_next(const PsContactBatch *batch, int count, bool turns, size_t piece,
+                            size_t pieces)
 {
-    const PsContactBatch *batch = run->data;
-    const char *next = (const char *)batch + ps_contact_batch_size(run->plan->shape);
-    ps_prefetch(next, offsetof(PsContactBatch, masses[0].diagonal));
-    if (batch->turns)
-        ps_prefetch(next + offsetof(PsContactBatch, masses[0].diagonal),
-                    ps_contact_batch_size(0) - offsetof(PsContactBatch, masses[0].diagonal));
+    size_t whole = ps_contact_batch_size((uint32_t)count - 1);
+    size_t lines =
+        ((turns ? whole : offsetof(PsContactBatch, masses[0].diagonal)) + PS_CACHE_LINE - 1) /
+        PS_CACHE_LINE;
+    size_t first = lines * piece / pieces, end = lines * (piece + 1) / pieces;
+    ps_prefetch((const char *)batch + whole + first * PS_CACHE_LINE, (end - first) * PS_CACHE_LINE);
 }
 
 PS_INLINE void scatter_ends(const PsBatchRun *run, PsPackedMotion *motions,
@@ -97,34 +99,34 @@ PS_INLINE void push_sideways(const PsContactBatch *batch, const PsLanes impulses
 }
 
 /* Adds the effect of the impulses that the batch holds. */
-PS_INLINE void push_with_all(PsContactBatch *batch, PsContactEnds *ends)
+PS_INLINE void push_with_all(PsContactBatch *batch, int count, PsContactEnds *ends)
 {
     PsLanes impulses[PS_MOST_CONTACT_POINTS] = {batch->points[0].impulse};
-    for (int k = 1; k < batch->point_count; k++)
+    for (int k = 1; k < count; k++)
         impulses[k] = batch->points[k].impulse;
-    push_apart(batch, batch->point_count, impulses, ends);
+    push_apart(batch, count, impulses, ends);
     push_sideways(batch, batch->sliding_impulses, ends);
-    if (batch->point_count == 1)
+    if (count == 1)
         return;
     PsLanes3 angular = ps_angular_impulse(batch);
     turn(batch, angular, angular, ends);
 }
 
-PS_INLINE void carry_with(const PsBatchRun *run, bool turns)
+PS_INLINE void carry_with(const PsBatchRun *run, int count, bool turns)
 {
     const PsSweep *sweep = run->context;
-    PsContactEnds ends = ps_gather_ends(sweep->carried, run->data, turns);
-    push_with_all(run->data, &ends);
+    PsContactBatch *batch = run->data;
+    ask_for_next(batch, count, turns, 0, 3);
+    PsContactEnds ends = ps_gather_ends(sweep->carried, batch, turns);
+    ask_for_next(batch, count, turns, 1, 3);
+    push_with_all(batch, count, &ends);
+    ask_for_next(batch, count, turns, 2, 3);
     scatter_ends(run, sweep->carried, &ends);
 }
 
 static void carry(const PsBatchRun *run)
 {
-    ask_for_next(run);
-    if (((const PsContactBatch *)run->data)->turns)
-        carry_with(run, true);
-    else
-        carry_with(run, false);
+    BY_SHAPE(carry_with, run, (const PsContactBatch *)run->data);
 }
 
 PS_INLINE bool differ(PsLanes3 a, PsLanes3 b)
@@ -150,12 +152,12 @@ static void follow_inertia(const PsBatchRun *run)
     if (!stale)
         return;
     PsContactEnds before = {.turn = true}, ends = ps_gather_ends(sweep->motions, batch, true);
-    push_with_all(batch, &before);
+    push_with_all(batch, batch->point_count, &before);
     for (int side = 0; side < 2; side++) {
         ps_lane_motion_add(&ends.sides[side], &before.sides[side], ps_lanes(-1));
         batch->masses[side] = masses[side];
     }
-    push_with_all(batch, &ends);
+    push_with_all(batch, batch->point_count, &ends);
     scatter_ends(run, sweep->motions, &ends);
     ps_weigh_contacts(batch);
 }
@@ -337,8 +339,11 @@ PS_INLINE void solve_with(const PsBatchRun *run, int count, bool turns)
 {
     const PsSweep *sweep = run->context;
     PsContactBatch *batch = run->data;
+    ask_for_next(batch, count, turns, 0, 5);
     PsContactEnds ends = ps_gather_ends(sweep->motions, batch, turns);
+    ask_for_next(batch, count, turns, 1, 5);
     Load load = solve_points(batch, count, sweep->ending, &ends);
+    ask_for_next(batch, count, turns, 2, 5);
     PsLanes twisting_limit = batch->friction * load.twisting;
     if (count == PS_MOST_CONTACT_POINTS && batch->rolls) {
         solve_rolling(batch, load.force, &ends);
@@ -346,7 +351,9 @@ PS_INLINE void solve_with(const PsBatchRun *run, int count, bool turns)
     }
     if (count > 1)
         solve_twisting(batch, count, twisting_limit, &ends);
+    ask_for_next(batch, count, turns, 3, 5);
     solve_sliding(batch, batch->friction * load.force, &ends);
+    ask_for_next(batch, count, turns, 4, 5);
     scatter_ends(run, sweep->motions, &ends);
 }
 
@@ -355,7 +362,9 @@ PS_INLINE void stabilize_with(const PsBatchRun *run, int count, bool turns)
 {
     const PsSweep *sweep = run->context;
     PsContactBatch *batch = run->data;
+    ask_for_next(batch, count, turns, 0, 3);
     PsContactEnds ends = ps_gather_ends(sweep->motions, batch, turns);
+    ask_for_next(batch, count, turns, 1, 3);
     Points points;
     EACH_POINT (k, 0, count) {
         PsPointLanes *point = &batch->points[k];
@@ -369,6 +378,7 @@ PS_INLINE void stabilize_with(const PsBatchRun *run, int count, bool turns)
             point->target - point->separation - ps_lever_speed(&point->lever, batch->normal, &ends);
     }
     relax_points(batch, count, &points);
+    ask_for_next(batch, count, turns, 2, 3);
     push_apart(batch, count, points.impulses, &ends);
     scatter_ends(run, sweep->motions, &ends);
 }
@@ -377,7 +387,6 @@ static void solve(const PsBatchRun *run)
 {
     const PsSweep *sweep = run->context;
     PsContactBatch *batch = run->data;
-    ask_for_next(run);
     if (sweep->aiming)
         aim(run);
     BY_SHAPE(solve_with, run, batch);
@@ -393,7 +402,6 @@ static void stabilize(const PsBatchRun *run)
         batch->stabilizing = batch->deep;
     if (!batch->stabilizing)
         return;
-    ask_for_next(run);
     measure_separations(batch, sweep);
     BY_SHAPE(stabilize_with, run, batch);
 }

@@ -18,15 +18,13 @@ static PsContact *lane_contact(const PsBatchRun *run, uint32_t lane)
         .items[run->schedule->order.items[run->plan->first + lane]];
 }
 
-/* The next batch's contacts are scattered in memory, and arrive while this one is worked on. */
-PS_INLINE void ask_for_next(const PsBatchRun *run)
+/* The next batch's contacts are scattered in memory. Each arrives while this batch is worked on. */
+PS_INLINE void ask_for_next(const PsBatchRun *run, uint32_t lane)
 {
     size_t size = offsetof(PsContact, points) +
                   (size_t)ps_shape_points(run->plan->shape) * sizeof(PsContactPoint);
-    size_t left = run->schedule->order.count - run->plan->first;
-    for (uint32_t lane = run->plan->count; lane < run->plan->count + PS_LANE_COUNT && lane < left;
-         lane++)
-        ps_prefetch(lane_contact(run, lane), size);
+    if (run->plan->first + run->plan->count + lane < run->schedule->order.count)
+        ps_prefetch(lane_contact(run, run->plan->count + lane), size);
 }
 
 PS_INLINE void fill_lane(PsContactBatch *batch, Geometry *geometry, int lane,
@@ -202,10 +200,11 @@ static void pack(const PsBatchRun *run)
     batch->point_count = ps_shape_points(run->plan->shape);
     batch->rolls = run->plan->shape == PS_ROLLING_SHAPE;
     batch->residual = 0;
-    ask_for_next(run);
-    for (uint32_t lane = 0; lane < PS_LANE_COUNT; lane++)
+    for (uint32_t lane = 0; lane < PS_LANE_COUNT; lane++) {
+        ask_for_next(run, lane);
         fill_lane(batch, &geometry, (int)lane,
                   lane < run->plan->count ? lane_contact(run, lane) : &filler, sweep);
+    }
     for (int side = 0; side < 2; side++)
         batch->masses[side] = ps_gather_mass(sweep->masses, &batch->bodies[side]);
     batch->turns = any_turns(batch, sweep);
@@ -222,7 +221,6 @@ static void pack(const PsBatchRun *run)
 static void unpack(const PsBatchRun *run)
 {
     PsContactBatch *batch = run->data;
-    ask_for_next(run);
     PsLanes load = ps_lanes(0);
     for (int k = 0; k < batch->point_count; k++)
         load += batch->points[k].total;
@@ -231,6 +229,7 @@ static void unpack(const PsBatchRun *run)
     PsLanes3 friction = ps_along_tangents(batch, batch->sliding_impulses);
     PsLanes3 angular = ps_angular_impulse(batch);
     for (uint32_t lane = 0; lane < run->plan->count; lane++) {
+        ask_for_next(run, lane);
         PsContact *contact = lane_contact(run, lane);
         PsVec3 direction = ps_lanes3_get(&per_load, (int)lane);
         contact->friction_impulse = ps_narrowed(ps_lanes3_get(&friction, (int)lane));
