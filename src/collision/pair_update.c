@@ -95,14 +95,16 @@ static void carry_points(const PsEncounter *encounter, PsContact *contact)
     contact->normal = normal;
     for (int side = 0; side < 2; side++) {
         const PsCollider *collider = encounter->colliders[side];
-        double radius = side == 0 ? rounding(collider) : -rounding(collider);
         PsMat3 turned = ps_mat3_from_quat(collider->turned);
+        for (uint32_t k = 0; k < contact->point_count; k++)
+            contact->points[k].arms[side] = ps_mat3_apply(&turned, contact->points[k].arms[side]);
+        double radius = side == 0 ? rounding(collider) : -rounding(collider);
+        if (radius == 0)
+            continue;
         PsVec3 shift = ps_subtract(ps_scale(normal, radius),
                                    ps_mat3_apply(&turned, ps_scale(old_normal, radius)));
-        for (uint32_t k = 0; k < contact->point_count; k++) {
-            PsVec3 *arm = &contact->points[k].arms[side];
-            *arm = ps_add(ps_mat3_apply(&turned, *arm), shift);
-        }
+        for (uint32_t k = 0; k < contact->point_count; k++)
+            contact->points[k].arms[side] = ps_add(contact->points[k].arms[side], shift);
     }
     PsVec3 between =
         ps_subtract(encounter->bodies[1]->pose.position, encounter->bodies[0]->pose.position);

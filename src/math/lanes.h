@@ -5,6 +5,7 @@
 
 #include <immintrin.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "math/inline.h"
@@ -193,6 +194,19 @@ PS_INLINE PsQuad ps_quad(PsVec3 v)
 {
     return _mm_movelh_ps(_mm_cvtpd_ps(_mm_set_pd(v.y, v.x)), _mm_cvtpd_ps(_mm_set_sd(v.z)));
 }
+
+/* Lane k receives three doubles in a row from sources[k] + offset. A fourth is read and dropped. */
+PS_INLINE PsLanes3 ps_lanes_from_doubles(const void *const sources[PS_LANE_COUNT], size_t offset)
+{
+    typedef double Doubles __attribute__((vector_size(32), aligned(8), may_alias));
+    PsQuad quads[PS_LANE_COUNT];
+#pragma GCC unroll 8
+    for (int k = 0; k < PS_LANE_COUNT; k++)
+        quads[k] =
+            __builtin_convertvector(*(const Doubles *)((const char *)sources[k] + offset), PsQuad);
+    return ps_lanes_from_quads(quads);
+}
+
 PS_INLINE PsVec3 ps_quad_vector(PsQuad quad)
 {
     __m128d low = _mm_cvtps_pd(quad);

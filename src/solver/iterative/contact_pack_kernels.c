@@ -27,27 +27,63 @@ PS_INLINE void ask_for_next(const PsBatchRun *run, uint32_t lane)
         ps_prefetch(lane_contact(run, run->plan->count + lane), size);
 }
 
-PS_INLINE void fill_lane(PsContactBatch *batch, Geometry *geometry, int lane,
-                         const PsContact *contact, const PsSweep *sweep)
+_Static_assert(offsetof(PsContact, static_friction) == offsetof(PsContact, friction) + 8 &&
+                   offsetof(PsContact, rolling_friction) == offsetof(PsContact, friction) + 16 &&
+                   offsetof(PsContactPoint, normal_impulse) ==
+                       offsetof(PsContactPoint, separation) + 8,
+               "these fields are read together");
+
+PS_INLINE void fill_contacts(PsContactBatch *batch, Geometry *geometry,
+                             const void *const contacts[PS_LANE_COUNT])
 {
-    for (int side = 0; side < 2; side++)
-        ps_lane_bodies_set(&batch->bodies[side], lane, contact->bodies[side], sweep);
-    ps_lanes3_set(&batch->normal, lane, contact->normal);
-    ps_lanes3_set(&geometry->surface_velocity, lane, contact->surface_velocity);
-    ps_lanes3_set(&geometry->friction_impulse, lane, ps_widened(contact->friction_impulse));
-    ps_lanes3_set(&geometry->angular_impulse, lane, contact->angular_impulse);
-    batch->friction[lane] = (float)contact->friction;
-    geometry->static_friction[lane] = (float)contact->static_friction;
-    geometry->rolling_friction[lane] = (float)contact->rolling_friction;
-    for (int k = 0; k < batch->point_count; k++) {
-        bool present = k < (int)contact->point_count;
-        const PsContactPoint *point = &contact->points[present ? k : 0];
-        ps_lanes3_set(&geometry->arms[k][0], lane, point->arms[0]);
-        ps_lanes3_set(&geometry->arms[k][1], lane, point->arms[1]);
-        batch->points[k].found_separation[lane] =
-            present ? (float)point->separation : PS_ABSENT_SEPARATION;
-        batch->points[k].impulse[lane] = present ? (float)point->normal_impulse : 0;
+    batch->normal = ps_lanes_from_doubles(contacts, offsetof(PsContact, normal));
+    geometry->surface_velocity =
+        ps_lanes_from_doubles(contacts, offsetof(PsContact, surface_velocity));
+    geometry->angular_impulse =
+        ps_lanes_from_doubles(contacts, offsetof(PsContact, angular_impulse));
+    PsLanes3 frictions = ps_lanes_from_doubles(contacts, offsetof(PsContact, friction));
+    batch->friction = frictions.x;
+    geometry->static_friction = frictions.y;
+    geometry->rolling_friction = frictions.z;
+}
+
+PS_INLINE void fill_point(PsContactBatch *batch, Geometry *geometry, int k,
+                          const void *const contacts[PS_LANE_COUNT], PsLanes point_counts)
+{
+    const void *points[PS_LANE_COUNT];
+    for (int lane = 0; lane < PS_LANE_COUNT; lane++) {
+        const PsContact *contact = contacts[lane];
+        points[lane] = &contact->points[k < contact->point_count ? k : 0];
     }
+    geometry->arms[k][0] = ps_lanes_from_doubles(points, offsetof(PsContactPoint, arms[0]));
+    geometry->arms[k][1] = ps_lanes_from_doubles(points, offsetof(PsContactPoint, arms[1]));
+    PsLanes3 state = ps_lanes_from_doubles(points, offsetof(PsContactPoint, separation));
+    PsMask present = ps_lanes_less(ps_lanes((float)k), point_counts);
+    batch->points[k].found_separation =
+        ps_lanes_select(present, state.x, ps_lanes(PS_ABSENT_SEPARATION));
+    batch->points[k].impulse = ps_lanes_select(present, state.y, ps_lanes(0));
+}
+
+PS_INLINE void fill_lanes(const PsBatchRun *run, Geometry *geometry)
+{
+    /* It joins the world to itself, so that nothing comes of it. */
+    static const PsContact filler = {.normal = {{0, 1, 0}}};
+    PsContactBatch *batch = run->data;
+    const void *contacts[PS_LANE_COUNT];
+    PsLanes point_counts = ps_lanes(0);
+    for (int lane = 0; lane < PS_LANE_COUNT; lane++) {
+        ask_for_next(run, (uint32_t)lane);
+        const PsContact *contact =
+            lane < (int)run->plan->count ? lane_contact(run, (uint32_t)lane) : &filler;
+        for (int side = 0; side < 2; side++)
+            ps_lane_bodies_set(&batch->bodies[side], lane, contact->bodies[side], run->context);
+        ps_lanes3_set(&geometry->friction_impulse, lane, ps_widened(contact->friction_impulse));
+        point_counts[lane] = contact->point_count;
+        contacts[lane] = contact;
+    }
+    fill_contacts(batch, geometry, contacts);
+    for (int k = 0; k < batch->point_count; k++)
+        fill_point(batch, geometry, k, contacts, point_counts);
 }
 
 /* The images of x and y under the shortest turn from z, or from -z, to the normal. */
@@ -192,19 +228,13 @@ PS_INLINE bool any_turns(const PsContactBatch *batch, const PsSweep *sweep)
 
 static void pack(const PsBatchRun *run)
 {
-    /* It joins the world to itself, so that nothing comes of it. */
-    static const PsContact filler = {.normal = {{0, 1, 0}}};
     const PsSweep *sweep = run->context;
     PsContactBatch *batch = run->data;
     Geometry geometry;
     batch->point_count = ps_shape_points(run->plan->shape);
     batch->rolls = run->plan->shape == PS_ROLLING_SHAPE;
     batch->residual = 0;
-    for (uint32_t lane = 0; lane < PS_LANE_COUNT; lane++) {
-        ask_for_next(run, lane);
-        fill_lane(batch, &geometry, (int)lane,
-                  lane < run->plan->count ? lane_contact(run, lane) : &filler, sweep);
-    }
+    fill_lanes(run, &geometry);
     for (int side = 0; side < 2; side++)
         batch->masses[side] = ps_gather_mass(sweep->masses, &batch->bodies[side]);
     batch->turns = any_turns(batch, sweep);
