@@ -255,7 +255,7 @@ static void update_gaps(PsConstraint *constraint, double step)
         PsRow *row = &constraint->rows[i];
         if (shares[i] > 0)
             row->gap -=
-                row->gap * shares[i] * (1 - ps_exp(-baumgarte_rate(constraint, row) * step));
+                row->gap * shares[i] * ps_baumgarte_share(baumgarte_rate(constraint, row), step);
     }
 }
 

@@ -66,6 +66,12 @@ PsCorrection ps_resolve_correction(const PsCorrection *own, const PsCorrection *
                                    PsCorrectionMethod of_solver, int block,
                                    PsCorrectionSources *sources);
 
+/* The share of an error that Baumgarte removes in `step` seconds: it decays as exp(-rate t). */
+static inline double ps_baumgarte_share(double rate, double step)
+{
+    return 1 - ps_exp(-rate * step);
+}
+
 /* The part of an error of this size, in m or rad, that one substep acts on. */
 static inline double ps_correctable_error(const PsCorrection *correction, PsMotionKind kind,
                                           double size)

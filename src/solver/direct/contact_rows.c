@@ -55,7 +55,7 @@ static double recovery(const PsIslandTask *task, double separation)
         return 0;
     double rate = problem->contact_correction.rate[PS_LINEAR];
     if (task->phase == PS_PHASE_POSITION)
-        rate = (1 - ps_exp(-rate * step)) / step;
+        rate = ps_baumgarte_share(rate, step) / step;
     return ps_min(overlap * rate, most_speed);
 }
 

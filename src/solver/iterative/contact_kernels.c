@@ -22,9 +22,8 @@ PS_INLINE void ask_for_next(const PsContactBatch *batch, int count, bool turns, 
                             size_t pieces)
 {
     size_t whole = ps_contact_batch_size((uint32_t)count - 1);
-    size_t lines =
-        ((turns ? whole : offsetof(PsContactBatch, masses[0].diagonal)) + PS_CACHE_LINE - 1) /
-        PS_CACHE_LINE;
+    size_t wanted = turns ? whole : offsetof(PsContactBatch, masses[0].diagonal);
+    size_t lines = (wanted + PS_CACHE_LINE - 1) / PS_CACHE_LINE;
     size_t first = lines * piece / pieces, end = lines * (piece + 1) / pieces;
     ps_prefetch((const char *)batch + whole + first * PS_CACHE_LINE, (end - first) * PS_CACHE_LINE);
 }

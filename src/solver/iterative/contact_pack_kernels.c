@@ -27,11 +27,13 @@ PS_INLINE void ask_for_next(const PsBatchRun *run, uint32_t lane)
         ps_prefetch(lane_contact(run, run->plan->count + lane), size);
 }
 
-_Static_assert(offsetof(PsContact, static_friction) == offsetof(PsContact, friction) + 8 &&
-                   offsetof(PsContact, rolling_friction) == offsetof(PsContact, friction) + 16 &&
-                   offsetof(PsContactPoint, normal_impulse) ==
-                       offsetof(PsContactPoint, separation) + 8,
-               "these fields are read together");
+#define ASSERT_ADJACENT(type, first, second)                                                       \
+    _Static_assert(offsetof(type, second) == offsetof(type, first) + sizeof(double),               \
+                   "these fields are read together")
+
+ASSERT_ADJACENT(PsContact, friction, static_friction);
+ASSERT_ADJACENT(PsContact, static_friction, rolling_friction);
+ASSERT_ADJACENT(PsContactPoint, separation, normal_impulse);
 
 PS_INLINE void fill_contacts(PsContactBatch *batch, Geometry *geometry,
                              const void *const contacts[PS_LANE_COUNT])
@@ -58,10 +60,11 @@ PS_INLINE void fill_point(PsContactBatch *batch, Geometry *geometry, int k,
     geometry->arms[k][0] = ps_lanes_from_doubles(points, offsetof(PsContactPoint, arms[0]));
     geometry->arms[k][1] = ps_lanes_from_doubles(points, offsetof(PsContactPoint, arms[1]));
     PsLanes3 state = ps_lanes_from_doubles(points, offsetof(PsContactPoint, separation));
+    PsLanes separation = state.x, impulse = state.y;
     PsMask present = ps_lanes_less(ps_lanes((float)k), point_counts);
     batch->points[k].found_separation =
-        ps_lanes_select(present, state.x, ps_lanes(PS_ABSENT_SEPARATION));
-    batch->points[k].impulse = ps_lanes_select(present, state.y, ps_lanes(0));
+        ps_lanes_select(present, separation, ps_lanes(PS_ABSENT_SEPARATION));
+    batch->points[k].impulse = ps_lanes_select(present, impulse, ps_lanes(0));
 }
 
 PS_INLINE void fill_lanes(const PsBatchRun *run, Geometry *geometry)

@@ -39,14 +39,14 @@ typedef struct PsSweep {
     uint32_t body_count;
 } PsSweep;
 
-/* Baumgarte's speed per metre of error, or 0 under another method. An error that decays as
- * exp(-rate t) loses 1 - exp(-rate h) of itself over a substep. */
+/* Baumgarte's speed per metre of error, or 0 under another method. */
 static inline float ps_closing_rate(const PsCorrection *correction, const PsSweep *sweep)
 {
     double rate = correction->rate[PS_LINEAR], step = sweep->problem->step;
     if (correction->method != PS_BAUMGARTE)
         return 0;
-    return (float)(sweep->phase == PS_PHASE_VELOCITY ? rate : (1 - ps_exp(-rate * step)) / step);
+    return (float)(sweep->phase == PS_PHASE_VELOCITY ? rate
+                                                     : ps_baumgarte_share(rate, step) / step);
 }
 
 /* One body for each lane. Lanes whose body cannot be pushed write to spare entries past the last
