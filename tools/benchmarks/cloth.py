@@ -17,7 +17,8 @@ from timing import HERE, measure
 
 FRAMES = 180
 SIZES = (50, 100, 200)
-JOLT_ITERATIONS = (8, 12, 16, 20, 22, 24, 28, 32, 40, 48, 64, 96, 128)
+# Every count: Jolt's cloth diverges at some and holds at their neighbours.
+JOLT_ITERATIONS = range(8, 129)
 
 
 def command(physsim: str, size: int) -> list[str]:
