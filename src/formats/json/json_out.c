@@ -8,6 +8,8 @@
 
 void ps_out_settle(PsJsonOut *out)
 {
+    if (out->is_trial)
+        out->numbers.count = 0;
     ps_number_queue_settle(&out->numbers, out->text, out->digits);
 }
 

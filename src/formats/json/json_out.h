@@ -20,6 +20,7 @@ typedef struct PsJsonOut {
     PsText *text;
     int digits;          /* as for ps_number_format */
     PsSpill spill;       /* zeroed, the text keeps everything */
+    bool is_trial;       /* it only looks for a culprit, and leaves every number a 0 */
     const char *subject; /* what is being written, to blame a number that is not finite on */
     const char *culprit; /* the subject of the first such number, or null */
     PsNumberQueue numbers;

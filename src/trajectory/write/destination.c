@@ -76,12 +76,19 @@ static PsStatus cut_back(PsDestination *destination, PsError *error)
 
 bool ps_destination_takes_pieces(const PsDestination *destination)
 {
+    return !destination->direct.is_document;
+}
+
+bool ps_destination_can_drop_pieces(const PsDestination *destination)
+{
     return !destination->direct.file;
 }
 
 void ps_destination_drop_pieces(PsDestination *destination)
 {
-    if (destination->begun_size > 0)
+    if (destination->begun_size > 0 && destination->direct.file)
+        destination->failed = true;
+    else if (destination->begun_size > 0)
         cut_back(destination, NULL);
     destination->begun_size = 0;
 }
@@ -96,9 +103,11 @@ PsStatus ps_destination_write_piece(PsDestination *destination, const char *byte
                                     PsError *error)
 {
     PS_TRY(check_health(destination, error));
-    if (destination->kept_size + destination->begun_size == 0)
+    if (!destination->direct.file && destination->kept_size + destination->begun_size == 0)
         PS_TRY(cut_back(destination, error));
     destination->begun_size += (off_t)size;
+    if (destination->direct.file)
+        return ps_output_write(destination->direct.file, bytes, size, error);
     if (ps_write_all(destination->partial, bytes, size))
         return PS_OK;
     PsStatus status = fail_partial(destination, error);
@@ -119,6 +128,7 @@ PsStatus ps_destination_write(PsDestination *destination, PsLine line, PsError *
     PS_TRY(check_health(destination, error));
     if (!destination->direct.file)
         return append_to_partial(destination, line, error);
+    destination->begun_size = 0;
     PsStatus status = ps_line_sink_write(&destination->direct, line, error);
     if (status == PS_OK)
         status = ps_output_flush(destination->direct.file, error);

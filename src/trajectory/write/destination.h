@@ -18,8 +18,10 @@ PsStatus ps_destination_open(const char *path, PsDestination **destination, PsEr
 PsStatus ps_destination_continue(PsDestination *destination, PsFrameMark mark,
                                  PsEarlierFrames *earlier, PsError *error);
 
-/* Whether a line may come in pieces. A pipe cannot take back one that turns out to be unsound. */
+/* Whether a line may come in pieces, and whether those can be taken back if it turns out to be
+ * unsound. A pipe cannot do that, and fails for good. */
 bool ps_destination_takes_pieces(const PsDestination *destination);
+bool ps_destination_can_drop_pieces(const PsDestination *destination);
 
 /* The next piece of a line. ps_destination_write gives its last, or else it must be dropped. */
 PsStatus ps_destination_write_piece(PsDestination *destination, const char *bytes, size_t size,

@@ -9,7 +9,7 @@ enum {
 
 typedef struct ChunkJob {
     PsFrameSource *source;
-    int digits;
+    const PsJsonOut *whole;
     size_t first_body;
 } ChunkJob;
 
@@ -68,7 +68,8 @@ static void write_chunks(void *context, size_t begin, size_t end, int worker)
     for (size_t i = begin; i < end; i++) {
         /* A copy, since neighbouring chunks share cache lines. */
         PsText text = job->source->chunks.items[i].text;
-        PsJsonOut out = {.text = &text, .digits = job->digits};
+        PsJsonOut out = {
+            .text = &text, .digits = job->whole->digits, .is_trial = job->whole->is_trial};
         ps_text_clear(&text);
         size_t first = job->first_body + i * BODIES_PER_CHUNK;
         write_bodies(&out, job->source, first, first + BODIES_PER_CHUNK);
@@ -83,7 +84,7 @@ static PsStatus write_round(PsJsonOut *out, PsFrameSource *source, size_t first_
     if (chunk_count > source->chunks.count)
         PS_TRY(ps_array_resize(&source->chunks, chunk_count));
     ps_pool_for(ps_world_pool(source->world), chunk_count, 1, write_chunks,
-                &(ChunkJob){source, out->digits, first_body});
+                &(ChunkJob){source, out, first_body});
     for (size_t i = 0; i < chunk_count; i++) {
         const PsBodyChunk *chunk = &source->chunks.items[i];
         PS_TRY(ps_text_status(&chunk->text));

@@ -3,6 +3,11 @@
 #include "trajectory/write/describe.h"
 #include "trajectory/write/destination.h"
 #include "trajectory/write/frame.h"
+#include "world/deformables/deformables.h"
+
+/* A frame takes a third as much memory as a cloth itself, and a twentieth as much as bodies. So
+ * with more particles than this, which fill two pieces, it is not held whole even for a pipe. */
+enum { MOST_PARTICLES_HELD = 4096 };
 
 struct PsTrajectoryWriter {
     PsDestination *destination;
@@ -98,12 +103,43 @@ static bool write_piece(void *context, const char *bytes, size_t size)
 
 typedef void Composer(PsJsonOut *out, PsTrajectoryWriter *writer, const PsWorld *world);
 
+static bool discard_piece(void *context, const char *bytes, size_t size)
+{
+    (void)context, (void)bytes, (void)size;
+    return true;
+}
+
+/* Fails as writing the line would, if it has a number that is not finite. */
+static PsStatus try_line(PsTrajectoryWriter *writer, Composer *compose, const PsWorld *world,
+                         PsError *error)
+{
+    PsJsonOut out = {.text = &writer->line, .spill = {discard_piece, NULL}, .is_trial = true};
+    ps_text_clear(&writer->line);
+    compose(&out, writer, world);
+    return end_line(&out, world, error);
+}
+
+static bool is_too_large_to_hold(const PsWorld *world)
+{
+    size_t particles = 0;
+    for (uint32_t i = 0; i < ps_world_deformable_count(world); i++)
+        if (ps_world_deformable(world, i))
+            particles += ps_world_deformable(world, i)->soft.particles.count;
+    return particles > MOST_PARTICLES_HELD;
+}
+
 static PsStatus write_line(PsTrajectoryWriter *writer, Composer *compose, const PsWorld *world,
                            PsError *error)
 {
+    bool in_pieces = ps_destination_can_drop_pieces(writer->destination);
+    if (!in_pieces && ps_destination_takes_pieces(writer->destination) &&
+        is_too_large_to_hold(world)) {
+        PS_TRY(try_line(writer, compose, world, error));
+        in_pieces = true;
+    }
     Spilling spilling = {writer, PS_OK, error};
     PsJsonOut out = stream_into(writer, &writer->line);
-    if (ps_destination_takes_pieces(writer->destination))
+    if (in_pieces)
         out.spill = (PsSpill){write_piece, &spilling};
     ps_text_clear(&writer->line);
     writer->line_checksum = 0;
