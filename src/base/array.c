@@ -11,10 +11,12 @@ void *ps_allocate_aligned(size_t *size)
     size_t alignment = *size >= PS_HUGE_PAGE / 2 ? PS_HUGE_PAGE : PS_CACHE_LINE;
     if (*size > SIZE_MAX - alignment)
         return NULL;
+    /* The last of many huge pages would be resident however little of it is used. */
+    size_t whole_pages = *size / PS_HUGE_PAGE;
     *size = *size ? (*size + alignment - 1) / alignment * alignment : alignment;
     void *memory = aligned_alloc(alignment, *size);
     if (memory && alignment == PS_HUGE_PAGE)
-        ps_advise_huge_pages(memory, *size);
+        ps_advise_huge_pages(memory, whole_pages >= 2 ? whole_pages * PS_HUGE_PAGE : *size);
     return memory;
 }
 

@@ -16,7 +16,7 @@ static bool find_rope_bend(const PsFabric *fabric, uint32_t particle, PsBend *be
     bend->particles[0] = particle;
     PS_EACH_EDGE_AT (index, fabric, particle) {
         const PsEdge *edge = &fabric->edges.items[index];
-        if (edge->is_added || ++count > 2)
+        if (fabric->kinds.items[index].is_added || ++count > 2)
             continue;
         bend->particles[count] = ps_edge_other_end(edge, particle);
         bend->weights[count] = 1 / edge->length;
@@ -33,7 +33,8 @@ static bool find_rope_bend(const PsFabric *fabric, uint32_t particle, PsBend *be
 static bool find_hinge(const PsFabric *fabric, uint32_t index, PsBend *bend)
 {
     const PsEdge *edge = &fabric->edges.items[index];
-    if (edge->triangles[1] == PS_NONE)
+    const uint32_t *held = ps_edge_triangles(fabric, index);
+    if (held[1] == PS_NONE)
         return false;
     const PsParticle *first = &fabric->particles.items[edge->ends[0]];
     const PsParticle *second = &fabric->particles.items[edge->ends[1]];
@@ -43,7 +44,7 @@ static bool find_hinge(const PsFabric *fabric, uint32_t index, PsBend *bend)
     bend->particles[0] = edge->ends[0];
     bend->particles[1] = edge->ends[1];
     for (int side = 0; side < 2; side++) {
-        const PsTriangle *triangle = &fabric->triangles.items[edge->triangles[side]];
+        const PsTriangle *triangle = &fabric->triangles.items[held[side]];
         uint32_t apex = ps_triangle_apex(triangle, edge);
         PsVec3 offset = ps_subtract(fabric->particles.items[apex].rest, first->rest);
         double foot = ps_dot(offset, along) / ps_length_squared(along);
@@ -86,28 +87,32 @@ static bool runs_along(const PsFabric *fabric, PsVec3 offset, int side)
 
 /* Goes round `middle` from `edge`, starting through `triangle`, to the particle straight behind it.
  * Gives PS_NONE if a border or a tear is in the way. */
-static uint32_t find_particle_behind(const PsFabric *fabric, uint32_t middle, const PsEdge *edge,
+static uint32_t find_particle_behind(const PsFabric *fabric, uint32_t middle, uint32_t edge,
                                      uint32_t triangle, int side)
 {
     for (int k = 0; k < MOST_TRIANGLES_IN_A_HALF_TURN && triangle != PS_NONE; k++) {
-        uint32_t apex = ps_triangle_apex(&fabric->triangles.items[triangle], edge);
+        uint32_t apex =
+            ps_triangle_apex(&fabric->triangles.items[triangle], &fabric->edges.items[edge]);
         PsVec3 offset = rest_offset(fabric, middle, apex);
         if (runs_along(fabric, offset, side) && ps_dot(offset, fabric->cell[side]) < 0)
             return apex;
-        edge = &fabric->edges.items[ps_fabric_find_edge(fabric, middle, apex)];
-        triangle = edge->triangles[edge->triangles[0] == triangle];
+        edge = ps_fabric_find_edge(fabric, middle, apex);
+        const uint32_t *held = ps_edge_triangles(fabric, edge);
+        triangle = held[held[0] == triangle];
     }
     return PS_NONE;
 }
 
 /* It lies at the particle where the edge starts. Gives how many cells' area it stands for. */
-static double find_row_bend(const PsFabric *fabric, const PsEdge *edge, int side, PsBend *bend)
+static double find_row_bend(const PsFabric *fabric, uint32_t index, int side, PsBend *bend)
 {
+    const PsEdge *edge = &fabric->edges.items[index];
     int start = ps_dot(rest_offset(fabric, edge->ends[0], edge->ends[1]), fabric->cell[side]) < 0;
     uint32_t row[] = {edge->ends[start], edge->ends[!start], PS_NONE};
     double cells = 0, length = ps_length(fabric->cell[side]);
     for (int hand = 0; hand < 2; hand++) {
-        uint32_t behind = find_particle_behind(fabric, row[0], edge, edge->triangles[hand], side);
+        uint32_t behind = find_particle_behind(fabric, row[0], index,
+                                               ps_edge_triangles(fabric, index)[hand], side);
         row[2] = row[2] == PS_NONE ? behind : row[2];
         cells += behind != PS_NONE && behind == row[2] ? 0.5 : 0;
     }
@@ -122,7 +127,7 @@ static double find_row_bend(const PsFabric *fabric, const PsEdge *edge, int side
 static bool find_grid_bend(const PsFabric *fabric, uint32_t index, PsBend *bend)
 {
     const PsEdge *edge = &fabric->edges.items[index];
-    if (edge->triangles[0] == PS_NONE)
+    if (!fabric->kinds.items[index].has_triangle)
         return false;
     PsVec3 along = rest_offset(fabric, edge->ends[0], edge->ends[1]);
     double area = cell_area(fabric);
@@ -131,7 +136,7 @@ static bool find_grid_bend(const PsFabric *fabric, uint32_t index, PsBend *bend)
     for (int side = 0; side < 2; side++) {
         if (!runs_along(fabric, along, side))
             continue;
-        double cells = find_row_bend(fabric, edge, side, bend);
+        double cells = find_row_bend(fabric, index, side, bend);
         bend->stiffness = cells * stiffness / (sine * sine);
         return cells > 0;
     }

@@ -19,6 +19,7 @@ void ps_clusters_free(PsClusters *clusters)
 {
     ps_array_free(&clusters->nodes);
     ps_array_free(&clusters->members);
+    ps_array_free(&clusters->facings);
 }
 
 static PsBounds rest_bounds(const PsFabric *fabric, const uint32_t *particles, size_t count)
@@ -53,10 +54,11 @@ static PsStatus list_at_edge(Builder *builder, Member kind, uint32_t particle, u
     if (kind == EDGES)
         return edge->ends[0] == particle ? ps_array_push(&builder->clusters->members, index)
                                          : PS_OK;
-    for (int side = 0; side < 2 && edge->triangles[side] != PS_NONE; side++) {
-        const uint32_t *corners = builder->fabric->triangles.items[edge->triangles[side]].corners;
+    const uint32_t *held = ps_edge_triangles(builder->fabric, index);
+    for (int side = 0; side < 2 && held[side] != PS_NONE; side++) {
+        const uint32_t *corners = builder->fabric->triangles.items[held[side]].corners;
         if (corners[0] == particle && corners[1] == other)
-            PS_TRY(ps_array_push(&builder->clusters->members, edge->triangles[side]));
+            PS_TRY(ps_array_push(&builder->clusters->members, held[side]));
     }
     return PS_OK;
 }
@@ -64,20 +66,17 @@ static PsStatus list_at_edge(Builder *builder, Member kind, uint32_t particle, u
 static PsStatus fill_leaf(Builder *builder, PsCluster *leaf, const uint32_t *own, size_t count)
 {
     PsIndexArray *members = &builder->clusters->members;
-    leaf->particles.begin = (uint32_t)members->count;
+    leaf->particles = (uint32_t)members->count;
     for (size_t i = 0; i < count; i++)
         PS_TRY(list_particle(builder, own[i]));
-    leaf->particles.end = (uint32_t)members->count;
-    PsMemberRun *runs[] = {&leaf->fringe, &leaf->edges, &leaf->triangles};
+    uint32_t *starts[] = {&leaf->fringe, &leaf->edges, &leaf->triangles};
     for (Member kind = FRINGE; kind <= TRIANGLES; kind++) {
-        runs[kind]->begin = (uint32_t)members->count;
+        *starts[kind] = (uint32_t)members->count;
         for (size_t i = 0; i < count; i++)
             PS_EACH_EDGE_AT (edge, builder->fabric, own[i])
                 PS_TRY(list_at_edge(builder, kind, own[i], edge));
-        runs[kind]->end = (uint32_t)members->count;
     }
-    leaf->rest_bounds = rest_bounds(builder->fabric, &members->items[leaf->particles.begin],
-                                    leaf->fringe.end - leaf->particles.begin);
+    leaf->end = (uint32_t)members->count;
     return PS_OK;
 }
 
@@ -117,15 +116,19 @@ static PsStatus build_node(Builder *builder, uint32_t *particles, size_t count, 
 PsStatus ps_clusters_build(PsClusters *clusters, const PsFabric *fabric)
 {
     size_t count = fabric->particles.count;
+    size_t leaf_size = fabric->triangles.count > 0 ? MOST_PARTICLES_IN_A_SHEET_LEAF
+                                                   : MOST_PARTICLES_IN_A_LINE_LEAF;
+    /* Room for leaves a third full, with fringes of twice their size, so that they seldom grow. */
+    PS_TRY(ps_array_reserve(&clusters->nodes, 6 * count / leaf_size));
+    PS_TRY(ps_array_reserve(&clusters->members,
+                            3 * count + fabric->edges.count + fabric->triangles.count));
     uint32_t *memory = calloc(2 * count, sizeof *memory);
     if (!memory)
         return PS_NO_MEMORY;
-    Builder builder = {clusters, fabric, memory, memory + count,
-                       fabric->triangles.count > 0 ? MOST_PARTICLES_IN_A_SHEET_LEAF
-                                                   : MOST_PARTICLES_IN_A_LINE_LEAF};
+    Builder builder = {clusters, fabric, memory, memory + count, leaf_size};
     for (uint32_t i = 0; i < count; i++)
         builder.order[i] = i;
-    clusters->nodes.count = clusters->members.count = 0;
+    clusters->nodes.count = clusters->members.count = clusters->facings.count = 0;
     PsStatus status = build_node(&builder, builder.order, count, 0);
     free(memory);
     return status;
@@ -142,9 +145,9 @@ void ps_clusters_refit(PsClusters *clusters, const PsParticleState *states, doub
             node->bounds = ps_extent_join(nodes[i + 1].bounds, nodes[node->second_child].bounds);
             continue;
         }
-        PsVec3 low = states[members[node->particles.begin]].position, high = low;
+        PsVec3 low = states[members[node->particles]].position, high = low;
         double reach = 0;
-        for (uint32_t k = node->particles.begin; k < node->fringe.end; k++) {
+        for (uint32_t k = node->particles; k < node->edges; k++) {
             const PsParticleState *state = &states[members[k]];
             PsVec3 end = ps_add_scaled(state->position, state->velocity, duration);
             low = ps_lesser(low, ps_lesser(state->position, end));
@@ -170,20 +173,37 @@ static PsVec3 normal_of(const PsTriangle *triangle, const PsParticleState *state
                                  ps_subtract(states[triangle->corners[2]].position, origin)));
 }
 
-void ps_clusters_measure_facing(PsClusters *clusters, const PsFabric *fabric,
-                                const PsParticleState *states)
+static PsStatus bound_rests(PsClusters *clusters, const PsFabric *fabric)
 {
+    PS_TRY(ps_array_resize(&clusters->facings, clusters->nodes.count));
+    for (size_t i = 0; i < clusters->nodes.count; i++) {
+        const PsCluster *node = &clusters->nodes.items[i];
+        if (!node->second_child)
+            clusters->facings.items[i].rest_bounds = rest_bounds(
+                fabric, &clusters->members.items[node->particles], node->edges - node->particles);
+    }
+    return PS_OK;
+}
+
+PsStatus ps_clusters_measure_facing(PsClusters *clusters, const PsFabric *fabric,
+                                    const PsParticleState *states)
+{
+    if (clusters->facings.count == 0)
+        PS_TRY(bound_rests(clusters, fabric));
     const uint32_t *members = clusters->members.items;
     const PsTriangle *triangles = fabric->triangles.items;
     for (size_t i = 0; i < clusters->nodes.count; i++) {
-        PsCluster *node = &clusters->nodes.items[i];
+        const PsCluster *node = &clusters->nodes.items[i];
+        PsClusterFacing *facing = &clusters->facings.items[i];
         PsVec3 sum = ps_vec3(0, 0, 0);
-        for (uint32_t k = node->triangles.begin; k < node->triangles.end; k++)
+        for (uint32_t k = node->triangles; k < node->end; k++)
             sum = ps_add(sum, normal_of(&triangles[members[k]], states));
-        node->facing = ps_normalize(sum);
-        node->spread = ps_is_zero(sum) ? INFINITY : 0;
-        for (uint32_t k = node->triangles.begin; k < node->triangles.end; k++)
-            node->spread = ps_max(
-                node->spread, ps_distance(node->facing, normal_of(&triangles[members[k]], states)));
+        facing->normal = ps_normalize(sum);
+        facing->spread = ps_is_zero(sum) ? INFINITY : 0;
+        for (uint32_t k = node->triangles; k < node->end; k++)
+            facing->spread =
+                ps_max(facing->spread,
+                       ps_distance(facing->normal, normal_of(&triangles[members[k]], states)));
     }
+    return PS_OK;
 }

@@ -5,25 +5,26 @@
 
 #include "deformable/fabric.h"
 
-/* A run of the hierarchy's `members`. */
-typedef struct PsMemberRun {
-    uint32_t begin, end;
-} PsMemberRun;
-
 typedef struct PsCluster {
     uint32_t second_child; /* the first follows the node itself; 0 for a leaf */
-    /* A leaf's. The fringe follows the particles: those of other leaves that its links reach. */
-    PsMemberRun particles, fringe, edges, triangles;
-    PsBounds rest_bounds;
+    /* Where a leaf's runs of `members` start; each ends at the next. The fringe is the particles of
+     * other leaves that its links reach. */
+    uint32_t particles, fringe, edges, triangles, end;
     PsBounds bounds; /* of all that it may touch in the coming substep */
-    PsVec3 facing;   /* with self-collision: the mean of its triangles' normals */
-    double spread;   /* and their greatest distance from that */
 } PsCluster;
+
+/* What self-collision knows of a leaf. */
+typedef struct PsClusterFacing {
+    PsBounds rest_bounds;
+    PsVec3 normal; /* the mean of its triangles' */
+    double spread; /* and their greatest distance from that */
+} PsClusterFacing;
 
 /* The root comes first. A zeroed one is empty. */
 typedef struct PsClusters {
     PS_ARRAY(PsCluster) nodes;
     PsIndexArray members;
+    PS_ARRAY(PsClusterFacing) facings; /* by node; empty until they are measured */
 } PsClusters;
 
 PsStatus ps_clusters_build(PsClusters *clusters, const PsFabric *fabric);
@@ -36,9 +37,8 @@ void ps_clusters_refit(PsClusters *clusters, const PsParticleState *states, doub
 /* Whether the bounds meet those of a leaf below this node. */
 bool ps_clusters_meet(const PsClusters *clusters, uint32_t node, const PsBounds *bounds);
 
-/* Sets each leaf's `facing` and `spread`. */
-void ps_clusters_measure_facing(PsClusters *clusters, const PsFabric *fabric,
-                                const PsParticleState *states);
+PsStatus ps_clusters_measure_facing(PsClusters *clusters, const PsFabric *fabric,
+                                    const PsParticleState *states);
 
 static inline PsBounds ps_particle_path_bounds(const PsParticleState *state, double duration,
                                                double radius)

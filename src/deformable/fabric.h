@@ -12,8 +12,6 @@ enum { PS_MOST_EDGES_AT_A_PARTICLE = 512 };
 
 typedef struct PsParticle {
     PsVec3 rest; /* where it is in the unstrained item; a rope's lie along x */
-    uint32_t first_edge;
-    uint32_t pin_count;
 } PsParticle;
 
 /* What changes as it moves, which is kept apart from the fabric. */
@@ -25,12 +23,28 @@ typedef struct PsParticleState {
 } PsParticleState;
 
 typedef struct PsEdge {
-    uint32_t ends[2];      /* PS_NONE once it is removed */
+    uint32_t ends[2]; /* PS_NONE once it is removed */
+    double length;    /* m at rest */
+} PsEdge;
+
+/* One byte, which within an edge would take eight. */
+typedef struct PsEdgeKind {
+    bool is_added : 1; /* it takes no part in bending or winding */
+    bool has_triangle : 1;
+} PsEdgeKind;
+
+typedef struct PsEdgeNeighbours {
     uint32_t next[2];      /* the next edge at each end */
     uint32_t triangles[2]; /* PS_NONE where it has none */
-    double length;         /* m at rest */
-    bool is_added;         /* it takes no part in bending or winding */
-} PsEdge;
+} PsEdgeNeighbours;
+
+/* Which edges meet at a particle, and which triangles at an edge. It follows from the rest of the
+ * fabric, and most cloth steps without it, so it can be shed. */
+typedef struct PsAdjacency {
+    PsIndexArray first_edges;         /* by particle */
+    PS_ARRAY(PsEdgeNeighbours) edges; /* by edge */
+    enum { PS_ADJACENCY_NEW, PS_ADJACENCY_SHED, PS_ADJACENCY_KEPT } stage;
+} PsAdjacency;
 
 typedef struct PsTriangle {
     uint32_t corners[3]; /* PS_NONE once it is removed */
@@ -40,7 +54,9 @@ typedef struct PsTriangle {
 typedef struct PsFabric {
     PS_ARRAY(PsParticle) particles;
     PS_ARRAY(PsEdge) edges;
+    PS_ARRAY(PsEdgeKind) kinds; /* by edge */
     PS_ARRAY(PsTriangle) triangles;
+    PsAdjacency adjacency;
     size_t created_count; /* particles, before any tear */
     PsVec3 cell[2];       /* the sides of a grid's cell at rest; zero if it is no grid */
 } PsFabric;
@@ -48,12 +64,18 @@ typedef struct PsFabric {
 typedef PS_ARRAY(PsVec3) PsVectorArray;
 
 #define PS_EACH_EDGE_AT(edge, fabric, particle)                                                    \
-    for (uint32_t edge = (fabric)->particles.items[particle].first_edge; (edge) != PS_NONE;        \
-         (edge) = ps_edge_next(&(fabric)->edges.items[edge], particle))
+    for (uint32_t edge = (fabric)->adjacency.first_edges.items[particle]; (edge) != PS_NONE;       \
+         (edge) = ps_next_edge(fabric, edge, particle))
 
-static inline uint32_t ps_edge_next(const PsEdge *edge, uint32_t particle)
+static inline uint32_t ps_next_edge(const PsFabric *fabric, uint32_t edge, uint32_t particle)
 {
-    return edge->next[edge->ends[1] == particle];
+    return fabric->adjacency.edges.items[edge].next[fabric->edges.items[edge].ends[1] == particle];
+}
+
+/* The two on it, of which the second, or both, may be PS_NONE. */
+static inline const uint32_t *ps_edge_triangles(const PsFabric *fabric, size_t edge)
+{
+    return fabric->adjacency.edges.items[edge].triangles;
 }
 
 static inline uint32_t ps_edge_other_end(const PsEdge *edge, uint32_t particle)
@@ -86,6 +108,16 @@ static inline PsStatus ps_push_pair(PsIndexArray *pairs, uint32_t first, uint32_
 
 void ps_fabric_free(PsFabric *fabric);
 
+/* Frees the adjacency, unless it has once been missed. */
+void ps_fabric_shed_adjacency(PsFabric *fabric);
+
+/* Makes it again if it was shed. Call this before walking a fabric that has been stepped: before
+ * PS_EACH_EDGE_AT, ps_edge_triangles, and any function below but ps_fabric_find_particle. */
+PsStatus ps_fabric_need_adjacency(PsFabric *fabric);
+
+/* Room for this many in all. */
+PsStatus ps_fabric_reserve(PsFabric *fabric, size_t particles, size_t edges, size_t triangles);
+
 PsStatus ps_fabric_add_particle(PsFabric *fabric, PsVec3 rest);
 
 /* PS_NONE if the two are not linked. */
@@ -94,7 +126,11 @@ uint32_t ps_fabric_find_edge(const PsFabric *fabric, uint32_t a, uint32_t b);
 /* PS_BAD_INPUT, without a message, if they are one, are linked already, or have too many edges. */
 PsStatus ps_fabric_add_edge(PsFabric *fabric, uint32_t a, uint32_t b, double length, bool is_added);
 
-/* The same for two particles that are not linked yet, within the limits that users are held to. */
+/* Appends the slot of one that has been removed. */
+PsStatus ps_fabric_add_removed_edge(PsFabric *fabric, double length, bool is_added);
+
+/* As ps_fabric_add_edge, for two particles that are not linked yet, within the limits that users
+ * are held to. */
 PsStatus ps_fabric_link(PsFabric *fabric, const PsDeformableDef *def, const uint32_t ends[2],
                         double length, bool is_added, PsError *error);
 
@@ -111,8 +147,9 @@ void ps_fabric_double_edge(PsFabric *fabric, uint32_t edge, uint32_t from, uint3
 void ps_fabric_detach_triangle(PsFabric *fabric, uint32_t triangle);
 void ps_fabric_attach_triangle(PsFabric *fabric, uint32_t triangle);
 
-/* layout.c: fills an empty fabric, and gives where each particle starts. Refuses a
- * layout that is incomplete or degenerate, or not a manifold. Free both whatever this gives. */
+/* layout.c: fills an empty fabric. A cloth's particles start where they rest, and a rope's at
+ * `positions`. Refuses a layout that is incomplete or degenerate, or not a manifold. Free both
+ * whatever this gives. */
 PsStatus ps_fabric_lay_out(PsFabric *fabric, const PsDeformableDef *def, PsVectorArray *positions,
                            PsError *error);
 

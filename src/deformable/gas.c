@@ -55,10 +55,10 @@ double ps_enclosed_rest_volume(const PsFabric *fabric)
     }
     for (size_t i = 0; i < fabric->edges.count; i++) {
         const PsEdge *edge = &fabric->edges.items[i];
-        if (edge->triangles[0] != PS_NONE &&
-            (edge->triangles[1] == PS_NONE ||
-             runs_forward(&triangles[edge->triangles[0]], edge) ==
-                 runs_forward(&triangles[edge->triangles[1]], edge)))
+        const uint32_t *held = ps_edge_triangles(fabric, i);
+        if (held[0] != PS_NONE &&
+            (held[1] == PS_NONE ||
+             runs_forward(&triangles[held[0]], edge) == runs_forward(&triangles[held[1]], edge)))
             return 0;
     }
     double volume = signed_volume(fabric, rests);

@@ -5,23 +5,26 @@
 typedef struct Job {
     PsFabric *fabric;
     const PsDeformableDef *def;
-    PsVectorArray *positions;
     PsError *error;
 } Job;
+
+static PsVec3 rest_of(const Job *job, uint32_t particle)
+{
+    return job->fabric->particles.items[particle].rest;
+}
 
 static PsStatus add_particle(const Job *job, PsVec3 point)
 {
     const PsLayout *layout = &job->def->layout;
-    PsVec3 position = ps_to_world(layout->pose, ps_scale(point, layout->scale));
-    PS_TRY(ps_array_push(job->positions, position));
-    return ps_fabric_add_particle(job->fabric, position);
+    return ps_fabric_add_particle(job->fabric,
+                                  ps_to_world(layout->pose, ps_scale(point, layout->scale)));
 }
 
 static PsStatus ensure_edge(const Job *job, uint32_t a, uint32_t b)
 {
     if (ps_fabric_find_edge(job->fabric, a, b) != PS_NONE)
         return PS_OK;
-    double length = ps_distance(job->positions->items[a], job->positions->items[b]);
+    double length = ps_distance(rest_of(job, a), rest_of(job, b));
     return ps_fabric_link(job->fabric, job->def, (uint32_t[]){a, b}, length, false, job->error);
 }
 
@@ -44,7 +47,7 @@ static PsStatus spread_along(const Job *job, const PsVec3 *points, size_t point_
     return add_particle(job, points[point_count - 1]);
 }
 
-static PsStatus lay_rope(const Job *job, size_t count)
+static PsStatus lay_rope(const Job *job, size_t count, PsVectorArray *positions)
 {
     const PsLayout *layout = &job->def->layout;
     bool has_ends = ps_is_set(layout->ends[0].x) && ps_is_set(layout->ends[1].x);
@@ -55,21 +58,21 @@ static PsStatus lay_rope(const Job *job, size_t count)
         return ps_deformable_fail(job->def, job->error, "it needs 'segments'");
     PS_TRY(layout->point_count >= 2 ? spread_along(job, layout->points, layout->point_count, count)
                                     : spread_along(job, layout->ends, 2, count));
-    PsParticle *particles = job->fabric->particles.items;
-    particles[0].rest = ps_vec3(0, 0, 0);
-    for (uint32_t i = 0; i + 1 < count; i++) {
+    for (uint32_t i = 0; i + 1 < count; i++)
         PS_TRY(ensure_edge(job, i, i + 1));
-        particles[i + 1].rest =
-            ps_vec3(particles[i].rest.x + job->fabric->edges.items[i].length, 0, 0);
+    double along = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        PS_TRY(ps_array_push(positions, rest_of(job, i)));
+        along += i > 0 ? job->fabric->edges.items[i - 1].length : 0;
+        job->fabric->particles.items[i].rest = ps_vec3(along, 0, 0);
     }
     return PS_OK;
 }
 
 static bool has_area(const Job *job, const uint32_t corners[3])
 {
-    const PsVec3 *at = job->positions->items;
-    PsVec3 first = ps_subtract(at[corners[1]], at[corners[0]]);
-    PsVec3 second = ps_subtract(at[corners[2]], at[corners[0]]);
+    PsVec3 first = ps_subtract(rest_of(job, corners[1]), rest_of(job, corners[0]));
+    PsVec3 second = ps_subtract(rest_of(job, corners[2]), rest_of(job, corners[0]));
     return ps_length(ps_cross(first, second)) >
            PS_THINNEST_CLOTH_TRIANGLE * ps_max(ps_length_squared(first), ps_length_squared(second));
 }
@@ -84,7 +87,7 @@ static PsStatus add_triangle(const Job *job, uint32_t a, uint32_t b, uint32_t c)
         uint32_t from = triangle.corners[side], to = triangle.corners[(side + 1) % 3];
         PS_TRY(ensure_edge(job, from, to));
         uint32_t edge = ps_fabric_find_edge(job->fabric, from, to);
-        if (job->fabric->edges.items[edge].triangles[1] != PS_NONE)
+        if (ps_edge_triangles(job->fabric, edge)[1] != PS_NONE)
             return ps_deformable_fail(job->def, job->error,
                                       "its mesh is not a manifold: more than two triangles share "
                                       "the edge between particles %u and %u (counted from 0)",
@@ -123,9 +126,8 @@ static PsStatus lay_grid(const Job *job)
         PsVec3 point = ps_add_scaled(layout->corner, layout->u, column / (columns - 1.0));
         PS_TRY(add_particle(job, ps_add_scaled(point, layout->v, row / (rows - 1.0))));
     }
-    const PsVec3 *at = job->positions->items;
-    job->fabric->cell[0] = ps_subtract(at[1], at[0]);
-    job->fabric->cell[1] = ps_subtract(at[columns], at[0]);
+    job->fabric->cell[0] = ps_subtract(rest_of(job, 1), rest_of(job, 0));
+    job->fabric->cell[1] = ps_subtract(rest_of(job, columns), rest_of(job, 0));
     for (uint32_t i = 0; i < columns * rows; i++)
         if (i % columns + 1 < columns)
             PS_TRY(ensure_edge(job, i, i + 1));
@@ -144,8 +146,9 @@ static size_t count_fan(const PsFabric *fabric, uint32_t particle, uint32_t firs
     uint32_t edge = first_edge, triangle = PS_NONE;
     do {
         const PsEdge *own = &fabric->edges.items[edge];
+        const uint32_t *held = ps_edge_triangles(fabric, edge);
         count++;
-        triangle = own->triangles[own->triangles[0] == triangle];
+        triangle = held[held[0] == triangle];
         if (triangle == PS_NONE)
             break;
         edge = ps_fabric_find_edge(fabric, particle,
@@ -157,11 +160,11 @@ static size_t count_fan(const PsFabric *fabric, uint32_t particle, uint32_t firs
 static PsStatus check_fan(const Job *job, uint32_t particle)
 {
     const PsFabric *fabric = job->fabric;
-    uint32_t start = fabric->particles.items[particle].first_edge;
+    uint32_t start = fabric->adjacency.first_edges.items[particle];
     size_t count = 0;
     PS_EACH_EDGE_AT (edge, fabric, particle) {
         count++;
-        if (fabric->edges.items[edge].triangles[1] == PS_NONE)
+        if (ps_edge_triangles(fabric, edge)[1] == PS_NONE)
             start = edge;
     }
     if (count > 0 && count_fan(fabric, particle, start) == count)
@@ -180,10 +183,10 @@ static bool is_same_side(PsVec3 a, PsVec3 b)
 /* Gives the sides at its right angle, if it has one. */
 static bool find_legs(const Job *job, const uint32_t corners[3], PsVec3 legs[2])
 {
-    const PsVec3 *at = job->positions->items;
     for (int k = 0; k < 3; k++) {
         for (int side = 0; side < 2; side++)
-            legs[side] = ps_subtract(at[corners[(k + 1 + side) % 3]], at[corners[k]]);
+            legs[side] =
+                ps_subtract(rest_of(job, corners[(k + 1 + side) % 3]), rest_of(job, corners[k]));
         if (fabs(ps_dot(ps_normalize(legs[0]), ps_normalize(legs[1]))) < PS_CLOTH_GRID_TOLERANCE)
             return true;
     }
@@ -251,7 +254,7 @@ static PsStatus lay_sphere(const Job *job)
     uint32_t half = (uint32_t)job->def->layout.sphere;
     Ring above = {0};
     for (uint32_t i = 0; i <= 2 * half; i++) {
-        Ring ring = {(uint32_t)job->positions->count, i <= half ? i : 2 * half - i};
+        Ring ring = {(uint32_t)job->fabric->particles.count, i <= half ? i : 2 * half - i};
         double down = PS_PI * i / (2 * half), radius = ring.quarter ? ps_sin(down) : 0;
         for (uint32_t k = 0; k == 0 || k < 4 * ring.quarter; k++) {
             double round = k ? PS_PI * k / (2 * ring.quarter) : 0;
@@ -269,13 +272,16 @@ static PsStatus lay_sphere(const Job *job)
 PsStatus ps_fabric_lay_out(PsFabric *fabric, const PsDeformableDef *def, PsVectorArray *positions,
                            PsError *error)
 {
-    Job job = {fabric, def, positions, error};
+    Job job = {fabric, def, error};
     size_t count = fabric->created_count = ps_particle_count(def);
     if (count > PS_MOST_PARTICLES)
         return ps_deformable_fail(def, error, "its %zu particles are over the limit of %d", count,
                                   PS_MOST_PARTICLES);
     if (def->type == PS_ROPE)
-        return lay_rope(&job, count);
+        return lay_rope(&job, count, positions);
+    /* By Euler's formula, enough for any surface without handles. Arrays that grow by steps leave
+     * what they outgrew in the heap. */
+    PS_TRY(ps_fabric_reserve(fabric, count, 3 * count, 2 * count));
     if (def->layout.sphere > 0)
         return lay_sphere(&job);
     return def->layout.mesh.vertices ? lay_mesh(&job) : lay_grid(&job);

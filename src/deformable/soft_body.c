@@ -21,6 +21,7 @@ void ps_soft_body_free(PsSoftBody *item)
     ps_array_free(&item->bends);
     ps_array_free(&item->membrane);
     ps_clusters_free(&item->clusters);
+    ps_array_free(&item->pin_counts);
     ps_array_free(&item->passages);
     ps_array_free(&item->tie_distances);
     ps_array_free(&item->fluid);
@@ -30,6 +31,7 @@ void ps_soft_body_free(PsSoftBody *item)
 PsStatus ps_soft_body_rebuild(PsSoftBody *item)
 {
     const PsFabric *fabric = &item->fabric;
+    PS_TRY(ps_fabric_need_adjacency(&item->fabric));
     item->is_sweep_stale = true;
     item->longest_link = 0;
     for (size_t i = 0; i < fabric->edges.count; i++)
@@ -45,6 +47,8 @@ PsStatus ps_soft_body_rebuild(PsSoftBody *item)
 PsStatus ps_soft_body_measure_ties(PsSoftBody *item, PsIndexArray *tied)
 {
     const PsFabric *fabric = &item->fabric;
+    if (tied->count > 0)
+        PS_TRY(ps_fabric_need_adjacency(&item->fabric));
     PS_TRY(ps_array_reset(&item->tie_distances, tied->count ? fabric->particles.count : 0));
     float *distances = item->tie_distances.items;
     for (size_t i = 0; i < item->tie_distances.count; i++)
@@ -71,7 +75,7 @@ PsStatus ps_soft_body_accept_errors(PsSoftBody *item)
     item->is_settling = false;
     for (size_t i = 0; isinf(item->def.stretch_stiffness) && i < fabric->edges.count; i++) {
         const PsEdge *edge = &fabric->edges.items[i];
-        if (!ps_edge_exists(edge) || ps_is_membrane_edge(item, edge))
+        if (!ps_edge_exists(edge) || ps_is_membrane_edge(item, i))
             continue;
         double rest = ps_rest_length(item, i, 1);
         double error = ps_length(ps_link_span(item, edge)) - rest;
@@ -93,7 +97,7 @@ PsStatus ps_soft_body_keep_stretch(PsSoftBody *item, double share, double step)
     PS_TRY(ps_array_resize(&item->gaps, item->links.count));
     for (size_t i = 0; i < item->links.count; i++) {
         const PsEdge *edge = &item->fabric.edges.items[i];
-        if (!ps_edge_exists(edge) || ps_is_membrane_edge(item, edge))
+        if (!ps_edge_exists(edge) || ps_is_membrane_edge(item, i))
             continue;
         double due = ps_rest_length(item, i, 0) *
                      (1 + item->links.items[i].tension / item->def.stretch_stiffness);
@@ -119,7 +123,7 @@ static double link_energy(const PsSoftBody *item)
     bool stores = item->links_yield || isfinite(item->def.stretch_stiffness);
     for (size_t i = 0; stores && i < item->links.count; i++) {
         const PsEdge *edge = &item->fabric.edges.items[i];
-        if (!ps_edge_exists(edge) || ps_is_membrane_edge(item, edge))
+        if (!ps_edge_exists(edge) || ps_is_membrane_edge(item, i))
             continue;
         double rest = ps_rest_length(item, i, 1),
                stretch = ps_length(ps_link_span(item, edge)) - rest;
@@ -158,7 +162,7 @@ PsLinkWork ps_soft_body_end_substep(PsSoftBody *item, double step)
     PsLinkWork work = {0};
     double winding = item->scale.end - item->scale.start;
     for (size_t i = 0; winding != 0 && i < item->links.count; i++)
-        if (!item->fabric.edges.items[i].is_added)
+        if (!item->fabric.kinds.items[i].is_added)
             work.wound -=
                 item->links.items[i].tension * item->fabric.edges.items[i].length * winding;
     for (size_t i = 0; i < item->links.count; i++)

@@ -62,6 +62,7 @@ typedef struct PsSoftBody {
     bool is_sweep_stale;
 
     /* The owner sets these from the pins and stitches. */
+    PsIndexArray pin_counts; /* by particle, as far as the last that has had a pin */
     PS_ARRAY(PsPassage) passages;
     PS_ARRAY(float) tie_distances; /* m by particle to the nearest tied one at rest; or empty */
 
@@ -114,15 +115,15 @@ static inline double ps_soft_scale(const PsSoftBody *item, double share)
 /* m at rest, once its gap has closed. */
 static inline double ps_full_length(const PsSoftBody *item, size_t edge, double share)
 {
-    const PsEdge *own = &item->fabric.edges.items[edge];
-    return own->is_added ? own->length : own->length * ps_soft_scale(item, share);
+    double length = item->fabric.edges.items[edge].length;
+    return item->fabric.kinds.items[edge].is_added ? length : length * ps_soft_scale(item, share);
 }
 
 /* An added link is a strut, and so is a rope of one link, which has nowhere to fold. */
 static inline bool ps_link_can_be_slack(const PsSoftBody *item, size_t edge)
 {
     return item->def.type == PS_ROPE && item->fabric.created_count > 2 &&
-           !item->fabric.edges.items[edge].is_added;
+           !item->fabric.kinds.items[edge].is_added;
 }
 
 static inline double ps_rest_length(const PsSoftBody *item, size_t edge, double share)
@@ -134,9 +135,14 @@ static inline double ps_rest_length(const PsSoftBody *item, size_t edge, double 
 }
 
 /* Whether its tension comes from the triangles on it. */
-static inline bool ps_is_membrane_edge(const PsSoftBody *item, const PsEdge *edge)
+static inline bool ps_is_membrane_edge(const PsSoftBody *item, size_t edge)
 {
-    return item->membrane.count > 0 && edge->triangles[0] != PS_NONE;
+    return item->membrane.count > 0 && item->fabric.kinds.items[edge].has_triangle;
+}
+
+static inline bool ps_is_pinned(const PsSoftBody *item, uint32_t particle)
+{
+    return particle < item->pin_counts.count && item->pin_counts.items[particle] > 0;
 }
 
 static inline PsVec3 ps_link_span(const PsSoftBody *item, const PsEdge *edge)

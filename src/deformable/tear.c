@@ -45,8 +45,9 @@ static Fate fate_of(const Cut *cut, uint32_t index)
 {
     const PsEdge *edge = &cut->fabric->edges.items[index];
     uint32_t other = ps_edge_other_end(edge, cut->particle);
-    int triangles = (edge->triangles[0] != PS_NONE) + (edge->triangles[1] != PS_NONE);
-    int moving = triangle_moves(cut, edge->triangles[0]) + triangle_moves(cut, edge->triangles[1]);
+    const uint32_t *held = ps_edge_triangles(cut->fabric, index);
+    int triangles = (held[0] != PS_NONE) + (held[1] != PS_NONE);
+    int moving = triangle_moves(cut, held[0]) + triangle_moves(cut, held[1]);
     if (triangles == 0)
         return is_beyond(cut, &other, 1) ? MOVES : STAYS;
     if (moving == 0)
@@ -78,14 +79,15 @@ static void make_plan(const Cut *cut, Plan *plan)
     plan->edge_count = plan->triangle_count = 0;
     PS_EACH_EDGE_AT (index, fabric, cut->particle) {
         const PsEdge *edge = &fabric->edges.items[index];
+        const uint32_t *held = ps_edge_triangles(fabric, index);
         plan->fates[plan->edge_count] = fate_of(cut, index);
         plan->edges[plan->edge_count++] = index;
         /* Each triangle has two edges here; it is listed at the one to its lower corner. */
         for (int side = 0; side < 2; side++)
-            if (triangle_moves(cut, edge->triangles[side]) &&
+            if (triangle_moves(cut, held[side]) &&
                 ps_edge_other_end(edge, cut->particle) <
-                    ps_triangle_apex(&fabric->triangles.items[edge->triangles[side]], edge))
-                plan->triangles[plan->triangle_count++] = edge->triangles[side];
+                    ps_triangle_apex(&fabric->triangles.items[held[side]], edge))
+                plan->triangles[plan->triangle_count++] = held[side];
     }
 }
 
@@ -96,7 +98,7 @@ PsStatus ps_fabric_split(PsFabric *fabric, const PsParticleState *states, uint32
     Plan plan;
     make_plan(&cut, &plan);
     uint32_t copy = (uint32_t)fabric->particles.count;
-    PS_TRY(ps_array_reserve(&fabric->edges, fabric->edges.count + plan.edge_count));
+    PS_TRY(ps_fabric_reserve(fabric, 0, fabric->edges.count + plan.edge_count, 0));
     PS_TRY(ps_fabric_add_particle(fabric, fabric->particles.items[particle].rest));
     for (size_t i = 0; i < plan.triangle_count; i++)
         ps_fabric_detach_triangle(fabric, plan.triangles[i]);

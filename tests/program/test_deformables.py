@@ -315,6 +315,43 @@ class Commands(ProgramTest):
         self.assertTrue((self.folder / "staged.jsonl").read_bytes()
                         == (self.folder / "whole.jsonl").read_bytes())
 
+    def test_a_cloth_that_has_shed_its_adjacency_changes_like_one_just_loaded(self):
+        def add(**items):
+            return {"add": {section: [keys] for section, keys in items.items()}}
+
+        post = {"name": "post", "type": "static", "shape": {"type": "sphere", "radius": 0.3},
+                "position": [1, 0, 1]}
+        for change in ({"tear": {"of": "it", "link": [14, 15]}},
+                       {"remove_link": {"of": "it", "link": [14, 15]}},
+                       {"add_link": {"of": "it", "link": [0, 2]}},
+                       add(pins={"of": "it", "particle": 5}),
+                       add(pins={"of": "it", "particle": -1, "body": "post"}),
+                       add(stitches={"between": ["it", "it"], "pairs": [[2, 4]]}),
+                       {"set": {"cloths.it.bend_stiffness": 0.01}},
+                       {"set": {"solver.type": "direct"}}):
+            path = self.write("scene.yaml", scene(
+                0.1, bodies=[post], timeline=[{"at": 0.05, **change}],
+                cloths=[cloth(self_collision=True, pins=[{"particle": 0}])]))
+            whole = self.physsim("run", path).stdout.splitlines()
+            self.physsim("run", path, "--frames", 3, "--checkpoint", "state")
+            resumed = self.physsim("run", path, "--resume", "state").stdout.splitlines()
+            self.assertTrue(resumed[-3:] == whole[-3:], change)
+
+    def test_a_pipe_gets_a_large_cloth_in_whole_lines(self):
+        path = self.write("scene.yaml", scene(
+            0.03, params={"push": 0}, cloths=[cloth(resolution=[70, 70], u=[3, 1, 0], v=[0, 1, 3])],
+            bodies=[{"name": "last", "mass": 1e250}],
+            timeline=[{"at": 0.01, "set": {"bodies.last.velocity": ["push", 0, 0]}}]))
+        self.physsim("run", path, "-o", "whole.jsonl")
+        lines = self.physsim("run", path).stdout.splitlines(True)
+        self.assertGreater(len(lines[-2]), 1 << 18)
+        self.assertTrue("".join(lines) == (self.folder / "whole.jsonl").read_text())
+        done = self.physsim("run", path, "--set", "push=1e40", status=3)
+        self.assertIn("a value of 'last' is not finite", done.stderr)
+        *kept, end = done.stdout.splitlines(True)
+        self.assertTrue(kept[1:] == lines[1:3])
+        self.assertRegex(end, '^{"end":{"status":"diverged"')
+
     def test_threads_and_vector_width_change_no_bit(self):
         settings = {"n": 16, "world.duration": 0.3, "output.every": 0,
                     "cloths.it.stretch_stiffness": "inf"}

@@ -159,10 +159,11 @@ PsObstacle ps_obstacle_of(const PsMaterial *own, const PsMaterial *other)
 PsStatus ps_list_simplices(PsContactSearch *search, int slot, const PsSoftBody *item,
                            const PsCluster *leaf, int size, const PsBounds *bounds)
 {
-    PsMemberRun run = size == 1 ? leaf->particles : size == 2 ? leaf->edges : leaf->triangles;
+    uint32_t begin = size == 1 ? leaf->particles : size == 2 ? leaf->edges : leaf->triangles;
+    uint32_t end = size == 1 ? leaf->fringe : size == 2 ? leaf->triangles : leaf->end;
     search->simplices[slot].count = 0;
-    PS_TRY(ps_array_reserve(&search->simplices[slot], run.end - run.begin));
-    for (uint32_t i = run.begin; i < run.end; i++) {
+    PS_TRY(ps_array_reserve(&search->simplices[slot], end - begin));
+    for (uint32_t i = begin; i < end; i++) {
         PsSimplex *simplex = &search->simplices[slot].items[search->simplices[slot].count];
         uint32_t index = simplex->index = item->clusters.members.items[i];
         const uint32_t *particles = size == 1   ? &index

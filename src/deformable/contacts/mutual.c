@@ -31,8 +31,8 @@ static bool shares_a_particle(const PsSoftContact *contact)
 static bool is_on_border(const PsFabric *fabric, uint32_t particle)
 {
     PS_EACH_EDGE_AT (index, fabric, particle) {
-        const PsEdge *edge = &fabric->edges.items[index];
-        if (edge->triangles[0] != PS_NONE && edge->triangles[1] == PS_NONE)
+        const uint32_t *held = ps_edge_triangles(fabric, index);
+        if (held[0] != PS_NONE && held[1] == PS_NONE)
             return true;
     }
     return false;
@@ -102,9 +102,8 @@ static Approach find_approach(const Job *job, const PsSoftContact *contact, PsVe
 static bool is_covered(const Job *job, const PsSoftContact *contact)
 {
     for (int side = 0; contact->counts[0] == 2 && side < 2; side++) {
-        const PsEdge *other = &job->items[!side]->fabric.edges.items[contact->edges[!side]];
-        if (contact->weights[2 * side] * contact->weights[2 * side + 1] == 0 &&
-            other->triangles[0] != PS_NONE)
+        PsEdgeKind other = job->items[!side]->fabric.kinds.items[contact->edges[!side]];
+        if (contact->weights[2 * side] * contact->weights[2 * side + 1] == 0 && other.has_triangle)
             return true;
     }
     return false;
@@ -168,12 +167,16 @@ static PsStatus touch_simplices(const Job *job, const PsCluster *leaves[2], int 
     return PS_OK;
 }
 
+static bool are_flat_neighbours(const PsClusters *clusters, uint32_t first, uint32_t second)
+{
+    const PsClusterFacing *a = &clusters->facings.items[first],
+                          *b = &clusters->facings.items[second];
+    return ps_boxes_meet(&a->rest_bounds, &b->rest_bounds) &&
+           ps_distance(a->normal, b->normal) + a->spread + b->spread < FLAT_SPREAD;
+}
+
 static PsStatus touch_leaves(const Job *job, const PsCluster *leaves[2])
 {
-    if (job->trusts_facing && ps_boxes_meet(&leaves[0]->rest_bounds, &leaves[1]->rest_bounds) &&
-        ps_distance(leaves[0]->facing, leaves[1]->facing) + leaves[0]->spread + leaves[1]->spread <
-            FLAT_SPREAD)
-        return PS_OK;
     for (int size = 1; size <= (leaves[0] == leaves[1] ? 2 : 3); size++)
         PS_TRY(touch_simplices(job, leaves, size));
     return PS_OK;
@@ -186,7 +189,9 @@ static PsStatus visit_nodes(const Job *job, uint32_t first, uint32_t second)
     if (!ps_boxes_meet(&nodes[0]->bounds, &nodes[1]->bounds))
         return PS_OK;
     if (!nodes[0]->second_child && !nodes[1]->second_child)
-        return touch_leaves(job, nodes);
+        return job->trusts_facing && are_flat_neighbours(&job->items[0]->clusters, first, second)
+                   ? PS_OK
+                   : touch_leaves(job, nodes);
     if (nodes[0] == nodes[1]) {
         PS_TRY(visit_nodes(job, first + 1, first + 1));
         PS_TRY(visit_nodes(job, first + 1, nodes[0]->second_child));
@@ -213,7 +218,10 @@ PsStatus ps_find_mutual_contacts(PsContactSearch *search, PsSoftBody *first, PsS
     job.trusts_facing = first == second && first->def.type == PS_CLOTH &&
                         first->particles.count == first->fabric.created_count;
     if (job.trusts_facing)
-        ps_clusters_measure_facing(&first->clusters, &first->fabric, first->particles.items);
+        PS_TRY(
+            ps_clusters_measure_facing(&first->clusters, &first->fabric, first->particles.items));
+    for (int side = 0; are_stitched && side < 2; side++)
+        PS_TRY(ps_fabric_need_adjacency(&job.items[side]->fabric));
     PsObstacle obstacle = ps_obstacle_of(&first->def.material, &second->def.material);
     obstacle.item = second;
     size_t before = contacts->list.count;

@@ -59,7 +59,7 @@ static PsStatus touch_part(Job *job)
     PsSoftContacts *contacts = &item->contacts;
     size_t before = contacts->list.count;
     PS_TRY(ps_array_push(&contacts->parts, *job->part));
-    for (uint32_t i = job->leaf->particles.begin; i < job->leaf->particles.end; i++) {
+    for (uint32_t i = job->leaf->particles; i < job->leaf->fringe; i++) {
         uint32_t particle = item->clusters.members.items[i];
         const PsParticleState *state = &item->particles.items[particle];
         PsVec3 normal;
@@ -182,7 +182,7 @@ static PsStatus touch_ridge(void *context, const PsRidge *ridge, uint32_t number
         for (size_t i = 0; i < job->search->simplices[0].count; i++) {
             const PsSimplex *simplex = &job->search->simplices[0].items[i];
             bool is_covered = size == 2 && users & PS_FOR_TRIANGLES &&
-                              job->item->fabric.edges.items[simplex->index].triangles[0] != PS_NONE;
+                              job->item->fabric.kinds.items[simplex->index].has_triangle;
             if (!is_covered)
                 PS_TRY(touch_simplex(job, simplex, size, ps_key_with(job->part_key, 1, number)));
         }

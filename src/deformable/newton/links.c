@@ -34,8 +34,9 @@ static void set_law(const PsNewton *newton, const PsSoftBody *item, size_t edge,
         link->rests[k] = ps_rest_length(item, edge, newton->shares[k]);
     double mean_rate = (item->scale.end - item->scale.start) / newton->island->step;
     link->rest_rate =
-        own->is_added ? 0
-                      : own->length * (newton->shares[1] == 1 ? item->scale.end_rate : mean_rate);
+        item->fabric.kinds.items[edge].is_added
+            ? 0
+            : own->length * (newton->shares[1] == 1 ? item->scale.end_rate : mean_rate);
     link->stiffness = item->def.stretch_stiffness / link->rests[1];
     link->damping = item->def.stretch_damping / link->rests[1];
     if (isinf(link->stiffness) && item->is_direct) {
@@ -54,11 +55,11 @@ static void set_law(const PsNewton *newton, const PsSoftBody *item, size_t edge,
 }
 
 /* PS_NONE where the rope ends, or is pinned. */
-static uint32_t link_beyond(const PsFabric *fabric, uint32_t edge, uint32_t particle)
+static uint32_t link_beyond(const PsSoftBody *item, uint32_t edge, uint32_t particle)
 {
-    PS_EACH_EDGE_AT (other, fabric, particle)
-        if (other != edge && !fabric->edges.items[other].is_added)
-            return fabric->particles.items[particle].pin_count > 0 ? PS_NONE : other;
+    PS_EACH_EDGE_AT (other, &item->fabric, particle)
+        if (other != edge && !item->fabric.kinds.items[other].is_added)
+            return ps_is_pinned(item, particle) ? PS_NONE : other;
     return PS_NONE;
 }
 
@@ -68,8 +69,8 @@ static bool is_straight(const PsNewton *newton, const PsSoftBody *item, uint32_t
     const PsNewtonLink *links = &newton->links.items[item->first_link], *own = &links[edge];
     for (int side = 0; side < 2; side++) {
         uint32_t particle = item->fabric.edges.items[edge].ends[side];
-        for (uint32_t other = link_beyond(&item->fabric, edge, particle); other != PS_NONE;
-             other = link_beyond(&item->fabric, other, particle)) {
+        for (uint32_t other = link_beyond(item, edge, particle); other != PS_NONE;
+             other = link_beyond(item, other, particle)) {
             double most = STRAIGHT * own->start_length * links[other].start_length;
             if (ps_length_squared(ps_cross(own->span, links[other].span)) > most * most)
                 return false;

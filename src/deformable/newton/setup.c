@@ -56,6 +56,7 @@ static void add_body(const PsNewton *newton, PsTerm *term, uint32_t body)
 
 static PsStatus add_links(PsNewton *newton, PsSoftBody *item)
 {
+    PS_TRY(ps_fabric_need_adjacency(&item->fabric));
     item->first_link = (uint32_t)newton->links.count;
     PS_TRY(ps_array_reserve(&newton->links, newton->links.count + item->links.count));
     for (size_t i = 0; i < item->links.count; i++) {

@@ -12,8 +12,8 @@ static void sum_links(const PsSoftBody *item, RowSums *sums)
 {
     for (size_t i = 0; i < item->fabric.edges.count; i++) {
         const PsEdge *edge = &item->fabric.edges.items[i];
-        bool is_membrane = ps_edge_exists(edge) && ps_is_membrane_edge(item, edge);
-        double rest = edge->length * (edge->is_added ? 1 : item->scale.end);
+        bool is_membrane = ps_edge_exists(edge) && ps_is_membrane_edge(item, i);
+        double rest = edge->length * (item->fabric.kinds.items[i].is_added ? 1 : item->scale.end);
         for (int side = 0; ps_edge_exists(edge) && side < 2; side++) {
             sums[edge->ends[side]].links +=
                 is_membrane ? 0 : 2 * item->def.stretch_stiffness / rest;
@@ -52,20 +52,29 @@ static void sum_bends_and_membrane(const PsSoftBody *item, RowSums *sums)
     }
 }
 
-PsStatus ps_sweep_find_rates(PsSoftBody *item)
+/* Of any particle, over its mass. */
+static PsStatus find_greatest_sums(const PsSoftBody *item, RowSums *most)
 {
-    RowSums *sums = calloc(item->particles.count, sizeof *sums), most = {0};
+    RowSums *sums = calloc(item->particles.count, sizeof *sums);
     if (!sums)
         return PS_NO_MEMORY;
     sum_links(item, sums);
     sum_bends_and_membrane(item, sums);
     for (size_t i = 0; i < item->particles.count; i++) {
         double mass = item->particles.items[i].mass;
-        most = (RowSums){ps_max(most.links, sums[i].links / mass),
-                         ps_max(most.others, sums[i].others / mass),
-                         ps_max(most.damping, sums[i].damping / mass)};
+        *most = (RowSums){ps_max(most->links, sums[i].links / mass),
+                          ps_max(most->others, sums[i].others / mass),
+                          ps_max(most->damping, sums[i].damping / mass)};
     }
     free(sums);
+    return PS_OK;
+}
+
+PsStatus ps_sweep_find_rates(PsSoftBody *item)
+{
+    RowSums most = {0};
+    if (isfinite(item->def.stretch_stiffness) || item->bends.count + item->membrane.count > 0)
+        PS_TRY(find_greatest_sums(item, &most));
     item->sweep->link_rate =
         isinf(item->def.stretch_stiffness) ? INFINITY : sqrt(most.links) / PS_RADIANS_A_STEP;
     item->sweep->force_rate = sqrt(most.others) / PS_RADIANS_A_STEP;
@@ -89,7 +98,7 @@ static void measure_membrane(PsSoftBody *item, double step)
     PsQuad *paces = sweep->paces.items;
     for (size_t i = 0; i < item->fabric.edges.count; i++) {
         const PsEdge *edge = &item->fabric.edges.items[i];
-        if (!ps_edge_exists(edge) || !ps_is_membrane_edge(item, edge))
+        if (!ps_edge_exists(edge) || !ps_is_membrane_edge(item, i))
             continue;
         PsVec3 span =
             ps_subtract(sweep->points.items[edge->ends[1]], sweep->points.items[edge->ends[0]]);

@@ -8,16 +8,15 @@
 /* Springs that would take more small steps a substep than this are swept like rigid links. */
 static const double MOST_STEPS_FOR_SPRINGS = 64;
 
-enum { COLOR_COUNT = 64, PLACES_A_QUAD = sizeof(PsQuad) / sizeof(double) };
+enum { PLACES_A_QUAD = sizeof(PsQuad) / sizeof(double) };
 
 void ps_sweep_destroy(PsItemSweep *sweep)
 {
     if (!sweep)
         return;
     ps_array_free(&sweep->shifts);
-    ps_array_free(&sweep->flights);
-    ps_array_free(&sweep->paces);
     ps_array_free(&sweep->batches);
+    ps_array_free(&sweep->colors);
     ps_array_free(&sweep->rest_changes);
     ps_array_free(&sweep->points);
     ps_array_free(&sweep->forces);
@@ -27,84 +26,88 @@ void ps_sweep_destroy(PsItemSweep *sweep)
     free(sweep);
 }
 
-static bool is_batched(const PsSoftBody *item, const PsEdge *edge)
+/* Gives each link the lowest colour that neither end has, and counts the links of each. */
+static PsStatus color_links(PsSoftBody *item, size_t counts[PS_LINK_COLOR_COUNT + 1])
 {
-    return ps_edge_exists(edge) && !ps_is_membrane_edge(item, edge);
-}
-
-/* Gives each link the lowest colour that neither end has, or COLOR_COUNT if there is none. */
-static void color_links(const PsSoftBody *item, uint64_t *used, uint8_t *colors,
-                        size_t counts[COLOR_COUNT + 1])
-{
+    PS_TRY(ps_array_resize(&item->sweep->colors, item->fabric.edges.count));
+    uint8_t *colors = item->sweep->colors.items;
+    uint64_t *used = calloc(item->particles.count, sizeof *used);
+    if (!used)
+        return PS_NO_MEMORY;
     for (size_t i = 0; i < item->fabric.edges.count; i++) {
         const PsEdge *edge = &item->fabric.edges.items[i];
-        if (!is_batched(item, edge))
+        colors[i] = PS_UNBATCHED_LINK;
+        if (!ps_edge_exists(edge) || ps_is_membrane_edge(item, i))
             continue;
         uint64_t free = ~(used[edge->ends[0]] | used[edge->ends[1]]);
-        colors[i] = free ? (uint8_t)__builtin_ctzll(free) : COLOR_COUNT;
+        colors[i] = free ? (uint8_t)__builtin_ctzll(free) : PS_UNCOLORED_LINK;
         counts[colors[i]]++;
         used[edge->ends[0]] |= free & -free;
         used[edge->ends[1]] |= free & -free;
     }
+    free(used);
+    return PS_OK;
 }
 
-/* A link without a colour has a batch to itself. */
-static PsStatus fill_batches(PsSoftBody *item, const uint8_t *colors,
-                             size_t counts[COLOR_COUNT + 1])
+typedef struct Lane {
+    uint32_t batch;
+    int index;
+} Lane;
+
+/* That of the next link of this colour. A link without one has a batch to itself. */
+static Lane take_lane(struct PsLaneCursors *next, uint8_t color)
+{
+    uint32_t place = next->of_color[color];
+    next->of_color[color] += color == PS_UNCOLORED_LINK ? PS_LANE_COUNT : 1;
+    return (Lane){place / PS_LANE_COUNT, (int)(place % PS_LANE_COUNT)};
+}
+
+static void fill_batches(PsSoftBody *item)
 {
     PsItemSweep *sweep = item->sweep;
-    size_t total = 0, *next = counts;
-    counts[COLOR_COUNT] *= PS_LANE_COUNT;
-    for (int color = 0; color <= COLOR_COUNT; color++) {
-        size_t batches = (counts[color] + PS_LANE_COUNT - 1) / PS_LANE_COUNT;
-        next[color] = total * PS_LANE_COUNT;
-        total += batches;
-    }
-    PS_TRY(ps_array_reset(&sweep->batches, total));
-    for (size_t i = 0; i < total * PS_LANE_COUNT; i++) {
-        PsLinkBatch *batch = &sweep->batches.items[i / PS_LANE_COUNT];
-        size_t lane = i % PS_LANE_COUNT;
-        batch->ends[0][lane] = batch->ends[1][lane] =
-            PLACES_A_QUAD * (uint32_t)item->particles.count;
-        batch->edges[lane] = PS_NONE;
-        batch->span.x[lane] = batch->rest[lane] = 1;
-    }
-    for (uint32_t i = 0; i < item->fabric.edges.count; i++) {
-        const PsEdge *edge = &item->fabric.edges.items[i];
-        if (!is_batched(item, edge))
+    PsLinkBatch spare = {.span.x = ps_lanes(1), .rest = ps_lanes(1)};
+    for (int lane = 0; lane < PS_LANE_COUNT; lane++)
+        spare.ends[0][lane] = spare.ends[1][lane] = PLACES_A_QUAD * (uint32_t)item->particles.count;
+    for (size_t i = 0; i < sweep->batches.count; i++)
+        sweep->batches.items[i] = spare;
+    struct PsLaneCursors next = sweep->first_lanes;
+    for (size_t i = 0; i < sweep->colors.count; i++) {
+        if (sweep->colors.items[i] == PS_UNBATCHED_LINK)
             continue;
-        size_t place = next[colors[i]];
-        next[colors[i]] += colors[i] == COLOR_COUNT ? PS_LANE_COUNT : 1;
-        PsLinkBatch *batch = &sweep->batches.items[place / PS_LANE_COUNT];
-        batch->edges[place % PS_LANE_COUNT] = i;
+        Lane lane = take_lane(&next, sweep->colors.items[i]);
         for (int side = 0; side < 2; side++)
-            batch->ends[side][place % PS_LANE_COUNT] = PLACES_A_QUAD * edge->ends[side];
+            sweep->batches.items[lane.batch].ends[side][lane.index] =
+                PLACES_A_QUAD * item->fabric.edges.items[i].ends[side];
     }
-    return PS_OK;
 }
 
 static PsStatus batch_links(PsSoftBody *item)
 {
-    size_t counts[COLOR_COUNT + 1] = {0}, particles = item->particles.count;
-    uint64_t *used = calloc(particles * sizeof *used + item->fabric.edges.count, 1);
-    if (!used)
+    PsItemSweep *sweep = item->sweep;
+    size_t counts[PS_LINK_COLOR_COUNT + 1] = {0}, total = 0;
+    PS_TRY(color_links(item, counts));
+    counts[PS_UNCOLORED_LINK] *= PS_LANE_COUNT;
+    for (int color = 0; color <= PS_UNCOLORED_LINK; color++) {
+        sweep->first_lanes.of_color[color] = (uint32_t)(total * PS_LANE_COUNT);
+        total += (counts[color] + PS_LANE_COUNT - 1) / PS_LANE_COUNT;
+    }
+    if (!(sweep->batches.items = ps_allocate_aligned(&(size_t){total * sizeof(PsLinkBatch)})))
         return PS_NO_MEMORY;
-    uint8_t *colors = (uint8_t *)(used + particles);
-    color_links(item, used, colors, counts);
-    PsStatus status = fill_batches(item, colors, counts);
-    free(used);
-    return status;
+    sweep->batches.count = total;
+    fill_batches(item);
+    return PS_OK;
 }
 
 /* The kernels take two quads at once, so these arrays are aligned by hand. */
 static PsStatus allocate_quads(PsItemSweep *sweep, size_t particles)
 {
-    size_t count = particles + 2 - particles % 2, size = count * sizeof(PsQuad);
-    sweep->shifts.items = ps_allocate_aligned(&(size_t){size});
-    sweep->flights.items = ps_allocate_aligned(&(size_t){size});
-    sweep->paces.items = ps_allocate_aligned(&(size_t){size});
+    size_t count = particles + 2 - particles % 2;
+    if (!(sweep->shifts.items = ps_allocate_aligned(&(size_t){3 * count * sizeof(PsQuad)})))
+        return PS_NO_MEMORY;
+    sweep->flights.items = sweep->shifts.items + count;
+    sweep->paces.items = sweep->flights.items + count;
     sweep->shifts.count = sweep->flights.count = sweep->paces.count = count;
-    return sweep->shifts.items && sweep->flights.items && sweep->paces.items ? PS_OK : PS_NO_MEMORY;
+    return PS_OK;
 }
 
 PsStatus ps_sweep_prepare(PsSoftBody *item, double substep)
@@ -119,6 +122,8 @@ PsStatus ps_sweep_prepare(PsSoftBody *item, double substep)
     if (!item->sweep) {
         if (!(item->sweep = calloc(1, sizeof *item->sweep)))
             return PS_NO_MEMORY;
+        ps_fabric_shed_adjacency(&item->fabric);
+        PS_TRY(batch_links(item));
         PS_TRY(allocate_quads(item->sweep, item->particles.count));
     }
     PsItemSweep *sweep = item->sweep;
@@ -128,7 +133,7 @@ PsStatus ps_sweep_prepare(PsSoftBody *item, double substep)
     PS_TRY(ps_sweep_find_rates(item));
     sweep->has_springs = sweep->link_rate * substep <= MOST_STEPS_FOR_SPRINGS;
     sweep->has_forces = sweep->force_rate > 0 || item->rest_volume != 0;
-    return sweep->batches.count > 0 ? PS_OK : batch_links(item);
+    return PS_OK;
 }
 
 /* The solver's velocities lie half a small step before its positions. */
@@ -142,21 +147,27 @@ static void load_links(PsSoftBody *item)
 {
     PsItemSweep *sweep = item->sweep;
     const PsParticleState *states = item->particles.items;
-    for (size_t i = 0; i < sweep->batches.count; i++) {
-        PsLinkBatch *batch = &sweep->batches.items[i];
-        batch->pull = ps_lanes(0);
-        for (int lane = 0; lane < PS_LANE_COUNT && batch->edges[lane] != PS_NONE; lane++) {
-            ps_lanes3_set(&batch->span, lane,
-                          ps_subtract(states[batch->ends[1][lane] / PLACES_A_QUAD].position,
-                                      states[batch->ends[0][lane] / PLACES_A_QUAD].position));
-            if (sweep->has_rests)
-                continue;
-            double rest = ps_rest_length(item, batch->edges[lane], 1);
-            batch->rest[lane] = (float)rest;
-            if (sweep->rest_changes.count > 0)
-                sweep->rest_changes.items[i].lanes[lane] =
-                    (float)(rest - ps_rest_length(item, batch->edges[lane], 0));
-        }
+    const PsEdge *edges = item->fabric.edges.items;
+    const uint8_t *colors = sweep->colors.items;
+    PsLinkBatch *batches = sweep->batches.items;
+    bool has_rests = sweep->has_rests;
+    struct PsLaneCursors next = sweep->first_lanes;
+    for (size_t i = 0, count = sweep->colors.count; i < count; i++) {
+        if (colors[i] == PS_UNBATCHED_LINK)
+            continue;
+        Lane lane = take_lane(&next, colors[i]);
+        PsLinkBatch *batch = &batches[lane.batch];
+        batch->pull[lane.index] = 0;
+        ps_lanes3_set(
+            &batch->span, lane.index,
+            ps_subtract(states[edges[i].ends[1]].position, states[edges[i].ends[0]].position));
+        if (has_rests)
+            continue;
+        double rest = ps_rest_length(item, i, 1);
+        batch->rest[lane.index] = (float)rest;
+        if (sweep->rest_changes.count > 0)
+            sweep->rest_changes.items[lane.batch].lanes[lane.index] =
+                (float)(rest - ps_rest_length(item, i, 0));
     }
 }
 
@@ -206,14 +217,15 @@ void ps_sweep_store(PsSoftBody *item, PsVec3 gravity, double step, double count)
 {
     const PsItemSweep *sweep = item->sweep;
     store_particles(item, gravity, step, count);
-    for (size_t i = 0; i < item->links.count; i++)
-        item->links.items[i].tension =
-            sweep->tensions.count > 0 ? (float)(sweep->tensions.items[i] / count) : 0;
     float per_pull = (float)(1 / (step * step * count));
-    for (size_t i = 0; i < sweep->batches.count; i++) {
-        const PsLinkBatch *batch = &sweep->batches.items[i];
-        for (int lane = 0; lane < PS_LANE_COUNT && batch->edges[lane] != PS_NONE; lane++)
-            item->links.items[batch->edges[lane]].tension += batch->pull[lane] * per_pull;
+    struct PsLaneCursors next = sweep->first_lanes;
+    for (size_t i = 0; i < item->links.count; i++) {
+        float tension = sweep->tensions.count > 0 ? (float)(sweep->tensions.items[i] / count) : 0;
+        if (sweep->colors.items[i] != PS_UNBATCHED_LINK) {
+            Lane lane = take_lane(&next, sweep->colors.items[i]);
+            tension += sweep->batches.items[lane.batch].pull[lane.index] * per_pull;
+        }
+        item->links.items[i].tension = tension;
     }
     item->links_yield = !sweep->has_springs;
 }

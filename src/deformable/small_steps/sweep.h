@@ -8,13 +8,15 @@
 #include "deformable/soft_body.h"
 #include "math/lanes.h"
 
+/* Links of one colour share no particle. Two more stand for none being free, and for no link. */
+enum { PS_LINK_COLOR_COUNT = 64, PS_UNCOLORED_LINK = PS_LINK_COLOR_COUNT, PS_UNBATCHED_LINK };
+
 /* Links that share no particle. Spare lanes join the particle beyond the last to itself. */
 typedef struct PsLinkBatch {
     PsLanePlaces ends[2];
     PsLanes3 span;
     PsLanes rest; /* m at the end of the substep */
     PsLanes pull; /* kg m: the sum of its corrections times the masses moved */
-    uint32_t edges[PS_LANE_COUNT];
 } PsLinkBatch;
 
 /* m over the substep. It fills a cache line, so that an array of them is aligned. */
@@ -23,10 +25,16 @@ typedef struct PsRestChanges {
 } PsRestChanges;
 
 typedef struct PsItemSweep {
-    /* By particle. The fourth float of a shift is the inverse mass. A pace leaves out gravity,
-     * which is the same for all, so that free flight loses no digits. */
+    /* By particle, in one block that `shifts` owns. The fourth float of a shift is the inverse
+     * mass. A pace leaves out gravity, which is the same for all, so that free flight loses no
+     * digits. */
     PS_ARRAY(PsQuad) shifts, flights, paces;
     PS_ARRAY(PsLinkBatch) batches;
+    /* By edge. The links of a colour fill its lanes in their order, so no lane names its link. */
+    PS_ARRAY(uint8_t) colors;
+    struct PsLaneCursors {
+        uint32_t of_color[PS_LINK_COLOR_COUNT + 1];
+    } first_lanes;
     PS_ARRAY(PsRestChanges) rest_changes; /* by batch; empty if there are none */
     bool has_rests;                       /* the batches' rest lengths are up to date */
     double scale;                         /* of the item, when its rates were found */

@@ -127,17 +127,16 @@ static void archive_particles(Job *job, PsSoftBody *soft)
     ps_archive_require(archive, created >= 2 && created <= count, "count");
 }
 
-static PsStatus load_edge(PsSoftBody *soft, const PsEdge *edge)
+static PsStatus load_edge(PsSoftBody *soft, const PsEdge *edge, bool is_added)
 {
     PsFabric *fabric = &soft->fabric;
     if (!ps_edge_exists(edge))
-        PS_TRY(ps_array_push(&fabric->edges, *edge));
+        PS_TRY(ps_fabric_add_removed_edge(fabric, edge->length, is_added));
     else if (edge->ends[0] >= fabric->particles.count || edge->ends[1] >= fabric->particles.count ||
              !(edge->length > 0 && isfinite(edge->length)))
         return PS_BAD_INPUT;
     else
-        PS_TRY(
-            ps_fabric_add_edge(fabric, edge->ends[0], edge->ends[1], edge->length, edge->is_added));
+        PS_TRY(ps_fabric_add_edge(fabric, edge->ends[0], edge->ends[1], edge->length, is_added));
     return ps_array_resize(&soft->links, fabric->edges.count);
 }
 
@@ -146,13 +145,13 @@ static void archive_links(Job *job, PsSoftBody *soft)
     PsArchive *archive = job->archive;
     size_t count = ps_archive_count(archive, "link_count", soft->links.count);
     for (size_t i = 0; i < count && is_sound(archive); i++) {
-        PsEdge edge =
-            job->loading ? (PsEdge){.triangles = {PS_NONE, PS_NONE}} : soft->fabric.edges.items[i];
+        PsEdge edge = job->loading ? (PsEdge){0} : soft->fabric.edges.items[i];
+        bool is_added = !job->loading && soft->fabric.kinds.items[i].is_added;
         ps_archive_indices(archive, "ends", edge.ends, 2);
         ps_archive_doubles(archive, "link_length", &edge.length, 1);
-        ps_archive_flag(archive, "is_added", &edge.is_added);
+        ps_archive_flag(archive, "is_added", &is_added);
         if (job->loading && is_sound(archive))
-            ps_archive_fail(archive, load_edge(soft, &edge), "link");
+            ps_archive_fail(archive, load_edge(soft, &edge, is_added), "link");
         if (is_sound(archive) && !job->has_particle_bodies)
             archive_floats(archive, "tension", &soft->links.items[i].tension, 1);
     }

@@ -41,17 +41,10 @@ void ps_deformable_note_reshaping(PsWorld *world, PsDeformable *item)
     item->is_stale = item->has_new_ties = true;
 }
 
-/* Of the rest lengths, by a `length` that is not live. */
-static double stated_scale(const PsDeformableDef *def, double laid_length)
-{
-    return !def->length.program && ps_is_set(def->length.value) ? def->length.value / laid_length
-                                                                : 1;
-}
-
 PsStatus ps_check_fabric(const PsFabric *fabric, const PsDeformableDef *def, double laid_length,
                          PsError *error)
 {
-    double link = stated_scale(def, laid_length) * laid_length / (double)fabric->edges.count;
+    double link = ps_stated_scale(def, laid_length) * laid_length / (double)fabric->edges.count;
     double widest =
         def->type == PS_ROPE ? PS_WIDEST_SELF_COLLIDING_ROPE : PS_WIDEST_SELF_COLLIDING_CLOTH;
     if (def->self_collision && def->radius > widest * link && fabric->created_count > 200)
@@ -113,16 +106,18 @@ static PsStatus bring_to_life(PsWorld *world, PsDeformable *item, const PsVector
     PsLayout layout = soft->def.layout;
     soft->def.layout = ps_default_deformable_def(soft->def.type).layout;
     PS_TRY(ps_array_resize(&soft->links, soft->fabric.edges.count));
-    PS_TRY(ps_array_resize(&soft->particles, positions->count));
+    size_t count = soft->fabric.particles.count;
+    PS_TRY(ps_array_resize(&soft->particles, count));
     PsNudge nudge = world->state.settings.nudge;
-    for (size_t i = 0; i < positions->count; i++) {
-        PsVec3 position = positions->items[i];
+    for (size_t i = 0; i < count; i++) {
+        PsVec3 position =
+            soft->def.type == PS_ROPE ? positions->items[i] : soft->fabric.particles.items[i].rest;
         soft->particles.items[i] = (PsParticleState){
             nudge.distance > 0 ? ps_nudged_position(nudge, soft->def.name, position, 0) : position,
-            layout.velocity, .mass = soft->def.mass / (double)positions->count};
+            layout.velocity, .mass = soft->def.mass / (double)count};
     }
-    world->state.deformables->particle_count += positions->count;
-    double scale = stated_scale(&soft->def, item->laid_length);
+    world->state.deformables->particle_count += count;
+    double scale = ps_stated_scale(&soft->def, item->laid_length);
     soft->scale = (PsSetpoint){scale, scale, 0};
     soft->steps.count = PS_FIRST_STEP_COUNT;
     item->has_new_rests = true;
@@ -173,12 +168,13 @@ PsStatus ps_world_change_deformable(PsWorld *world, uint32_t index, const PsDefo
     wanted.layout = before.layout;
     PS_TRY(ps_deformable_def_check(&wanted, error));
     PS_TRY(ps_check_fabric(&soft->fabric, &wanted, item->laid_length, error));
+    PS_TRY(ps_fabric_need_adjacency(&soft->fabric));
     if (!ps_is_set(before.pressure))
         PS_TRY(check_gas(&soft->fabric, &wanted, error));
     soft->def = wanted;
     ps_deformable_wake(item);
     double scale =
-        wanted.length.program ? soft->scale.end : stated_scale(&wanted, item->laid_length);
+        wanted.length.program ? soft->scale.end : ps_stated_scale(&wanted, item->laid_length);
     item->has_new_rests |=
         scale != soft->scale.end || wanted.stretch_stiffness != before.stretch_stiffness ||
         ps_is_set(wanted.membrane_stiffness) != ps_is_set(before.membrane_stiffness);

@@ -10,7 +10,7 @@ static uint32_t choose_particle(const PsSoftBody *soft, uint32_t edge)
     int preferred = second > first || (second == first && ends[1] > ends[0]);
     for (int k = 0; k < 2; k++) {
         uint32_t particle = ends[preferred ^ k];
-        if (soft->fabric.particles.items[particle].pin_count == 0 &&
+        if (!ps_is_pinned(soft, particle) &&
             ps_fabric_can_split(&soft->fabric, soft->particles.items, edge, particle))
             return particle;
     }
@@ -47,6 +47,7 @@ PsStatus ps_world_tear(PsWorld *world, uint32_t index, PsLinkName link, PsError 
 {
     PsDeformable *item = ps_deformable_at(world, index);
     uint32_t edge;
+    PS_TRY(ps_fabric_need_adjacency(&item->soft.fabric));
     PS_TRY(ps_fabric_find_link(&item->soft.fabric, &item->soft.def, link, &edge, error));
     return ps_deformable_tear(world, item, edge);
 }
@@ -55,9 +56,10 @@ PsStatus ps_world_remove_link(PsWorld *world, uint32_t index, PsLinkName link, P
 {
     PsDeformable *item = ps_deformable_at(world, index);
     uint32_t edge;
+    PS_TRY(ps_fabric_need_adjacency(&item->soft.fabric));
     PS_TRY(ps_fabric_find_link(&item->soft.fabric, &item->soft.def, link, &edge, error));
     ps_deformable_note_reshaping(world, item);
-    if (item->soft.fabric.edges.items[edge].triangles[0] != PS_NONE)
+    if (item->soft.fabric.kinds.items[edge].has_triangle)
         item->soft.rest_volume = 0;
     ps_fabric_remove_edge(&item->soft.fabric, edge);
     return PS_OK;
@@ -68,6 +70,7 @@ PsStatus ps_world_add_link(PsWorld *world, uint32_t index, const int particles[2
 {
     PsDeformable *item = ps_deformable_at(world, index);
     uint32_t ends[2], edge = (uint32_t)item->soft.fabric.edges.count;
+    PS_TRY(ps_fabric_need_adjacency(&item->soft.fabric));
     PS_TRY(ps_fabric_find_unlinked(&item->soft.fabric, &item->soft.def, particles, ends, error));
     if (!ps_is_set(length))
         length = ps_distance(item->soft.particles.items[ends[0]].position,

@@ -24,10 +24,11 @@ static bool is_sunk(const PsWorld *world, uint32_t body, PsVec3 point, double ra
 
 PsStatus ps_pin_find_passing(PsWorld *world, PsTie *pin)
 {
-    const PsSoftBody *soft = &ps_deformable_at(world, pin->between[1])->soft;
+    PsSoftBody *soft = &ps_deformable_at(world, pin->between[1])->soft;
     uint32_t body = pin->particles.items[0];
     if (world->state.bodies.records.items[body].def->shape_count == 0)
         return PS_OK;
+    PS_TRY(ps_fabric_need_adjacency(&soft->fabric));
     PS_TRY(ps_array_reset(&world->state.deformables->marks, soft->particles.count));
     bool *seen = world->state.deformables->marks.items;
     seen[pin->particles.items[1]] = true;

@@ -68,8 +68,10 @@ PsStatus ps_deformables_give_way(PsWorld *world)
         if (is_spared)
             continue;
         PS_TRY(list_overloads(world, item));
-        if (world->state.deformables->overloads.count > 0)
-            PS_TRY((item->soft.def.type == PS_ROPE ? tear_rope : tear_cloth)(world, item));
+        if (world->state.deformables->overloads.count == 0)
+            continue;
+        PS_TRY(ps_fabric_need_adjacency(&item->soft.fabric));
+        PS_TRY((item->soft.def.type == PS_ROPE ? tear_rope : tear_cloth)(world, item));
     }
     return PS_OK;
 }

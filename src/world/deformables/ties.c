@@ -44,14 +44,25 @@ static void count_tie(PsWorld *world, const PsTie *tie, int change)
             ps_deformable_at(world, tie->between[side])->has_new_ties = true;
     if (tie->kind != PS_ITEM_PIN)
         return;
-    PsFabric *fabric = &ps_deformable_at(world, tie->between[1])->soft.fabric;
+    PsSoftBody *soft = &ps_deformable_at(world, tie->between[1])->soft;
     world->state.bodies.records.items[tie->particles.items[0]].joint_count += (uint32_t)change;
-    fabric->particles.items[tie->particles.items[1]].pin_count += (uint32_t)change;
+    if (tie->particles.items[1] <
+        soft->pin_counts.count) /* or memory ran out as it was connected */
+        soft->pin_counts.items[tie->particles.items[1]] += (uint32_t)change;
+}
+
+static PsStatus make_room_to_count(PsWorld *world, const PsTie *pin)
+{
+    PsIndexArray *counts = &ps_deformable_at(world, pin->between[1])->soft.pin_counts;
+    uint32_t particle = pin->particles.items[1];
+    return particle < counts->count ? PS_OK : ps_array_resize(counts, particle + 1);
 }
 
 PsStatus ps_tie_connect(PsWorld *world, PsTie *tie)
 {
+    PsStatus status = tie->kind == PS_ITEM_PIN ? make_room_to_count(world, tie) : PS_OK;
     count_tie(world, tie, 1);
+    PS_TRY(status);
     PS_TRY(ps_array_resize(&tie->holds, tie->particles.count / 2));
     for (size_t i = 0; i < tie->particles.count; i++) {
         PsHold *hold = &tie->holds.items[i / 2];
