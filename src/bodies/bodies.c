@@ -155,16 +155,9 @@ PsStatus ps_bodies_copy(PsBodies *copy, const PsBodies *bodies)
     PS_TRY(ps_array_copy(&copy->states, &bodies->states));
     PS_TRY(ps_array_reserve(&copy->free_slots, bodies->states.count));
     PS_TRY(ps_array_copy(&copy->free_slots, &bodies->free_slots));
-    PS_TRY(ps_array_reserve(&copy->records, bodies->records.count));
-    const PsBodyDef *neighbour = &ps_vacant_def;
-    for (size_t i = 0; i < bodies->records.count; i++) {
-        PsBodyRecord record = bodies->records.items[i];
-        if (record.def != &ps_vacant_def)
-            record.def = neighbour = ps_def_hold(record.def, neighbour);
-        if (!record.def)
-            return PS_NO_MEMORY;
-        copy->records.items[copy->records.count++] = record;
-    }
+    PS_TRY(ps_array_copy(&copy->records, &bodies->records));
+    for (size_t i = 0; i < copy->records.count; i++)
+        ps_def_share(copy->records.items[i].def);
     return PS_OK;
 }
 

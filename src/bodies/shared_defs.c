@@ -1,13 +1,14 @@
 #include "bodies/shared_defs.h"
 
 #include <stdalign.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 const PsBodyDef ps_vacant_def = {0};
 
 typedef struct Holder {
-    size_t users;
+    atomic_size_t users; /* a world and its copies may be on different threads */
     alignas(max_align_t) char bytes[];
 } Holder;
 
@@ -26,7 +27,7 @@ static const void *hold(const void *value, size_t size, const void *candidate)
     Holder *holder = malloc(sizeof *holder + size);
     if (!holder)
         return NULL;
-    holder->users = 1;
+    atomic_init(&holder->users, 1);
     return memcpy(holder->bytes, value, size);
 }
 
@@ -52,15 +53,21 @@ const PsBodyDef *ps_def_hold(const PsBodyDef *def, const PsBodyDef *neighbour)
     }
     const PsBodyDef *held =
         hold(&general, sizeof general, neighbour == &ps_vacant_def ? NULL : neighbour);
-    if (!held)
+    if (!held || held == neighbour) /* a definition holds its shapes once, for all its users */
         release(general.shapes);
     return held;
 }
 
+void ps_def_share(const PsBodyDef *def)
+{
+    if (def != &ps_vacant_def)
+        holder_of(def)->users++;
+}
+
 void ps_def_release(const PsBodyDef *def)
 {
-    if (def == &ps_vacant_def)
+    if (def == &ps_vacant_def || --holder_of(def)->users > 0)
         return;
     release(def->shapes);
-    release(def);
+    free(holder_of(def));
 }

@@ -12,6 +12,9 @@ extern const PsBodyDef ps_vacant_def;
 /* Gives a copy of `def` and its shapes without name, pose or velocities; null if memory ran
  * out. `neighbour` is such a copy, or the vacant one, and is shared if it is equal. */
 const PsBodyDef *ps_def_hold(const PsBodyDef *def, const PsBodyDef *neighbour);
+
+/* One more hold of what ps_def_hold gave, which may be for another world. */
+void ps_def_share(const PsBodyDef *def);
 void ps_def_release(const PsBodyDef *def);
 
 #endif

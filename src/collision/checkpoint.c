@@ -71,10 +71,8 @@ static void archive_patch(PsContactPatch *patch, PsArchive *archive)
     contact->solver = direct ? PS_SOLVER_DIRECT : PS_SOLVER_ITERATIVE;
     if (point_count < 1 || point_count > PS_MOST_CONTACT_POINTS)
         refuse(archive);
-    else if (!ps_archive_verbatim(archive, "all", contact->points,
-                                  point_count * sizeof *contact->points))
-        for (uint32_t k = 0; is_sound(archive) && k < contact->point_count; k++)
-            archive_point(&contact->points[k], archive);
+    for (uint32_t k = 0; is_sound(archive) && k < contact->point_count; k++)
+        archive_point(&contact->points[k], archive);
     ps_archive_end(archive);
 }
 
@@ -178,11 +176,59 @@ static void forget_everything(PsCollision *collision)
     collision->layout_stale = true;
 }
 
+static PsStatus copy_pairs(PsCollision *copy, const PsCollision *original)
+{
+    PS_TRY(ps_array_reserve(&copy->pairs, original->pairs.count));
+    for (size_t i = 0; i < original->pairs.count; i++) {
+        const PsProxyPair *from = &original->pairs.items[i];
+        PsProxyPair *pair = &copy->pairs.items[copy->pairs.count++];
+        *pair = *from;
+        pair->patches = NULL;
+        for (const PsContactPatch *patch = from->patches; patch; patch = patch->next)
+            PS_TRY(ps_patches_append(copy, pair, patch));
+        for (PsContactPatch *patch = pair->patches; patch; patch = patch->next)
+            patch->contact.is_packed = false;
+        pair->flags = from->flags;
+    }
+    return ps_patches_list_contacts(copy);
+}
+
+/* With the padded boxes and the trees, so that the copy's first pass need not search for every
+ * pair. Its bodies share their shapes with the original's. */
+static PsStatus copy_everything(PsCollision *copy, const PsCollision *original)
+{
+    copy->layout_stale = original->layout_stale;
+    copy->trees_stale = original->trees_stale;
+    copy->has_removed_pairs = original->has_removed_pairs;
+    copy->changed = original->changed;
+    copy->has_sensors = original->has_sensors;
+    copy->has_restitution = original->has_restitution;
+    copy->tolerance = original->tolerance;
+    PS_TRY(ps_array_copy(&copy->tracked, &original->tracked));
+    PS_TRY(ps_array_copy(&copy->proxies, &original->proxies));
+    PS_TRY(ps_array_copy(&copy->colliders, &original->colliders));
+    PS_TRY(ps_exclusions_copy(&copy->exclusions, &original->exclusions));
+    PS_TRY(ps_tree_copy(&copy->static_tree, &original->static_tree));
+    PS_TRY(ps_tree_copy(&copy->moving_tree, &original->moving_tree));
+    PS_TRY(ps_array_copy(&copy->touches, &original->touches));
+    /* Removing a body relies on this room. */
+    PS_TRY(ps_array_reserve(&copy->ended_touches,
+                            original->touches.count + original->ended_touches.count));
+    PS_TRY(ps_array_copy(&copy->ended_touches, &original->ended_touches));
+    return copy_pairs(copy, original);
+}
+
 void ps_collision_archive(PsCollision *collision, const PsBodies *bodies, PsArchive *archive)
 {
     bool loading = ps_archive_is_loading(archive);
     if (loading)
         forget_everything(collision);
+    const PsCollision *original = ps_archive_original(archive, "original", collision);
+    if (original) {
+        if (loading)
+            check_memory(archive, copy_everything(collision, original));
+        return;
+    }
     check_memory(archive, ps_colliders_lay_out(collision, bodies));
     ps_archive_begin(archive, "collision");
     if (ps_archive_count(archive, "colliders", collision->colliders.count) !=

@@ -47,10 +47,14 @@ static void *same_place(PsConstraint *copy, const PsConstraint *constraint, cons
     return (char *)copy + ((const char *)part - (const char *)constraint);
 }
 
-PsConstraint *ps_constraint_copy(const PsConstraint *constraint)
+PsConstraint *ps_constraint_copy(const PsConstraint *constraint, PsConstraint *spare)
 {
     size_t size = (size_t)constraint->cache_lines * PS_CACHE_LINE;
-    PsConstraint *copy = aligned_alloc(PS_CACHE_LINE, size);
+    PsConstraint *copy = spare;
+    if (!spare || spare->cache_lines != constraint->cache_lines) {
+        free(spare);
+        copy = aligned_alloc(PS_CACHE_LINE, size);
+    }
     if (!copy)
         return NULL;
     memcpy(copy, constraint, size);

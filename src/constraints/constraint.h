@@ -238,8 +238,9 @@ typedef struct PsConstraintShape {
  * kinds, the rows, `solver` and `correction`, then calls ps_constraint_restart. */
 PsConstraint *ps_constraint_create(const PsConstraintShape *shape);
 
-/* The same for a copy that no solver has seen. A resident original must have caught up. */
-PsConstraint *ps_constraint_copy(const PsConstraint *constraint);
+/* The same for a copy that no solver has seen. A resident original must have caught up. It reuses
+ * or frees `spare`, which may be null. */
+PsConstraint *ps_constraint_copy(const PsConstraint *constraint, PsConstraint *spare);
 
 /* A rigid row with no bound on its force, whose setpoint stays at `setpoint`. */
 PsRow ps_row(PsRowRole role, uint32_t coordinate, double setpoint);

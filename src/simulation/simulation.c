@@ -92,7 +92,7 @@ static void destroy_extension(void *extension)
 PsStatus ps_simulation_prepare_copy(PsSimulation *original, PsWarningSink warnings,
                                     PsSimulation **copy, PsError *error)
 {
-    PS_TRY(ps_world_share_names(original->world, &original->shared));
+    PS_TRY(ps_world_prepare_copy(original->world, &original->shared));
     if (original->extension)
         PS_TRY(ps_shared_add(&original->shared, original->extension, destroy_extension));
     original->extension = NULL; /* the next edit of either extends it again */

@@ -77,6 +77,7 @@ engine_sources += files(
   'sensors/sensors.c',
   'state/events.c',
   'state/names.c',
+  'state/spare_joints.c',
   'step/contacts.c',
   'step/step.c',
   'step/substep.c',

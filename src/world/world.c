@@ -13,6 +13,7 @@
 #include "world/nodes/node_tree.h"
 #include "world/rigid/rigid.h"
 #include "world/rigid/sleep.h"
+#include "world/state/spare_joints.h"
 
 static PsStatus create_parts(PsWorld *world)
 {
@@ -72,12 +73,10 @@ void ps_world_destroy(PsWorld *world)
     ps_soft_sweeps_free(&world->stepper.soft_sweeps);
     ps_choice_destroy(world->stepper.choice);
     ps_problem_free(&world->stepper.problem);
-    for (size_t i = 0; i < world->state.joints.count; i++)
-        free(world->state.joints.items[i].constraint);
     ps_drives_free(world);
     ps_array_free(&world->state.sensors);
     ps_array_free(&world->state.body_starts);
-    ps_array_free(&world->state.joints);
+    ps_spare_joints_retire(world);
     ps_array_free(&world->state.free_joint_slots);
     ps_array_free(&world->stepper.constraints);
     ps_array_free(&world->stepper.live_joints);

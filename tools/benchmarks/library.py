@@ -9,7 +9,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from timing import HERE, program
 
@@ -36,6 +38,10 @@ def microseconds(action: Callable[[], object], count: int = 200) -> float:
     return min(batch() for _ in range(25)) / count * 1e6
 
 
+def clone_and_step(world: Any) -> None:
+    world.clone().step()
+
+
 def main(folder: Path) -> int:
     shutil.copytree(HERE / "../../python/physsim", folder / "physsim")
     (folder / "physsim/libphyssim.so").symlink_to(Path(program()).with_name("libphyssim.so"))
@@ -47,7 +53,8 @@ def main(folder: Path) -> int:
         world = physsim.World(path)
         world.step(30)
         clones.append(microseconds(world.clone))
-        print(f"{name}: {clones[-1]:.1f} us to clone and destroy, "
+        stepped = microseconds(partial(clone_and_step, world))
+        print(f"{name}: {clones[-1]:.1f} us to clone and destroy, {stepped:.1f} us with a step, "
               f"{microseconds(world.state):.1f} us for state()")
     path.write_text("{}")
     step = microseconds(physsim.World(path).step)

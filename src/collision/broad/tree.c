@@ -144,6 +144,14 @@ PsStatus ps_tree_build(PsTree *tree, size_t item_limit)
     return PS_OK;
 }
 
+PsStatus ps_tree_copy(PsTree *copy, const PsTree *tree)
+{
+    copy->moves = tree->moves;
+    PS_TRY(ps_array_copy(&copy->leaves, &tree->leaves));
+    PS_TRY(ps_array_copy(&copy->nodes, &tree->nodes));
+    return ps_array_copy(&copy->slots, &tree->slots);
+}
+
 void ps_tree_free(PsTree *tree)
 {
     ps_array_free(&tree->leaves);

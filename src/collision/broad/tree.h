@@ -56,6 +56,7 @@ typedef struct PsTree {
 
 /* Every item is below `item_limit`. */
 PsStatus ps_tree_build(PsTree *tree, size_t item_limit);
+PsStatus ps_tree_copy(PsTree *copy, const PsTree *tree);
 void ps_tree_free(PsTree *tree);
 
 /* Gives an item a new box. The tree stays right, but grows slower until it is built again. */

@@ -49,6 +49,13 @@ PsStatus ps_exclusions_add(PsExclusions *exclusions, uint32_t a, uint32_t b)
     return PS_OK;
 }
 
+PsStatus ps_exclusions_copy(PsExclusions *copy, const PsExclusions *exclusions)
+{
+    PS_TRY(ps_array_copy(&copy->slots, &exclusions->slots));
+    copy->used = exclusions->used;
+    return PS_OK;
+}
+
 bool ps_exclusions_hold(const PsExclusions *exclusions, uint32_t a, uint32_t b)
 {
     return exclusions->used > 0 && find_slot(exclusions, ps_pair_key(a, b))->count > 0;

@@ -16,6 +16,7 @@ typedef struct PsExclusions {
 } PsExclusions;
 
 PsStatus ps_exclusions_add(PsExclusions *exclusions, uint32_t a, uint32_t b);
+PsStatus ps_exclusions_copy(PsExclusions *copy, const PsExclusions *exclusions);
 void ps_exclusions_lift(PsExclusions *exclusions, uint32_t a, uint32_t b);
 bool ps_exclusions_hold(const PsExclusions *exclusions, uint32_t a, uint32_t b);
 

@@ -7,6 +7,9 @@ PsStatus ps_account_fit(PsWorld *world)
     PsAccount *account = world->state.account;
     PsEnergyBook *book = &account->book;
     size_t count = world->state.bodies.states.count;
+    PS_TRY(ps_array_reserve(&book->entries, count));
+    PS_TRY(ps_array_reserve(&book->impacts, count));
+    PS_TRY(ps_array_reserve(&book->islands, count));
     for (uint32_t body = (uint32_t)book->islands.count; body < count; body++) {
         PS_TRY(ps_array_resize(&book->entries, body + 1));
         book->entries.items[body] = (PsBookEntry){0};

@@ -136,7 +136,7 @@ static bool is_free(const PsWorld *world, uint32_t slot)
     return !world->state.bodies.states.items[slot].alive;
 }
 
-static PsStatus copy_bodies(PsWorld *world, const PsWorld *original, PsArchive *archive)
+static PsStatus copy_bodies(PsWorld *world, const PsWorld *original)
 {
     PsBodies *bodies = &world->state.bodies;
     PS_TRY(ps_bodies_copy(bodies, &original->state.bodies));
@@ -144,10 +144,6 @@ static PsStatus copy_bodies(PsWorld *world, const PsWorld *original, PsArchive *
     for (uint32_t slot = PS_WORLD_BODY + 1; slot < bodies->states.count; slot++) {
         PsBody *body = &bodies->states.items[slot];
         body->force = body->torque = ps_vec3(0, 0, 0); /* the copy's forces have loaded none yet */
-        const char *name = bodies->records.items[slot].name;
-        if (name)
-            ps_world_restore_name(world, name, (PsItem){PS_ITEM_BODY, slot}, archive);
-        PS_TRY(ps_collision_add_body(world->state.collision, bodies, slot));
     }
     return PS_OK;
 }
@@ -157,7 +153,7 @@ void ps_world_archive_bodies(PsWorld *world, PsGeometryCatalog *catalog, PsArchi
     const PsWorld *original = ps_archive_original(archive, "world", world);
     if (original) {
         if (original != world)
-            ps_archive_fail(archive, copy_bodies(world, original, archive), NULL);
+            ps_archive_fail(archive, copy_bodies(world, original), NULL);
         return;
     }
     BodyArchive job = {.world = world, .catalog = catalog, .archive = archive};

@@ -24,6 +24,8 @@ void ps_world_archive_text(PsWorld *world, PsArchive *archive, const char *name,
 
 void ps_world_restore_name(PsWorld *world, const char *name, PsItem item, PsArchive *archive)
 {
+    if (ps_archive_is_copying(archive)) /* the tables of names have been copied whole */
+        return;
     if (ps_archive_require(archive, ps_world_check_name(world, name, NULL) == PS_OK, "name"))
         ps_archive_fail(archive, ps_world_register(world, name, item), NULL);
 }

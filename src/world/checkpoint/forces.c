@@ -152,6 +152,9 @@ static void restore_force(PsWorld *world, PsArchive *archive, uint32_t slot, con
     PsStatus status = ps_forces_fill_slot(world, slot, def, &error);
     if (status != PS_OK)
         ps_archive_fail(archive, status, ps_error_text(&error, status));
+    else
+        ps_world_restore_name(world, world->state.forces->slots.items[slot].def.name,
+                              (PsItem){PS_ITEM_FORCE, slot}, archive);
 }
 
 static void archive_force(PsWorld *world, PsArchive *archive, uint32_t slot, Lists *lists)

@@ -2,6 +2,7 @@
 #include "world/changes/changes.h"
 #include "world/checkpoint/parts.h"
 #include "world/rigid/rigid.h"
+#include "world/state/spare_joints.h"
 
 static void archive_spring(PsSpringDef *spring, const char *name, PsArchive *archive)
 {
@@ -154,29 +155,14 @@ static bool is_free(const PsWorld *world, uint32_t slot)
     return !world->state.joints.items[slot].alive;
 }
 
-static PsStatus copy_joint(PsWorld *world, const PsWorld *original, uint32_t slot,
-                           PsArchive *archive)
-{
-    const PsJoint *joint = &original->state.joints.items[slot];
-    PsJoint *copy = &world->state.joints.items[world->state.joints.count++];
-    *copy = *joint;
-    if (!joint->alive)
-        return PS_OK;
-    ps_constraint_catch_up(joint->constraint, original->state.bodies.states.items);
-    if (!(copy->constraint = ps_constraint_copy(joint->constraint)))
-        return PS_NO_MEMORY;
-    ps_world_restore_name(world, joint->def.name, (PsItem){PS_ITEM_JOINT, slot}, archive);
-    return joint->excludes
-               ? ps_collision_exclude(world->state.collision, joint->bodies[0], joint->bodies[1])
-               : PS_OK;
-}
-
-static PsStatus copy_joints(PsWorld *world, const PsWorld *original, PsArchive *archive)
+static PsStatus copy_joints(PsWorld *world, const PsWorld *original)
 {
     size_t count = original->state.joints.count;
-    PS_TRY(ps_array_reserve(&world->state.joints, count));
-    for (uint32_t slot = 0; slot < count; slot++)
-        PS_TRY(copy_joint(world, original, slot, archive));
+    for (size_t slot = 0; slot < count; slot++)
+        if (original->state.joints.items[slot].alive)
+            ps_constraint_catch_up(original->state.joints.items[slot].constraint,
+                                   original->state.bodies.states.items);
+    PS_TRY(ps_spare_joints_copy(world, original));
     world->stepper.constraints_unlisted = true;
     world->stepper.has_armature = original->stepper.has_armature;
     /* A checkpoint follows a step, but a copy may follow an `add`. */
@@ -191,7 +177,7 @@ void ps_world_archive_joints(PsWorld *world, PsArchive *archive)
     const PsWorld *original = ps_archive_original(archive, "world", world);
     if (original) {
         if (original != world)
-            ps_archive_fail(archive, copy_joints(world, original, archive), NULL);
+            ps_archive_fail(archive, copy_joints(world, original), NULL);
         return;
     }
     bool loading = ps_archive_is_loading(archive);

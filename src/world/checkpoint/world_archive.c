@@ -3,6 +3,7 @@
 #include "world/account/account.h"
 #include "world/checkpoint/parts.h"
 #include "world/diagnostics/audit.h"
+#include "world/state/spare_joints.h"
 
 static void archive_settings(PsWorld *world, PsArchive *archive)
 {
@@ -46,8 +47,9 @@ static void destroy_arena(void *arena)
     free(arena);
 }
 
-PsStatus ps_world_share_names(PsWorld *world, PsShared **shared)
+PsStatus ps_world_prepare_copy(PsWorld *world, PsShared **shared)
 {
+    PS_TRY(ps_spare_joints_open(world));
     if (!world->state.names.newest)
         return PS_OK;
     PsArena *arena = malloc(sizeof *arena);
@@ -60,13 +62,21 @@ PsStatus ps_world_share_names(PsWorld *world, PsShared **shared)
     return PS_OK;
 }
 
+static PsStatus copy_names(PsWorldState *copy, const PsWorldState *original)
+{
+    ps_names_free(&copy->interned);
+    ps_names_free(&copy->items);
+    copy->items_version = original->items_version;
+    PS_TRY(ps_names_copy(&copy->interned, &original->interned));
+    PS_TRY(ps_names_copy(&copy->items, &original->items));
+    return ps_array_copy(&copy->name_index.names, &original->name_index.names);
+}
+
 void ps_world_archive(PsWorld *world, PsGeometryCatalog *catalog, PsArchive *archive)
 {
-    const PsNameTable *interned = ps_archive_original(archive, "names", &world->state.interned);
-    if (interned && ps_archive_is_loading(archive)) {
-        ps_names_free(&world->state.interned);
-        ps_archive_fail(archive, ps_names_copy(&world->state.interned, interned), NULL);
-    }
+    const PsWorldState *original = ps_archive_original(archive, "names", &world->state);
+    if (original && ps_archive_is_loading(archive))
+        ps_archive_fail(archive, copy_names(&world->state, original), NULL);
     archive_settings(world, archive);
     archive_clock(world, archive);
     ps_archive_begin(archive, "bodies");

@@ -21,7 +21,7 @@ void ps_catalog_free(PsGeometryCatalog *catalog);
 void ps_world_archive(PsWorld *world, PsGeometryCatalog *catalog, PsArchive *archive);
 
 /* Before copying. Hands the world's texts to `shared`, which must outlive it and its copy. */
-PsStatus ps_world_share_names(PsWorld *world, PsShared **shared);
+PsStatus ps_world_prepare_copy(PsWorld *world, PsShared **shared);
 
 void ps_pose_archive(PsPose *pose, const char *name, PsArchive *archive);
 

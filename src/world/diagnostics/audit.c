@@ -23,6 +23,7 @@ static PsStatus begin_search(PsWorld *world)
 {
     PsAudit *audit = world->diagnostics.audit;
     audit->lapses.count = 0;
+    PS_TRY(ps_array_reserve(&audit->bodies, world->state.bodies.states.count));
     while (audit->bodies.count < world->state.bodies.states.count)
         PS_TRY(ps_array_push(&audit->bodies, (PsBodyWatch){0}));
     return PS_OK;

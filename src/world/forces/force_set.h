@@ -123,7 +123,7 @@ PsStatus ps_forces_forget_name(PsWorld *world, const char *name);
 
 /* forces.c */
 
-/* Makes a force in a free slot. It wakes nothing and leaves the list of free slots alone. */
+/* Makes a force in a free slot. It wakes nothing, and leaves the names and the free slots alone. */
 PsStatus ps_forces_fill_slot(PsWorld *world, uint32_t slot, const PsForceDef *def, PsError *error);
 
 /* Sizes the arrays by body, and brings the targets and the lists of forces up to date. */

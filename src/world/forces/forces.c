@@ -229,10 +229,15 @@ static PsStatus check_def(const PsWorld *world, const PsForceDef *def, PsError *
 
 PsStatus ps_forces_fill_slot(PsWorld *world, uint32_t slot, const PsForceDef *def, PsError *error)
 {
+    PS_TRY(check_def(world, def, error));
+    return define_force(world, &world->state.forces->slots.items[slot], def);
+}
+
+static PsStatus fill_and_name(PsWorld *world, uint32_t slot, const PsForceDef *def, PsError *error)
+{
     PsForce *force = &world->state.forces->slots.items[slot];
     PS_TRY(ps_world_check_name(world, def->name, error));
-    PS_TRY(check_def(world, def, error));
-    PS_TRY(define_force(world, force, def));
+    PS_TRY(ps_forces_fill_slot(world, slot, def, error));
     PsStatus status = ps_world_register(world, force->def.name, (PsItem){PS_ITEM_FORCE, slot});
     if (status != PS_OK)
         clear_force(force);
@@ -248,7 +253,7 @@ PsStatus ps_world_add_force(PsWorld *world, const PsForceDef *def, uint32_t *ind
         forces->free_slots.items[forces->free_slots.count++] = (uint32_t)forces->slots.count - 1;
     }
     *index = forces->free_slots.items[forces->free_slots.count - 1];
-    PS_TRY(ps_forces_fill_slot(world, *index, def, error));
+    PS_TRY(fill_and_name(world, *index, def, error));
     forces->free_slots.count--;
     return disturb_targets(world, &forces->slots.items[*index]);
 }

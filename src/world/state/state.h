@@ -58,6 +58,7 @@ typedef struct PsStepper {
     PsSoftSweeps soft_sweeps;
     struct PsImpacts *impacts;
     struct PsSleep *sleep;
+    struct PsSpareJoints *spare_joints; /* null until the world is copied */
 
     double pass_duration; /* s from the last full collision pass to the next */
 
