@@ -69,13 +69,23 @@ static double bare_force(const PsActuatorDef *def, double input)
     return def->gear * (gain * input + def->bias);
 }
 
+/* Spares measuring a hinge of a tree, whose speed is all of the two bodies' relative spin. */
+static bool is_surely_slow(const PsConstraint *constraint, const PsCoordinate *axis,
+                           const PsBody *bodies)
+{
+    return constraint->is_lazy && axis->kind == PS_ANGULAR &&
+           ps_distance(bodies[constraint->bodies[0]].velocity.angular,
+                       bodies[constraint->bodies[1]].velocity.angular) < 0.85 * axis->speed_limit;
+}
+
 /* Over the last tenth before its axis's speed limit, the force that could add speed falls to 0. */
 static void bound_by_axis(const PsActuator *actuator, const PsBody *bodies)
 {
     PsRow *row = actuator->row;
     const PsCoordinate *axis = &actuator->constraint->coordinates[row->coordinate];
     double low = -axis->effort_limit, high = axis->effort_limit;
-    if (isfinite(axis->speed_limit)) {
+    if (isfinite(axis->speed_limit) && !is_surely_slow(actuator->constraint, axis, bodies)) {
+        ps_constraint_catch_up(actuator->constraint, bodies);
         double speed = ps_constraint_speed(actuator->constraint, row->coordinate, bodies);
         double share = ps_min(10 * (1 - fabs(speed) / axis->speed_limit), 1);
         double *forward = speed > 0 ? &high : &low;

@@ -311,6 +311,21 @@ class Whole(ProgramTest):
             self.assert_near(run.body("rod")["position"], other.body("rod")["position"], 2e-3)
             self.assert_near(run.joint("yaw")["force"][1], other.joint("joint0")["force"][1], 0.5)
 
+    def test_a_speed_limit_holds_on_an_axis_that_turns_whether_or_not_frames_are_written(self):
+        ball = {"mass": 1, "inertia": [0.1, 0.1, 0.1]}
+        scene = {"world": {"duration": 1, "gravity": [0, 0, 0]},
+                 "bodies": [{"name": "turret", **ball}, {"name": "wheel", **ball}],
+                 "joints": [{"type": "hinge", "bodies": ["world", "turret"], "axis": [0, 1, 0],
+                             "anchor": [0, 0, 0], "motor": {"speed": 3}},
+                            {"name": "axle", "type": "hinge", "bodies": ["turret", "wheel"],
+                             "axis": [1, 0, 0], "anchor": [0, 0, 0], "speed_limit": 2,
+                             "effort_limit": 1}],
+                 "actuators": [{"joint": "axle", "control": 1}]}
+        watched, unwatched = (self.simulate(scene, {**REDUCED, "output.every": every})
+                              for every in (1, 0))
+        self.assert_near(unwatched.joint("axle")["speed"], 2, 1e-3)
+        self.assertEqual(unwatched.frame()["bodies"], watched.frame()["bodies"])
+
     def test_a_resumed_run_has_the_same_bits(self):
         for scene, settings in ((self.busy(), None), (random_tree(1), REDUCED),
                                 (random_tree(5), REDUCED)):
