@@ -1,7 +1,7 @@
 """Ropes, cloth, pins, stitches and tearing, against mechanics and through every command."""
 import math
 
-from harness import GRAVITY, SOLVERS, ProgramTest
+from harness import GRAVITY, SCENES, SOLVERS, ProgramTest
 
 
 def rope(**keys):
@@ -314,6 +314,14 @@ class Commands(ProgramTest):
                          "state", *(["--resume", "state"] if frames > 3 else []))
         self.assertTrue((self.folder / "staged.jsonl").read_bytes()
                         == (self.folder / "whole.jsonl").read_bytes())
+
+    def test_a_cloth_that_is_resumed_while_it_closes_gaps_keeps_its_energy_account(self):
+        run = ["run", SCENES / "tablecloth.yaml", "--set", "n=7", "--set", "output.include=[work]",
+               "--set", "metrics=null", "--frames"]
+        whole = self.physsim(*run, 24).stdout.splitlines()
+        self.physsim(*run, 21, "--checkpoint", "state")
+        resumed = self.physsim(*run, 24, "--resume", "state").stdout.splitlines()
+        self.assertTrue(resumed[-2] == whole[-2])
 
     def test_a_cloth_that_has_shed_its_adjacency_changes_like_one_just_loaded(self):
         def add(**items):

@@ -222,6 +222,8 @@ static void archive_solver_state(Job *job, PsDeformable *item)
     ps_archive_doubles(archive, "fluid_checksum", &item->fluid_checksum, 1);
     ps_archive_flag(archive, "asleep", &item->is_asleep);
     ps_archive_doubles(archive, "rest_time", &item->rest_time, 1);
+    ps_archive_doubles(archive, "gap_kept", &soft->gap_kept, 1); /* the stored energy reads it */
+    ps_archive_require(archive, soft->gap_kept >= 0 && soft->gap_kept <= 1, "gap_kept");
     size_t count = ps_archive_count(archive, "gap_count", soft->gaps.count);
     if (ps_archive_require(archive, count <= soft->links.count, "gap_count"))
         ps_archive_fail(archive, ps_array_resize(&soft->gaps, count), NULL);
