@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/platform.h"
@@ -39,6 +40,7 @@ struct PsPool {
     pthread_cond_t wake;
     int size, running;
     bool started;
+    pid_t process; /* that the workers run in */
     Worker workers[PS_MOST_THREADS];
 };
 
@@ -124,6 +126,19 @@ static void start_workers(PsPool *pool)
     pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pool->started = true;
+    pool->process = getpid();
+}
+
+/* A forked child has none of the workers, and would wait for them for ever. */
+static void forget_workers_of_parent(PsPool *pool)
+{
+    if (!pool->started || pool->process == getpid())
+        return;
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->wake, NULL);
+    atomic_store(&pool->sleepers, 0);
+    pool->running = 0;
+    pool->started = false;
 }
 
 PsStatus ps_pool_create(int threads, PsPool **pool)
@@ -142,6 +157,7 @@ void ps_pool_destroy(PsPool *pool)
 {
     if (!pool)
         return;
+    forget_workers_of_parent(pool);
     atomic_store(&pool->stopping, true);
     wake_all(pool);
     for (int i = 0; i < pool->running; i++)
@@ -172,8 +188,10 @@ void ps_pool_for(PsPool *pool, size_t count, size_t grain, PsRangeTask task, voi
     pool->pieces = pieces < most ? pieces : most;
     atomic_store(&pool->unfinished, pool->pieces);
     atomic_store(&pool->unclaimed, pool->pieces);
-    if (atomic_load(&pool->sleepers) > 0)
+    if (atomic_load(&pool->sleepers) > 0) {
+        forget_workers_of_parent(pool);
         wake_all(pool);
+    }
     while (do_piece(pool, 0))
         continue;
     for (unsigned spins = 1; atomic_load(&pool->unfinished) > 0; spins++)
