@@ -122,7 +122,7 @@ PHYSSIM_API PhyssimStatus physsim_apply(PhyssimWorld *world, const char *action,
                                         PhyssimError *error);
 
 /* As the action "set: {PATH: VALUE}", with one number or a vector of up to 4. Each different path
- * is read once. */
+ * is read once, unless its key takes no live expression, like a body's `inertia`. */
 PHYSSIM_API PhyssimStatus physsim_set(PhyssimWorld *world, const char *path, const double *values,
                                       size_t count, PhyssimError *error);
 

@@ -2,7 +2,7 @@
 import ctypes
 import os
 from collections.abc import Iterable
-from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_void_p
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint32, c_void_p
 from pathlib import Path
 
 
@@ -50,6 +50,10 @@ class KeptWarning(ctypes.Structure):
                 ("time", c_double), ("names", c_char_p * 8), ("name_count", c_size_t)]
 
 
+class Item(ctypes.Structure):
+    _fields_ = [("kind", c_uint32), ("index", c_uint32), ("generation", c_uint32)]
+
+
 class Metric(ctypes.Structure):
     _fields_ = [("name", c_char_p), ("value", c_double), ("passed", c_bool)]
 
@@ -93,6 +97,8 @@ def _open() -> ctypes.CDLL:
         "set_controls": [c_int, world, numbers, size, message],
         "read": [c_int, world, text, numbers, size, message],
         "get_values": [c_int, world, POINTER(Values), message],
+        "find": [c_int, world, text, POINTER(Item), message],
+        "get_particles": [c_int, world, Item, c_void_p, size, POINTER(size), message],
         "get_metrics": [c_int, world, POINTER(Metric), size, POINTER(size), message],
         "get_warning": [c_bool, world, size, POINTER(KeptWarning)],
         "is_suspect": [c_bool, world],

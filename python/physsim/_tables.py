@@ -35,7 +35,9 @@ def read(trajectory: str | os.PathLike[str], only: str | Sequence[str] = ()) -> 
                                                  is_complete, message))
         if not is_complete:
             warnings.warn(f"{trajectory} has no end line: its run did not finish", stacklevel=2)
-        return _read_csv(table, "frame")
+        frames = _read_csv(table, "frame")
+    # A column must not change its type because its values happen to be whole, as zeros are.
+    return frames.astype(dict.fromkeys(frames.select_dtypes("integer").columns, float))
 
 
 def read_sweep(folder: str | os.PathLike[str]) -> "pandas.DataFrame":

@@ -1,7 +1,9 @@
 """A running world."""
 import ctypes
 import json
+import math
 import os
+import re
 import threading
 from collections.abc import Mapping, Sequence
 from ctypes import c_double, c_size_t, c_void_p
@@ -11,10 +13,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from physsim._library import (BAD_INPUT, STOPPED, BadInput, KeptWarning, Message, Metric, Options,
-                              Values, encode, library, text_list)
+from physsim._library import (BAD_INPUT, STOPPED, BadInput, Item, KeptWarning, Message, Metric,
+                              Options, Values, encode, library, text_list)
 
 Array = NDArray[np.float64]
+WRONG_SIZE = re.compile(rb"expected (one number, not a vector|a vector of)")
 
 
 class RunWarning(NamedTuple):
@@ -47,6 +50,13 @@ class State:
     actuator_force: Array
 
 
+class Particles(NamedTuple):
+    """Copies of the values of a rope or cloth, with a row for each particle."""
+    position: Array
+    velocity: Array
+    mass: Array
+
+
 def _decode(text: bytes) -> str:
     return text.decode(errors="replace")
 
@@ -74,9 +84,30 @@ def _state(values: Values) -> State:
         actuators[:, 0], actuators[:, 1])
 
 
+def _plain(value: Any) -> Any:
+    """What JSON can hold. It has no infinity, but to a scene the word is an expression."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, float) and not math.isfinite(value):
+        if math.isnan(value):
+            raise BadInput("a value is not a number")
+        return str(value)
+    if isinstance(value, str | int | float | None):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, Sequence) and not isinstance(value, bytes):
+        return [_plain(item) for item in value]
+    if hasattr(value, "__array__"):
+        return _plain(np.asarray(value))
+    raise TypeError(f"a scene cannot hold a {type(value).__name__}")
+
+
 def _yaml(value: Any) -> str:
     """JSON is YAML."""
-    return json.dumps(value, ensure_ascii=False, default=lambda array: np.asarray(array).tolist())
+    return json.dumps(_plain(value), ensure_ascii=False)
 
 
 class World:
@@ -104,6 +135,8 @@ class World:
 
     def step(self, frames: int = 1) -> bool:
         """Advances. False if the scene's timeline has stopped it."""
+        if frames < 0:
+            raise BadInput("a world cannot step back; restore() an earlier clone")
         with self._lock:
             for _ in range(frames):
                 status = library.physsim_step(self._handle, self._message)
@@ -126,17 +159,21 @@ class World:
         return values[0] if size == 1 else np.array(values[:size])
 
     def _find_size(self, text: bytes) -> int:
-        """The library accepts an expression for one size only. A wrong one is told for size 1."""
+        """The library accepts an expression for one size only. For a wrong expression this gives
+        a size at which the complaint is about something else, if there is one."""
         for size in (1, 3, 4, 2):
-            if library.physsim_read(self._handle, text, (c_double * 4)(), size, None) != BAD_INPUT:
+            status = library.physsim_read(self._handle, text, (c_double * 4)(), size, self._message)
+            if status != BAD_INPUT:
                 self._sizes[text] = size
+                return size
+            if not WRONG_SIZE.search(self._message.text):
                 return size
         return 1
 
     def set(self, path: str, value: Any) -> None:
         """As a timeline's `set`, now. Numbers and vectors may differ in every frame."""
         numbers = np.ravel(value)
-        if numbers.dtype.kind != "f" or not 1 <= numbers.size <= 4 or np.ndim(value) > 1:
+        if numbers.dtype.kind not in "fiu" or not 1 <= numbers.size <= 4 or np.ndim(value) > 1:
             self.apply({"set": {path: value}})
             return
         values = (c_double * numbers.size)(*numbers.tolist())
@@ -154,7 +191,7 @@ class World:
 
     def apply(self, action: str | Mapping[str, Any]) -> None:
         """Does a timeline's action now, such as {"remove": "ball"}, or the same as YAML."""
-        text = action if isinstance(action, str) else _yaml(dict(action))
+        text = action if isinstance(action, str) else _yaml(action)
         with self._lock:
             self._check(library.physsim_apply(self._handle, encode(text), self._message))
 
@@ -163,6 +200,18 @@ class World:
         with self._lock:
             self._check(library.physsim_get_values(self._handle, values, self._message))
             return _state(values)
+
+    def particles(self, name: str) -> Particles:
+        """Those of a rope or cloth."""
+        item, count = Item(), c_size_t()
+        with self._lock:
+            self._check(library.physsim_find(self._handle, encode(name), item, self._message))
+            self._check(library.physsim_get_particles(self._handle, item, None, 0, count,
+                                                      self._message))
+            table = np.empty((count.value, 7))
+            self._check(library.physsim_get_particles(self._handle, item, table.ctypes.data,
+                                                      len(table), count, self._message))
+        return Particles(table[:, 0:3], table[:, 3:6], table[:, 6])
 
     def clone(self) -> Self:
         """An independent world that goes on exactly as this one would."""

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/api.h"
+#include "base/number_text.h"
 #include "scene/edits.h"
 #include "simulation/changes/edits.h"
 #include "simulation/timeline/actions.h"
@@ -90,25 +91,43 @@ static PsStatus refuse_nan(const char *name, const double *values, size_t count,
     return PS_OK;
 }
 
-/* The action is read once, with a live expression for each number. That is `dt`, since a control
- * would go on following any other. */
-static PsStatus set_path(PhyssimWorld *world, const char *path, const double *values, size_t count,
-                         PsError *error)
+/* Without `values`, each number is `dt`. */
+static PsStatus spell_set(PsText *text, const char *path, const double *values, size_t count)
 {
-    static const char *const stand_ins[] = {"dt", "[dt, dt]", "[dt, dt, dt]", "[dt, dt, dt, dt]"};
-    if (count < 1 || count > PS_COUNT_OF(stand_ins))
-        return ps_fail(error, PS_BAD_INPUT, "a value has 1 to %zu numbers", PS_COUNT_OF(stand_ins));
-    PS_TRY(refuse_nan(path, values, count, error));
-    PsText text = {0};
-    ps_text_append(&text, "set: {'");
+    ps_text_clear(text);
+    ps_text_append(text, "set: {'");
     for (const char *at = path; *at; at++) /* YAML doubles a quote */
-        ps_text_append_bytes(&text, *at == '\'' ? "''" : at, *at == '\'' ? 2 : 1);
-    ps_text_append(&text, "': ");
-    ps_text_append(&text, stand_ins[count - 1]);
-    ps_text_append(&text, "}");
-    PsStatus status = text.failed ? PS_NO_MEMORY : apply(world, text.items, values, count, error);
-    ps_text_free(&text);
-    return status;
+        ps_text_append_bytes(text, *at == '\'' ? "''" : at, *at == '\'' ? 2 : 1);
+    ps_text_append(text, count > 1 ? "': [" : "': ");
+    for (size_t i = 0; i < count; i++) {
+        char number[PS_NUMBER_TEXT_SIZE] = "dt";
+        if (values && isfinite(values[i]))
+            ps_number_format(number, values[i], 0);
+        ps_text_append(text, i > 0 ? ", " : "");
+        ps_text_append(text, !values || isfinite(values[i]) ? number
+                             : values[i] > 0                ? "inf"
+                                                            : "-inf");
+    }
+    ps_text_append(text, count > 1 ? "]}" : "}");
+    return ps_text_status(text);
+}
+
+/* The action is read once, with a live expression for each number. That is `dt`, since a control
+ * would go on following any other. A key that takes none gets the numbers themselves, and so does
+ * the message about a wrong path. */
+static PsStatus set_path(PhyssimWorld *world, const char *path, const double *values, size_t count,
+                         PsText *text, PsError *error)
+{
+    if (count < 1 || count > PS_SHORT_VECTOR)
+        return ps_fail(error, PS_BAD_INPUT, "a value has 1 to %d numbers", PS_SHORT_VECTOR);
+    PS_TRY(refuse_nan(path, values, count, error));
+    PS_TRY(spell_set(text, path, NULL, count));
+    PsKnownAction action;
+    PsStatus status = find_action(world, text->items, &action, error);
+    if (status != PS_BAD_INPUT)
+        return status == PS_OK ? apply(world, text->items, values, count, error) : status;
+    PS_TRY(spell_set(text, path, values, count));
+    return apply(world, text->items, NULL, 0, error);
 }
 
 PhyssimStatus physsim_set(PhyssimWorld *world, const char *path, const double *values, size_t count,
@@ -116,7 +135,10 @@ PhyssimStatus physsim_set(PhyssimWorld *world, const char *path, const double *v
 {
     PS_API_TRY(ps_api_begin_change(world, error));
     PsError cause;
-    return ps_api_finish(set_path(world, path, values, count, &cause), &cause, error);
+    PsText text = {0};
+    PsStatus status = set_path(world, path, values, count, &text, &cause);
+    ps_text_free(&text);
+    return ps_api_finish(status, &cause, error);
 }
 
 static PsStatus set_variable(PhyssimWorld *world, const char *name, const double *values,

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "api/calls.h"
+#include "base/array.h"
 #include "base/hash.h"
 
 static PhyssimWorld *clone_of(PhyssimWorld *world)
@@ -101,6 +102,36 @@ TEST(a_clone_keeps_the_edits_and_shares_no_later_ones)
     assert_near(number(clone, "wedge.mass + late.mass"), mass + 3, 1e-9);
     assert_near(number(clone, "min_of('body*', self.mass)"), 1000 * 4 * M_PI / 3 * 0.008, 1e-9);
     physsim_destroy(clone);
+}
+
+/* A destroyed clone's joints are reused: more of them than the next needs, fewer, and other kinds.
+ */
+TEST(a_clone_takes_nothing_from_the_one_destroyed_before_it)
+{
+    static const char *const changes[] = {
+        "remove: pin0",
+        "add: {joints: [{type: distance, bodies: [world, bob0]}, {type: fixed, bodies: [bob0, "
+        "bob1]}]}",
+        "set: {joints.pin1.limits: [-0.1, 0.1]}",
+    };
+    PhyssimWorld *world = load("bodies: [{repeat: {i: 2}, name: bob$(i), position: [1, 0, i], "
+                               "shape: {type: sphere, radius: 0.1}}]\n"
+                               "joints: [{repeat: {i: 2}, name: pin$(i), type: hinge, bodies: "
+                               "[world, bob$(i)], anchor: [0, 0, i], axis: [0, 0, 1]}]",
+                               NULL);
+    for (size_t i = 0; i < 2 * PS_COUNT_OF(changes); i++) {
+        PhyssimWorld *before = clone_of(world);
+        PhyssimWorld *changed = i < PS_COUNT_OF(changes) ? before : world;
+        assert_done(physsim_apply(changed, changes[i % PS_COUNT_OF(changes)], &error));
+        step(before, 2);
+        physsim_destroy(before);
+        PhyssimWorld *clone = clone_of(world);
+        step(world, 5);
+        step(clone, 5);
+        assert_int_equal(digest(world), digest(clone));
+        physsim_destroy(clone);
+    }
+    physsim_destroy(world);
 }
 
 static const char pendulum[] =
@@ -222,6 +253,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_clone_goes_on_bit_for_bit),
         cmocka_unit_test(a_clone_keeps_the_edits_and_shares_no_later_ones),
+        cmocka_unit_test(a_clone_takes_nothing_from_the_one_destroyed_before_it),
         cmocka_unit_test(restoring_undoes_even_a_failed_step),
         cmocka_unit_test(values_and_metrics_follow_what_is_set),
         cmocka_unit_test(controls_drive_a_clone_through_its_armature_and_tendon),
