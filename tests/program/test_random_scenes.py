@@ -36,6 +36,10 @@ def faults(run):
     return [warning for warning in run.end.get("warnings", []) if warning["time"] is not None]
 
 
+def faults_but_ringing(run):
+    return [warning for warning in faults(run) if "off or ring" not in warning["message"]]
+
+
 class RandomScenes(ProgramTest):
     def run_scene(self, scene, settings=None):
         run = self.simulate(scene, settings, "--threads", 1)
@@ -50,12 +54,12 @@ class RandomScenes(ProgramTest):
                 with self.subTest(solver, seed=seed):
                     check(seed, solver)
 
-    def assert_no_energy_from_nowhere(self, run):
+    def assert_no_energy_from_nowhere(self, run, excuses=faults):
         energies = numpy.array(run.energies())
         scale = max(frame["energy"]["kinetic"] for frame in run.frames)
         self.assertLessEqual(max(energies - energies[0]) / scale, 0.005)
         # Joints that have stretched, and added inertia, may give energy back, but not unannounced.
-        if not faults(run):
+        if not excuses(run):
             self.assertLessEqual(max(energies - numpy.minimum.accumulate(energies)) / scale, 0.05)
 
     def test_a_fall_makes_no_energy(self):
@@ -114,15 +118,16 @@ class RandomScenes(ProgramTest):
             with self.subTest(seed=seed):
                 run = self.run_scene(in_space(seed, "iterative"),
                                      {"world.duration": 20, "output.every": 20})
-                self.assert_no_energy_from_nowhere(run)
+                self.assert_no_energy_from_nowhere(run, faults_but_ringing)
 
     def test_more_corrections_wind_up_no_spring(self):
         for seed in (109, 567, 905):
             with self.subTest(seed=seed):
                 run = self.run_scene(in_space(seed, "iterative"), {
                     "world.duration": 20, "output.every": 20, "solver.position_iterations": 2})
-                self.assertEqual(faults(run), [])
-                self.assert_no_energy_from_nowhere(run)
+                # Their loads do ring: in 3 s they are over 100% from the direct solver's.
+                self.assertEqual(faults_but_ringing(run), [])
+                self.assert_no_energy_from_nowhere(run, faults_but_ringing)
 
     def test_more_iterations_approach_the_direct_solver(self):
         def gap(run, exact):

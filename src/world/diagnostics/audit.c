@@ -16,6 +16,7 @@ void ps_audit_destroy(PsAudit *audit)
     ps_array_free(&audit->lapses);
     ps_array_free(&audit->worst_lapses);
     ps_array_free(&audit->islands);
+    ps_array_free(&audit->swings);
     free(audit);
 }
 
@@ -59,6 +60,14 @@ static bool is_gross(const PsAudit *audit, const PsLapse *lapse)
     return lapse->ratio >= PS_GROSS_OPENING;
 }
 
+static PsStatus warn_of(const PsWorld *world, const PsLapse *lapse)
+{
+    if (lapse->kind == PS_LAPSE_OPEN)
+        return ps_warn_of_open_joint(world, lapse);
+    ps_warn_of_overlap(world, lapse);
+    return PS_OK;
+}
+
 static PsStatus judge(const PsWorld *world, const PsLapse *lapse, PsLapseRecord *record)
 {
     double allowed = 1 + (lapse->is_corrected ? -PS_LEAST_CLOSING_SHARE : PS_UNCORRECTED_GROWTH);
@@ -73,10 +82,7 @@ static PsStatus judge(const PsWorld *world, const PsLapse *lapse, PsLapseRecord 
         lapse->is_motor && lapse->ratio >= PS_GROSS_MOTOR_SLIP;
     if (record->audits < PS_LASTING_AUDITS && (was_excused || !is_gross(audit, lapse)))
         return PS_OK;
-    if (lapse->kind == PS_LAPSE_OPEN)
-        return ps_warn_of_open_joint(world, lapse);
-    ps_warn_of_overlap(world, lapse);
-    return PS_OK;
+    return warn_of(world, lapse);
 }
 
 static PsStatus judge_lapses(PsWorld *world)
@@ -120,21 +126,24 @@ static bool is_of_weight(const PsWorld *world, const PsLapse *lapse)
 {
     const PsAccount *account = world->state.account;
     const PsIslandAccount *island = &account->islands.items[account->island_of.items[lapse->body]];
-    return island->flow <
-           island->mass * ps_length(world->state.settings.gravity) * lapse->pair.depth;
+    double depth = lapse->kind == PS_LAPSE_SUNK ? lapse->pair.depth
+                   : lapse->is_linear           ? lapse->size
+                                                : 0;
+    return island->flow < island->mass * ps_length(world->state.settings.gravity) * depth;
 }
 
 /* A stack that sweeps let sink so far is soft enough to sway or to topple. One of small parts does
- * so before any error has lasted. */
+ * so before any error has lasted, and by then a small pendulum has swung with its joints open. */
 static PsStatus look_for_sag(PsWorld *world)
 {
     PsAudit *audit = world->diagnostics.audit;
     PS_TRY(ps_audit_find_overlaps(world, PS_NOTABLE_SAG));
+    PS_TRY(ps_audit_find_open_joints(world, PS_NOTABLE_JOINT_SAG, false));
     PS_TRY(ps_account_find_islands(world));
     for (size_t i = 0; i < audit->lapses.count; i++) {
         const PsLapse *lapse = &audit->lapses.items[i];
         if (record_of(audit, lapse)->excused == 0 && is_of_weight(world, lapse))
-            ps_warn_of_overlap(world, lapse);
+            PS_TRY(warn_of(world, lapse));
     }
     audit->lapses.count = 0;
     return ps_account_share_out(world);
@@ -176,6 +185,7 @@ PsStatus ps_audit_end_frame(PsWorld *world)
     if (is_settling(world))
         PS_TRY(look_for_sag(world));
     PS_TRY(ps_audit_blows(world));
+    ps_audit_overruns(world);
     uint64_t frames = frames_between_audits(world);
     if (!is_audit_due(world))
         return ps_audit_fears_passage(world) ? look_for_passage(world) : PS_OK;

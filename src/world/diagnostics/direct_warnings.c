@@ -2,15 +2,7 @@
 
 #include "base/warning.h"
 #include "solver/tree/tree.h"
-
-static const char *joint_name(const PsWorld *world, const PsConstraint *constraint)
-{
-    for (size_t k = 0; k < world->state.joints.count; k++)
-        if (world->state.joints.items[k].alive &&
-            world->state.joints.items[k].constraint == constraint)
-            return world->state.joints.items[k].def.name;
-    return NULL;
-}
+#include "world/diagnostics/parts.h"
 
 static void name_island(PsText *text, const PsWorld *world, const PsDirectTrouble *trouble)
 {
@@ -27,7 +19,7 @@ static void name_culprits(PsText *text, const PsWorld *world, const PsDirectTrou
 {
     size_t named = 0;
     for (size_t k = 0; k < trouble->culprit_count && k < PS_MOST_CULPRITS; k++) {
-        const char *name = joint_name(world, trouble->culprits[k]);
+        const char *name = ps_name_of_joint(world, trouble->culprits[k]);
         if (name)
             ps_text_format(text, "%s'%s'", named++ ? ", " : "", name);
     }
@@ -101,7 +93,7 @@ PsStatus ps_warn_of_direct_troubles(PsWorld *world)
         if (!ps_warning_is_news(&world->host.warnings, warning.code, warning.subject))
             continue;
         for (size_t i = 0; i < trouble->culprit_count && i < PS_MOST_CULPRITS; i++)
-            ps_warning_add_name(&warning, joint_name(world, trouble->culprits[i]));
+            ps_warning_add_name(&warning, ps_name_of_joint(world, trouble->culprits[i]));
         PsText text = {0};
         describe(&text, world, trouble);
         PsStatus status = ps_text_status(&text);

@@ -2,18 +2,6 @@
  * against the energy that moves through that island, so that no other can hide it. */
 #include "world/diagnostics/parts.h"
 
-/* Half of (raised moment - true moment) x spin^2 about each principal axis. */
-static double hidden_energy(const PsBody *body)
-{
-    PsQuat axes = ps_quat_multiply(body->pose.orientation, body->principal_axes);
-    PsVec3 spin = ps_unrotate(axes, body->velocity.angular);
-    double energy = 0;
-    for (int k = 0; k < 3; k++)
-        energy +=
-            ps_max(body->inertia_floor - body->moments.at[k], 0) * spin.at[k] * spin.at[k] / 2;
-    return energy;
-}
-
 static void survey_body(PsWorld *world, uint32_t index, double gravity)
 {
     const PsAccount *account = world->state.account;
@@ -26,6 +14,7 @@ static void survey_body(PsWorld *world, uint32_t index, double gravity)
     if (body->mass > 0 && (survey->lightest == 0 || body->mass < survey->lightest))
         survey->lightest = body->mass;
     survey->moment = ps_add_scaled(survey->moment, arm, body->mass);
+    survey->span = ps_max(survey->span, ps_length(arm));
     survey->second_moment += body->mass * ps_length_squared(arm) + body->moments.z;
     survey->strained_audits = ps_max(survey->strained_audits, watch->strained_audits);
     survey->unbalanced_audits = ps_max(survey->unbalanced_audits, watch->unbalanced_audits);
@@ -36,7 +25,7 @@ static void survey_body(PsWorld *world, uint32_t index, double gravity)
         watch->lapses[PS_LAPSE_SUNK].excused != 0 || watch->lapses[PS_LAPSE_OPEN].excused != 0;
     if (body->is_particle || !(body->inertia_floor > body->moments.x))
         return;
-    double hidden = hidden_energy(body);
+    double hidden = ps_hidden_energy(body);
     survey->hidden_energy += hidden;
     if (hidden > survey->most_hidden) {
         survey->most_hidden = hidden;
@@ -123,6 +112,21 @@ static void judge_energy(const PsWorld *world, const PsIslandAccount *island,
         survey->blames_sweeps ? ps_solver_advice(world) : "raise solver.substeps");
 }
 
+/* A spring or a servo answers the error of the rows in series with it late, and so can feed it, at
+ * any ratio of masses. That is judged only while no contact bears a load, whose blows look the
+ * same. A torque counts as a force across the island. The swing is estimated as below. */
+static bool rings_on_springs(const PsWorld *world, const PsIslandAccount *island,
+                             const PsIslandSurvey *survey, double load)
+{
+    if (survey->load > 0 || survey->sprung_energy == 0)
+        return false;
+    double step = world->stepper.problem.step;
+    double crawl = sqrt(crawling_energy(island, survey) * island->mass) / step;
+    double twist = survey->joint_torque / (survey->span + radius_of(island, survey));
+    return sqrt(survey->sprung_energy * island->mass) / step >
+           PS_NOTABLE_SPRUNG_RINGING * ps_max(load, ps_max(twist, crawl));
+}
+
 /* A sweep changes a row's impulse by its error in speed e over its mobility w, so the row acts as a
  * spring of stiffness 1 / (w h^2). A mass M that rings on it has forces of e sqrt(M / w) / h. One
  * such sighting may be a blow, and an audit may miss the swing, so two near each other count. */
@@ -131,7 +135,7 @@ static bool keeps_ringing(const PsWorld *world, const PsIslandAccount *island,
 {
     double swing = sqrt(survey->residual_energy * island->mass) / world->stepper.problem.step;
     double load = ps_max(survey->weight, ps_max(survey->load, survey->joint_load));
-    bool rings = swing > PS_NOTABLE_RINGING * load;
+    bool rings = swing > PS_NOTABLE_RINGING * load || rings_on_springs(world, island, survey, load);
     survey->ringing_audits = PS_SIGHTING_MEMORY * survey->ringing_audits + rings;
     return rings && survey->ringing_audits > PS_LASTING_SIGHTINGS;
 }
@@ -310,6 +314,8 @@ PsStatus ps_audit_islands(PsWorld *world, double interval)
         ps_audit_survey_residuals(world);
     for (size_t i = 0; i < account->islands.count; i++)
         judge(world, &account->islands.items[i], &audit->islands.items[i], interval);
+    if (interval > 0)
+        PS_TRY(ps_audit_swings(world, interval));
     for (uint32_t i = 0; i < account->island_of.count; i++) {
         audit->bodies.items[i].strained_audits = ps_survey_of(world, i)->strained_audits;
         audit->bodies.items[i].unbalanced_audits = ps_survey_of(world, i)->unbalanced_audits;

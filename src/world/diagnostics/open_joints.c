@@ -5,8 +5,7 @@
 
 enum { MOST_NAMED = 6 };
 
-/* m. The size of the smaller part that the joint holds; 0 for point masses. */
-static double part_size(const PsWorld *world, const PsConstraint *constraint)
+double ps_part_size(const PsWorld *world, const PsConstraint *constraint)
 {
     double least = INFINITY;
     for (int k = 0; k < constraint->body_count; k++) {
@@ -24,7 +23,7 @@ static double part_size(const PsWorld *world, const PsConstraint *constraint)
  * count as a metre. */
 static double reach_of(const PsWorld *world, const PsConstraint *constraint)
 {
-    double reach = part_size(world, constraint);
+    double reach = ps_part_size(world, constraint);
     for (int k = 0; k < constraint->coordinate_count; k++)
         if (constraint->coordinates[k].kind == PS_LINEAR && constraint->coordinate_count == 1)
             reach = ps_max(reach, fabs(constraint->coordinates[k].value));
@@ -52,7 +51,7 @@ static void measure_motors(const PsWorld *world, const PsConstraint *constraint,
         keep_worse(lapse, fabs(ps_row_residual(world, constraint, row)),
                    PS_NOTABLE_MOTOR_SLIP * speed, turns ? "rad/s" : "m/s", true);
         const PsCoordinate *axis = &constraint->coordinates[row->coordinate];
-        double size = turns ? 1 : part_size(world, constraint);
+        double size = turns ? 1 : ps_part_size(world, constraint);
         keep_worse(lapse, fabs(axis->lost_travel),
                    PS_NOTABLE_MOTOR_LAG * (size > 0 ? size : reach_of(world, constraint)) +
                        PS_NOTABLE_LAG_SHARE * fabs(axis->value),
@@ -73,8 +72,10 @@ static PsLapse measure(const PsWorld *world, const PsJoint *joint)
             keep_worse(&lapse, error, PS_NOTABLE_OPENING * reach_of(world, constraint), "m", false);
         else
             keep_worse(&lapse, error, PS_NOTABLE_ANGLE, "rad", false);
-        if (lapse.ratio > before)
+        if (lapse.ratio > before) {
             lapse.is_corrected = ps_is_corrected(world, correction, kind);
+            lapse.is_linear = kind == PS_LINEAR;
+        }
     }
     return lapse;
 }

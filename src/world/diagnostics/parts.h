@@ -27,6 +27,7 @@ typedef struct PsLapse {
     double size; /* of a joint's error */
     const char *unit;
     bool is_motor;
+    bool is_linear; /* that error is a length */
 } PsLapse;
 
 /* Only doubles, which a checkpoint takes as one array. */
@@ -36,6 +37,20 @@ typedef struct PsLapseRecord {
     double excused; /* 1 while it is a starting error that closes */
 } PsLapseRecord;
 
+/* Sums over the last few audits, which fade, and what they have added up to. */
+typedef struct PsSwing {
+    double speeds, accelerations; /* their squares, times the mass */
+    double hidden_energy;
+    double drift; /* rad of phase */
+} PsSwing;
+
+/* Of a motor that is at its bound, or whose force has been falling ever since. */
+typedef struct PsWinding {
+    double frame;    /* the last that found it so */
+    double share;    /* of its bound, then */
+    double overruns; /* frames in a row that have ended with a notable one */
+} PsWinding;
+
 typedef struct PsBodyWatch {
     PsLapseRecord lapses[PS_LAPSE_KINDS];
     double strained_audits;     /* in a row that have found its island's residuals notable */
@@ -43,6 +58,8 @@ typedef struct PsBodyWatch {
     double ringing_audits;      /* that have lately found its island's loads ringing; it fades */
     double slipping_audits;     /* the same for a gross slip of its motor */
     double load, blames_sweeps; /* its island's, at the last audit */
+    PsWinding winding;
+    PsSwing swing;
 } PsBodyWatch;
 
 /* What an audit measures of an island, beside its account. */
@@ -51,18 +68,22 @@ typedef struct PsIslandSurvey {
     double lightest;        /* kg, of its bodies that have a mass */
     PsVec3 moment;          /* of its mass about its heaviest body, like the next */
     double second_moment;   /* kg m^2 */
+    double span;            /* m from that body to the farthest */
     double hidden_energy;   /* J in inertia that the iterative solver has added */
     uint32_t most_steadied; /* the body that holds most of that */
     double most_hidden;
     double residual_power; /* W: the sum of |force x error in speed| over its iterative rows */
     /* J: the sum of (error in speed)^2 / mobility over those rows that hold a light body. */
     double residual_energy;
-    double load;       /* N: the largest at an iterative contact */
-    double joint_load; /* N: the largest in a row of an iterative joint */
+    double sprung_energy; /* the same over all the joints, if `is_sprung` */
+    double load;          /* N: the largest at an iterative contact */
+    double joint_load;    /* N: the largest in a row of an iterative joint */
+    double joint_torque;  /* N m: the same */
     double worst_power, worst_speed;
     uint32_t worst_bodies[2];
     double strained_audits, unbalanced_audits, ringing_audits;
     bool is_swept;      /* some of its work is iterative */
+    bool is_sprung;     /* and of that, some is a spring or a servo */
     bool blames_sweeps; /* for its numerical energy */
     bool is_excused;
 } PsIslandSurvey;
@@ -72,11 +93,22 @@ typedef struct PsAudit {
     PS_ARRAY(PsLapse) lapses;  /* working memory, like the next two */
     PsIndexArray worst_lapses; /* by body and kind */
     PS_ARRAY(PsIslandSurvey) islands;
+    PS_ARRAY(struct PsSwingingIsland) swings;
 } PsAudit;
 
 static inline const char *ps_audit_name(const PsWorld *world, uint32_t body)
 {
     return world->state.bodies.records.items[body].name;
+}
+
+/* Null if the constraint is no joint. */
+static inline const char *ps_name_of_joint(const PsWorld *world, const PsConstraint *constraint)
+{
+    for (size_t k = 0; k < world->state.joints.count; k++)
+        if (world->state.joints.items[k].alive &&
+            world->state.joints.items[k].constraint == constraint)
+            return world->state.joints.items[k].def.name;
+    return NULL;
 }
 
 static inline PsIslandSurvey *ps_survey_of(const PsWorld *world, uint32_t body)
@@ -106,6 +138,14 @@ bool ps_audit_fears_passage(const PsWorld *world);
 PsStatus ps_audit_find_open_joints(PsWorld *world, double least_ratio, bool with_motors);
 PsStatus ps_warn_of_open_joint(const PsWorld *world, const PsLapse *lapse);
 
+/* m. The size of the smaller part that the joint holds; 0 for point masses. */
+double ps_part_size(const PsWorld *world, const PsConstraint *constraint);
+
+/* overruns.c */
+
+/* After every frame: warns of motors that push on after their load has given way. */
+void ps_audit_overruns(PsWorld *world);
+
 /* residuals.c */
 
 /* m/s or rad/s by which a row missed its equation in the last phase; 0 if it gave way at a bound.
@@ -114,6 +154,16 @@ double ps_row_residual(const PsWorld *world, const PsConstraint *constraint, con
 
 /* Fills in the surveys' residuals, loads and `is_swept`. */
 void ps_audit_survey_residuals(PsWorld *world);
+
+/* swings.c */
+
+/* J in the inertia that a solver has added to the body. */
+double ps_hidden_energy(const PsBody *body);
+
+/* With the islands surveyed: judges those that swing freely, `interval` seconds after the last
+ * time.
+ */
+PsStatus ps_audit_swings(PsWorld *world, double interval);
 
 /* islands.c */
 

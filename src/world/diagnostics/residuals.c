@@ -54,14 +54,27 @@ static void survey_constraint(const PsWorld *world, PsConstraint *constraint)
          row++) {
         double speed = ps_row_is_rigid(row) ? ps_row_residual(world, constraint, row) : 0;
         add_residual(world, ends, own, row->impulse, speed);
-        if (constraint->coordinates[row->coordinate].kind == PS_LINEAR)
-            survey->joint_load =
-                ps_max(survey->joint_load, 2 * fabs(row->impulse) / world->stepper.problem.step);
-        if (!may_ring || speed == 0)
+        bool is_linear = constraint->coordinates[row->coordinate].kind == PS_LINEAR;
+        double *load = is_linear ? &survey->joint_load : &survey->joint_torque;
+        *load = ps_max(*load, 2 * fabs(row->impulse) / world->stepper.problem.step);
+        if (!(may_ring || survey->is_sprung) || speed == 0)
             continue;
         double mobility = ps_held_mobility((PsFreedom){constraint, row->coordinate}, NULL, 0,
                                            world->state.bodies.states.items, 0);
-        survey->residual_energy += mobility > 0 ? speed * speed / mobility : 0;
+        double energy = mobility > 0 ? speed * speed / mobility : 0;
+        survey->residual_energy += may_ring ? energy : 0;
+        survey->sprung_energy += survey->is_sprung ? energy : 0;
+    }
+}
+
+static void note_springs(const PsWorld *world, const PsConstraint *constraint)
+{
+    uint32_t own = ps_first_dynamic(world->state.bodies.states.items, constraint->bodies,
+                                    constraint->body_count);
+    for (int i = constraint->lock_count; i < constraint->row_count; i++) {
+        const PsRow *row = &constraint->rows[i];
+        if (!ps_row_is_rigid(row) && row->stiffness > 0 && row->impulse != 0)
+            ps_survey_of(world, own)->is_sprung = true;
     }
 }
 
@@ -111,6 +124,8 @@ static void survey_contact(const PsWorld *world, const PsContact *contact)
 void ps_audit_survey_residuals(PsWorld *world)
 {
     const PsWork *swept = &world->stepper.problem.iterative;
+    for (size_t i = 0; i < world->stepper.problem.row_work.count; i++)
+        note_springs(world, world->stepper.problem.row_work.items[i]);
     for (size_t i = 0; i < swept->constraints.count; i++)
         survey_constraint(world, swept->constraints.items[i]);
     for (size_t i = 0; i < swept->contacts.count; i++) {

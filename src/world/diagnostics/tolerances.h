@@ -12,9 +12,10 @@
 #define PS_SIGHTING_MEMORY 0.9
 #define PS_LASTING_SIGHTINGS 1.5
 /* Before the first audit, the sag under the sudden weight is looked at after 1, 2, 4.. frames, for
- * this many substeps. It counts from this many notable errors. */
+ * this many substeps. It counts from this many notable errors, of a contact and of a joint. */
 #define PS_SETTLING_SUBSTEPS 16
 #define PS_NOTABLE_SAG 1.15
+#define PS_NOTABLE_JOINT_SAG 2
 
 /* ---- Overlaps and open joints ---- */
 
@@ -28,9 +29,17 @@
 /* What those slips may add up to: rad or a share of the reach, and a share of the whole travel. */
 #define PS_NOTABLE_MOTOR_LAG 0.06
 #define PS_NOTABLE_LAG_SHARE 0.005
+/* The load of a motor that leaves its bound may run away at this share of its speed, over the share
+ * of its force that it still gives, for this many substeps. The least speed is in rad/s, or sizes
+ * of its part in a second. Below the last share of its force it has let go. */
+#define PS_NOTABLE_OVERRUN 0.05
+#define PS_LASTING_OVERRUN_SUBSTEPS 8
+#define PS_LEAST_OVERRUN_SPEED 0.1
+#define PS_UNWOUND_SHARE 0.05
 /* Notable errors. One that is this large need not last. */
 #define PS_GROSS_OVERLAP 6
 #define PS_GROSS_OPENING 25
+#define PS_GROSS_OVERRUN 10
 /* The same for a motor, which must be seen twice: a jump of its speed is missed for a moment. */
 #define PS_GROSS_MOTOR_SLIP 4.5
 /* Notable errors. A starting error beyond this may make energy as it closes. */
@@ -78,5 +87,16 @@
  * a third of the true swing. */
 #define PS_NOTABLE_RINGING 0.08
 #define PS_RINGING_MASS_RATIO 30
+/* The same for the joints of a sprung mechanism, whatever their masses. */
+#define PS_NOTABLE_SPRUNG_RINGING 0.035
+
+/* ---- Free swings ---- */
+
+/* Share of a swing's width, or of its island's size if that is more, by which it is out of step. */
+#define PS_NOTABLE_SWING_ERROR 0.06
+/* Share of the earlier audits' sums that is kept, so that they span a swing. */
+#define PS_SWING_MEMORY 0.7
+/* Share of its energy. An island that has been supplied with more is driven. */
+#define PS_DRIVING_SHARE 0.01
 
 #endif
