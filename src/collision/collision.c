@@ -128,7 +128,7 @@ PsStatus ps_collision_update(PsCollision *collision, PsBodies *bodies, const PsC
     PS_TRY(prepare_workers(collision, pass->pool));
     for (size_t i = 0; i < collision->workers.count; i++) {
         PsWorker *worker = &collision->workers.items[i];
-        worker->needs_time_of_impact = worker->has_followed_pairs = false;
+        worker->needs_time_of_impact = worker->has_followed_pairs = worker->has_met_pieces = false;
     }
     PS_TRY(ps_colliders_lay_out(collision, bodies));
     if (!pass->starts_frame)
@@ -150,6 +150,14 @@ bool ps_collision_has_followed_pairs(const PsCollision *collision)
 {
     for (size_t i = 0; i < collision->workers.count; i++)
         if (collision->workers.items[i].has_followed_pairs)
+            return true;
+    return false;
+}
+
+bool ps_collision_has_met_pieces(const PsCollision *collision)
+{
+    for (size_t i = 0; i < collision->workers.count; i++)
+        if (collision->workers.items[i].has_met_pieces)
             return true;
     return false;
 }

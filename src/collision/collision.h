@@ -52,6 +52,10 @@ PsStatus ps_collision_update(PsCollision *collision, PsBodies *bodies, const PsC
 /* Whether some pair moves so fast that it must be collided for each substep. */
 bool ps_collision_has_followed_pairs(const PsCollision *collision);
 
+/* Whether a solid has been collided since the last full pass. It may have sunk where it has no
+ * contact. */
+bool ps_collision_has_met_pieces(const PsCollision *collision);
+
 /* Between substeps: collides those pairs again, and does the work of a full pass for the `stale`
  * bodies alone. Every other contact stays as it is, and where it is in memory. */
 PsStatus ps_collision_follow(PsCollision *collision, PsBodies *bodies, const PsCollisionPass *pass,

@@ -130,6 +130,7 @@ typedef struct PsWorker {
     PS_ARRAY(PsStagedPatch) staged;
     PsStatus status;
     bool needs_time_of_impact, has_followed_pairs; /* since the last full pass */
+    bool has_met_pieces;                           /* the same: it has collided a solid */
     bool may_have_seams;                           /* it has just remade a pair with a fixed side */
     char apart[PS_CACHE_LINE];                     /* keeps threads off each other's cache lines */
 } PsWorker;

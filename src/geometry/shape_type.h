@@ -34,6 +34,7 @@ typedef struct PsShapeType {
     bool has_curved_core; /* contacts move over it as it rolls, so they cannot be reused */
     bool has_rims;        /* flat, round ends across y */
     bool has_flat_faces;  /* it can lie flush with another shape, and make a seam */
+    bool has_pieces;      /* many small convex ones, so contacts cost more the wider the margin */
     bool is_solid_below;  /* a surface that pushes up whatever has got under it */
 
     /* See the functions ps_geometry_NAME. Only solids have a `volume`. */

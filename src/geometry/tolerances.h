@@ -35,6 +35,9 @@
  * points this near to a plane lie in it. */
 #define PS_SOLID_RESOLUTION 1e-6
 #define PS_COARSEST_RESOLUTION 0.02
+/* Shares of the greatest coordinate. What single precision may lose of the gap between two boxes.
+ */
+#define PS_BOX_FLOAT_ROUNDING 2e-6
 /* Resolutions. The widest crack that is closed, and not refused as a hole. */
 #define PS_SOLID_CRACK 20.0
 /* Resolutions. A step that surely gets off a plane, and one that does so along a flat cell. */

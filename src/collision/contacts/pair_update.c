@@ -294,6 +294,7 @@ static PsStatus remake(const Update *update, PsPairQuery *query, PsProxyPair *pa
     PS_TRY(ps_find_speculative_contacts(query, pair, manifolds));
     query->is_followed = pair->flags & PS_PAIR_FOLLOWED;
     update->worker->has_followed_pairs |= query->is_followed;
+    update->worker->has_met_pieces |= ps_query_has_pieces(query);
     if (manifolds->count == 0 && !ps_current_patch(pair->patches))
         return PS_OK;
     pair->flags |= PS_PAIR_REMADE;

@@ -16,11 +16,6 @@ static bool has_parts(const PsPairQuery *query)
     return (query->proxies[0]->flags | query->proxies[1]->flags) & PS_PROXY_PARTS;
 }
 
-static bool has_a_solid(const PsPairQuery *query)
-{
-    return query->colliders[0]->type == PS_SOLID || query->colliders[1]->type == PS_SOLID;
-}
-
 static PsSweptShape swept_shape(const PsPairQuery *query, int side, double share)
 {
     const PsBody *body = query->bodies[side];
@@ -30,40 +25,36 @@ static PsSweptShape swept_shape(const PsPairQuery *query, int side, double share
                           ps_scale(body->velocity.angular, duration)};
 }
 
-/* The margin without what the velocities add, and so the most that `standing_reach` can be. */
-static double unforeseen_reach(const PsPairQuery *query)
+/* What a margin has beyond the bodies' travel. */
+static double unforeseen_reach(const PsPairQuery *query, double margin)
 {
-    double speed = ps_max(ps_length(query->bodies[0]->velocity.linear),
-                          ps_length(query->bodies[1]->velocity.linear));
     return query->tolerance + query->fall * query->gravity + ps_query_curving(query) +
-           ps_min(speed * query->duration, query->size);
+           ps_max(margin - query->margin, 0);
 }
 
 static PsStatus collide_solid(const PsPairQuery *query, const PsPlacedShape shapes[2],
                               const PsVec3 centers[2], double margin, PsNarrowCache *cache,
-                              PsManifoldArray *manifolds, double *passing_gap)
+                              PsManifoldArray *manifolds, PsPassing *passing)
 {
-    PsPassing passing = {.reach = unforeseen_reach(query) + ps_max(margin - query->margin, 0),
-                         .least_gap = INFINITY};
+    *passing = (PsPassing){.reach = unforeseen_reach(query, margin), .least_gap = INFINITY};
+    passing->slope_reach = passing->reach - (1 - PS_SLOPE_TOLERANCE_SHARE) * query->tolerance;
     for (int side = 0; side < 2; side++) {
-        passing.shapes[side] = swept_shape(query, side, PS_SWEPT_AHEAD);
-        passing.shapes[side].start = shapes[side];
-        passing.shapes[side].pivot = centers[side];
+        passing->shapes[side] = swept_shape(query, side, PS_SWEPT_AHEAD);
+        passing->shapes[side].start = shapes[side];
+        passing->shapes[side].pivot = centers[side];
     }
-    PS_TRY(ps_collide_passing(&passing, margin, cache, manifolds));
-    *passing_gap = passing.least_gap;
-    return PS_OK;
+    return ps_collide_passing(passing, margin, cache, manifolds);
 }
 
 /* Appends the manifolds of shapes whose bodies have their centres of mass at `centers`. With
- * `passing_gap`, a solid's pieces that only pass are left out, and that becomes their least gap. */
+ * `passing`, a solid's pieces that only pass are left out, and it tells of them. */
 static PsStatus collide(const PsPairQuery *query, const PsPlacedShape shapes[2],
                         const PsVec3 centers[2], double margin, PsNarrowCache *cache,
-                        PsManifoldArray *manifolds, double *passing_gap)
+                        PsManifoldArray *manifolds, PsPassing *passing)
 {
     size_t first = manifolds->count;
-    if (passing_gap && has_a_solid(query)) {
-        PS_TRY(collide_solid(query, shapes, centers, margin, cache, manifolds, passing_gap));
+    if (passing && ps_query_has_pieces(query)) {
+        PS_TRY(collide_solid(query, shapes, centers, margin, cache, manifolds, passing));
     } else if (has_parts(query)) {
         PS_TRY(ps_collide(&shapes[0], &shapes[1], margin, cache, manifolds));
     } else {
@@ -149,7 +140,7 @@ static double usable_margin(const PsPairQuery *query, double margin)
         return margin;
     double radius = ps_min(query->colliders[0]->radius, query->colliders[1]->radius);
     double widest = 2 * radius;
-    if (has_a_solid(query))
+    if (ps_query_has_pieces(query))
         widest = ps_max(PS_SOLID_MARGIN * query->size, PS_THIN_SOLID_MARGIN * radius) +
                  query->fall * query->gravity;
     return ps_min(margin, query->tolerance + widest);
@@ -204,10 +195,11 @@ static PsStatus take_impact(const PsPairQuery *query, double share, PsProxyPair 
         shapes[side] = ps_swept_shape_at(&swept, 1);
         centers[side] = ps_add(swept.pivot, swept.travel);
     }
-    double passing_gap = INFINITY;
+    PsPassing passing;
+    passing.least_gap = INFINITY;
     PS_TRY(collide(query, shapes, centers, usable_margin(query, query->margin), &pair->cache,
-                   manifolds, &passing_gap));
-    if (isfinite(passing_gap))
+                   manifolds, &passing));
+    if (isfinite(passing.least_gap))
         pair->flags |= PS_PAIR_FOLLOWED;
     size_t kept = present;
     for (size_t i = present; i < manifolds->count; i++) {
@@ -313,7 +305,7 @@ static void face_downhill(PsPlacedShape *cylinder, PsVec3 gravity)
 }
 
 static PsStatus collide_now(const PsPairQuery *query, double margin, PsNarrowCache *cache,
-                            PsManifoldArray *manifolds, double *passing_gap)
+                            PsManifoldArray *manifolds, PsPassing *passing)
 {
     PsPlacedShape shapes[2] = {ps_collider_placed(query->colliders[0]),
                                ps_collider_placed(query->colliders[1])};
@@ -322,7 +314,7 @@ static PsStatus collide_now(const PsPairQuery *query, double margin, PsNarrowCac
         if (ps_collider_type(query->colliders[side])->has_rims)
             face_downhill(&shapes[side], query->pass->gravity);
     manifolds->count = 0;
-    return collide(query, shapes, centers, margin, cache, manifolds, passing_gap);
+    return collide(query, shapes, centers, margin, cache, manifolds, passing);
 }
 
 PsStatus ps_query_collide(const PsPairQuery *query, double margin, PsNarrowCache *cache,
@@ -405,29 +397,31 @@ PsStatus ps_find_speculative_contacts(PsPairQuery *query, PsProxyPair *pair,
         pair->clearance = 0;
         return PS_OK;
     }
-    /* Solids that have contacts are near enough, and a whole pass's margin takes in many pieces. */
-    if (has_a_solid(query) && ps_current_patch(pair->patches) && is_too_fast(query, pair))
+    /* A whole pass's margin would take in many pieces. */
+    if (ps_query_has_pieces(query) && is_too_fast(query, pair))
         follow(query, pair);
     double ahead = ps_current_patch(pair->patches) ? 0 : PS_CLEARANCE_LOOK_AHEAD * query->size;
     double clearance = usable_margin(query, query->margin + ahead);
-    double passing_gap = INFINITY;
-    PS_TRY(collide_now(query, clearance, &pair->cache, manifolds, &passing_gap));
-    if (has_a_solid(query))
-        clearance = ps_min(ps_min(clearance, passing_gap),
-                           unforeseen_reach(query) + ps_max(clearance - query->margin, 0));
+    PsPassing passing;
+    passing.least_gap = INFINITY;
+    PS_TRY(collide_now(query, clearance, &pair->cache, manifolds, &passing));
+    if (ps_query_has_pieces(query))
+        clearance = ps_min(ps_min(clearance, passing.least_gap), passing.reach);
     for (size_t i = 0; i < manifolds->count; i++)
         clearance = ps_min(clearance, ps_manifold_separation(&manifolds->items[i]));
     pair->clearance = (float)ps_clamp(clearance, 0, 1e30);
 
     decide_following(query, pair, manifolds);
+    if (ps_query_has_pieces(query) && passing.is_running)
+        follow(query, pair);
     /* Pieces pass only for as long as the velocities hold, and may hide one that is hit. */
-    if (isfinite(passing_gap))
+    if (isfinite(passing.least_gap))
         pair->flags |= PS_PAIR_FOLLOWED;
-    if (isfinite(passing_gap) || needs_sweep(query, manifolds))
+    if (isfinite(passing.least_gap) || needs_sweep(query, manifolds))
         PS_TRY(sweep(query, pair, manifolds));
     /* A pair without contacts is collided in every pass, which for a solid at rest costs far more
      * than to keep idle ones for reuse. */
-    if (!has_a_solid(query) || query->motion > query->tolerance / 2 ||
+    if (!ps_query_has_pieces(query) || query->motion > query->tolerance / 2 ||
         pair->clearance > query->margin)
         drop_idle_manifolds(query, manifolds);
     return PS_OK;

@@ -27,6 +27,13 @@ static inline int ps_query_smaller_side(const PsPairQuery *query)
     return query->colliders[1]->radius <= query->colliders[0]->radius;
 }
 
+static inline bool ps_query_has_pieces(const PsPairQuery *query)
+{
+    return (query->proxies[0]->flags | query->proxies[1]->flags) & PS_PROXY_PARTS &&
+           (ps_collider_type(query->colliders[0])->has_pieces ||
+            ps_collider_type(query->colliders[1])->has_pieces);
+}
+
 /* With its size and tolerance, but no motion yet. */
 static inline PsPairQuery ps_query_of_pair(const PsCollision *collision, const PsBodies *bodies,
                                            const PsCollisionPass *pass, const PsProxyPair *pair)

@@ -14,8 +14,23 @@ static double forecast_depth(const PsProxyPair *pair, const PsBody *bodies)
     return depth;
 }
 
+/* Pieces that move fast can meet where they have no contact, and the forecast then knows nothing.
+ */
+static bool may_sink_unforeseen(const PsCollision *collision, const PsProxyPair *pair)
+{
+    if (!(pair->flags & PS_PAIR_FOLLOWED) && !(pair->patches && pair->patches->age == PS_SPENT_AGE))
+        return false;
+    const uint32_t *colliders = pair->colliders;
+    uint32_t flags =
+        collision->proxies.items[colliders[0]].flags | collision->proxies.items[colliders[1]].flags;
+    return flags & PS_PROXY_PARTS && !(flags & PS_PROXY_REMOVED) &&
+           (ps_collider_type(&collision->colliders.items[colliders[0]])->has_pieces ||
+            ps_collider_type(&collision->colliders.items[colliders[1]])->has_pieces);
+}
+
+/* 0 if it is less than `least`. */
 static double true_depth(const PsCollision *collision, const PsProxyPair *pair,
-                         const PsBody *bodies)
+                         const PsBody *bodies, double least)
 {
     PsPlacedShape shapes[2];
     for (int side = 0; side < 2; side++) {
@@ -24,7 +39,7 @@ static double true_depth(const PsCollision *collision, const PsProxyPair *pair,
                                               &bodies[collision->proxies.items[collider].body]);
     }
     PsSeparation separation;
-    return ps_separation(&shapes[0], &shapes[1], 0, &separation) ? -separation.distance : 0;
+    return ps_separation(&shapes[0], &shapes[1], -least, &separation) ? -separation.distance : 0;
 }
 
 static bool is_watched(const PsBodies *bodies, const PsProxy *a, const PsProxy *b)
@@ -42,7 +57,9 @@ PsStatus ps_collision_visit_sunk_pairs(const PsCollision *collision, const PsBod
         const PsProxyPair *pair = &collision->pairs.items[i];
         if (i + 16 < collision->pairs.count && pair[16].patches)
             ps_prefetch(pair[16].patches, offsetof(PsContactPatch, contact.points[1]));
-        double depth = forecast_depth(pair, bodies->states.items);
+        double depth = may_sink_unforeseen(collision, pair)
+                           ? INFINITY
+                           : forecast_depth(pair, bodies->states.items);
         if (depth == 0)
             continue;
         const PsProxy *a = &collision->proxies.items[pair->colliders[0]];
@@ -52,14 +69,17 @@ PsStatus ps_collision_visit_sunk_pairs(const PsCollision *collision, const PsBod
         double least = slop + search->least_share * thickness;
         if (!(depth > least && thickness > 0) || !is_watched(bodies, a, b))
             continue;
-        depth = ps_min(depth, true_depth(collision, pair, bodies->states.items));
-        if (depth > least)
-            PS_TRY(search->visit(search->context, &(PsSunkPair){{a->body, b->body},
-                                                                depth,
-                                                                depth - slop,
-                                                                thickness,
-                                                                pair->patches->contact.solver,
-                                                                pair->patches->contact.is_soft}));
+        depth = ps_min(depth, true_depth(collision, pair, bodies->states.items, least));
+        if (!(depth > least))
+            continue;
+        const PsContact *contact = pair->patches ? &pair->patches->contact : NULL;
+        PS_TRY(search->visit(search->context,
+                             &(PsSunkPair){{a->body, b->body},
+                                           depth,
+                                           depth - slop,
+                                           thickness,
+                                           contact ? contact->solver : PS_SOLVER_ITERATIVE,
+                                           contact && contact->is_soft}));
     }
     return PS_OK;
 }

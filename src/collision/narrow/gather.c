@@ -8,8 +8,17 @@ void ps_gather_start(PsGatherer *gatherer, const PsPairFrame *frame, double spac
     gatherer->frame = frame;
     gatherer->spacing = spacing;
     gatherer->manifolds = manifolds;
+    gatherer->reduce = NULL;
     gatherer->status = PS_OK;
     gatherer->count = 0;
+}
+
+static void reduce(const PsGatherer *gatherer, PsPatch *patch, double spacing)
+{
+    if (gatherer->reduce)
+        gatherer->reduce(gatherer->context, patch, spacing);
+    else
+        ps_patch_reduce(patch, spacing, false);
 }
 
 PsStatus ps_gather_finish(PsGatherer *gatherer)
@@ -19,7 +28,7 @@ PsStatus ps_gather_finish(PsGatherer *gatherer)
         gatherer->status = ps_array_reserve(manifolds, manifolds->count + (size_t)gatherer->count);
     for (int i = 0; gatherer->status == PS_OK && i < gatherer->count; i++) {
         PsGroup *group = &gatherer->groups[i];
-        ps_patch_reduce(&group->patch, gatherer->spacing, false);
+        reduce(gatherer, &group->patch, gatherer->spacing);
         PsManifold *manifold = &manifolds->items[manifolds->count++];
         ps_patch_finish(&group->patch, gatherer->frame, manifold);
         manifold->part = group->part;
@@ -58,6 +67,9 @@ void ps_gather(PsGatherer *gatherer, const PsPatch *patch, uint32_t part, PsFoot
         group->footing = footing;
     }
     group->part = part < group->part ? part : group->part;
-    for (const PsPatchPoint *point = patch->points; point < patch->points + patch->count; point++)
-        ps_patch_add(&group->patch, point->position, point->separation, point->feature);
+    for (const PsPatchPoint *point = patch->points; point < patch->points + patch->count; point++) {
+        if (group->patch.count == PS_MOST_PATCH_POINTS)
+            reduce(gatherer, &group->patch, 0);
+        group->patch.points[group->patch.count++] = *point;
+    }
 }

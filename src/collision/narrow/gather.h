@@ -17,6 +17,9 @@ typedef struct PsGatherer {
     const PsPairFrame *frame;
     double spacing; /* m: points that are nearer to each other than this count as one */
     PsManifoldArray *manifolds;
+    /* Null, or takes the place of ps_patch_reduce. */
+    void (*reduce)(const void *context, PsPatch *patch, double spacing);
+    const void *context;
     PsStatus status;
     int count;
     PsGroup groups[PS_MOST_GROUPS];

@@ -1,115 +1,231 @@
-/* A descent of both trees at once. Two boxes are tested along the six normals of their faces: the
+/* A descent of both trees at once. The larger of two boxes is opened, and its four are tested
+ * against the other, in their own frame. They are tested along the six normals of their faces: the
  * nine other axes of an exact test cost more than the pairs that they would save. */
 #include "geometry/solid/piece_search.h"
 
 #include "geometry/extent.h"
+#include "geometry/tolerances.h"
 
-static PsPieceNode placed(const PsPieceSearch *search, const PsPieceNode *node)
+/* The other tree as one of them sees it. */
+typedef struct View {
+    PsQuad columns[3], position;
+    PsQuad travel, turn;
+} View;
+
+typedef struct Descent {
+    const PsPieceSearch *search;
+    View views[2];
+    float rounding;   /* m */
+    float turn_angle; /* rad */
+} Descent;
+
+typedef struct Box {
+    const PsPieceNode *node;
+    int lane;
+} Box;
+
+PS_INLINE PsQuad turned(const View *view, const PsQuad3 *vectors, int lane)
 {
-    PsPieceNode moved = *node;
-    moved.box.center = ps_add(search->position, ps_mat3_apply(&search->rotation, node->box.center));
+    return view->columns[0] * vectors->x[lane] + view->columns[1] * vectors->y[lane] +
+           view->columns[2] * vectors->z[lane];
+}
+
+PS_INLINE void place(const View *view, Box box, PsBoxes *placed)
+{
+    const PsBoxes *own = &box.node->boxes;
+    placed->center = ps_quad3_spread(turned(view, &own->center, box.lane) + view->position);
     for (int k = 0; k < 3; k++)
-        moved.box.axes.rows[k] = ps_mat3_apply(&search->rotation, node->box.axes.rows[k]);
-    return moved;
+        placed->axes[k] = ps_quad3_spread(turned(view, &own->axes[k], box.lane));
+    placed->half = (PsQuad3){ps_quad_of(own->half.x[box.lane]), ps_quad_of(own->half.y[box.lane]),
+                             ps_quad_of(own->half.z[box.lane])};
+    placed->radius = ps_quad_of(own->radius[box.lane]);
 }
 
-/* The square of a distance that two boxes keep at least, while one moves by up to `sweep` to either
- * side of `between`. */
-static inline double gap_squared(const PsOrientedBox *a, const PsOrientedBox *b, PsVec3 between,
-                                 const PsVec3 *sweep)
+/* Half the width of both boxes together, along the axes of each. */
+PS_INLINE void find_widths(const PsBoxes *a, const PsBoxes *b, PsQuad3 widths[2])
 {
-    PsMat3 cosines;
-    for (int k = 0; k < 3; k++)
-        cosines.rows[k] = ps_absolute(ps_mat3_apply(&b->axes, a->axes.rows[k]));
-    PsVec3 first = ps_subtract(ps_absolute(ps_mat3_apply(&a->axes, between)),
-                               ps_add(a->half, ps_mat3_apply(&cosines, b->half)));
-    PsVec3 second = ps_subtract(ps_absolute(ps_mat3_apply(&b->axes, between)),
-                                ps_add(b->half, ps_mat3_apply_transposed(&cosines, a->half)));
-    if (sweep) {
-        first = ps_subtract(first, ps_absolute(ps_mat3_apply(&a->axes, *sweep)));
-        second = ps_subtract(second, ps_absolute(ps_mat3_apply(&b->axes, *sweep)));
+    PsQuad3 x = ps_boxes_measure(b, a->axes[0]), y = ps_boxes_measure(b, a->axes[1]),
+            z = ps_boxes_measure(b, a->axes[2]);
+    widths[0] =
+        (PsQuad3){a->half.x + ps_quad3_dot(x, b->half), a->half.y + ps_quad3_dot(y, b->half),
+                  a->half.z + ps_quad3_dot(z, b->half)};
+    widths[1] = ps_quad3_add_scaled(
+        ps_quad3_add_scaled(ps_quad3_add_scaled(b->half, x, a->half.x), y, a->half.y), z,
+        a->half.z);
+}
+
+PS_INLINE PsQuad beyond_squared(PsQuad3 offset, PsQuad3 width)
+{
+    PsQuad zero = {0};
+    PsQuad3 beyond = {ps_quad_max(offset.x - width.x, zero), ps_quad_max(offset.y - width.y, zero),
+                      ps_quad_max(offset.z - width.z, zero)};
+    return ps_quad3_dot(beyond, beyond);
+}
+
+/* Half the way that `b` goes. It is taken at the centre of the smaller box, where they would meet.
+ */
+PS_INLINE PsQuad3 half_sweep(const View *view, const PsBoxes *a, const PsBoxes *b, float end)
+{
+    typedef int32_t Bits __attribute__((vector_size(16)));
+    PsQuad share = (PsQuad)((Bits)ps_quad_of(1) & (b->radius < a->radius));
+    PsQuad3 at = ps_quad3_add_scaled(a->center, ps_quad3_subtract(b->center, a->center), share);
+    PsQuad3 travel = ps_quad3_spread(view->travel * (end / 2));
+    PsQuad3 turn = ps_quad3_spread(view->turn * (end / 2));
+    return (PsQuad3){travel.x + turn.y * at.z - turn.z * at.y,
+                     travel.y + turn.z * at.x - turn.x * at.z,
+                     travel.z + turn.x * at.y - turn.y * at.x};
+}
+
+/* The boxes that a long, slanting sweep goes past. */
+static int passed_by(const PsBoxes *a, const PsBoxes *b, PsQuad3 middle, PsQuad3 sweep,
+                     PsQuad reach)
+{
+    PsQuad3 aside = ps_quad3_add_scaled(middle, sweep,
+                                        -ps_quad3_dot(middle, sweep) / ps_quad3_dot(sweep, sweep));
+    return ps_quad_exceeds(ps_quad3_dot(aside, middle) - ps_quad_abs(ps_quad3_dot(aside, sweep)),
+                           reach * ps_quad3_length(aside) + ps_boxes_reach(a, aside) +
+                               ps_boxes_reach(b, aside));
+}
+
+PS_INLINE int missed_by_motion(const Descent *descent, int side, const PsBoxes *a, const PsBoxes *b,
+                               const PsQuad3 widths[2])
+{
+    const PsTreeMotion *motion = descent->search->motion;
+    float end = (float)*motion->end;
+    PsQuad reach = ps_quad_min(a->radius, b->radius) * (descent->turn_angle * end) +
+                   ((float)motion->reach + (float)motion->bend * end * end + descent->rounding);
+    PsQuad3 sweep = half_sweep(&descent->views[side], a, b, end);
+    PsQuad3 middle =
+        ps_quad3_add_scaled(ps_quad3_subtract(b->center, a->center), sweep, ps_quad_of(1));
+    PsQuad first = beyond_squared(
+        ps_quad3_subtract(ps_boxes_measure(a, middle), ps_boxes_measure(a, sweep)), widths[0]);
+    PsQuad second = beyond_squared(
+        ps_quad3_subtract(ps_boxes_measure(b, middle), ps_boxes_measure(b, sweep)), widths[1]);
+    int missed = ps_quad_exceeds(ps_quad_max(first, second), reach * reach);
+    return descent->search->reach ? missed : missed | passed_by(a, b, middle, sweep, reach);
+}
+
+/* Those of the `wanted` boxes that may meet `b`. Each gets a rank, which is low if it seems near.
+ */
+PS_INLINE int near_boxes(const Descent *descent, int side, const PsBoxes *a, const PsBoxes *b,
+                         int wanted, PsQuad *ranks)
+{
+    const PsPieceSearch *search = descent->search;
+    PsQuad3 widths[2], between = ps_quad3_subtract(b->center, a->center);
+    find_widths(a, b, widths);
+    if (search->reach && *search->reach + descent->rounding < 0) {
+        PsQuad3 depth = ps_quad3_spread(-ps_quad_of((float)*search->reach + descent->rounding));
+        for (int k = 0; k < 2; k++)
+            widths[k] = ps_quad3_subtract(widths[k], depth);
     }
-    PsVec3 zero = {0};
-    return ps_max(ps_length_squared(ps_greater(first, zero)),
-                  ps_length_squared(ps_greater(second, zero)));
-}
-
-bool ps_boxes_stay_apart(const PsOrientedBox *a, const PsOrientedBox *b, PsVec3 travel,
-                         double reach)
-{
-    PsVec3 sweep = ps_scale(travel, 0.5);
-    return gap_squared(a, b, ps_add(ps_subtract(b->center, a->center), sweep), &sweep) >
-           reach * reach;
-}
-
-/* Turning moves no point by more than its arc, or than the width of its circle. */
-static bool may_meet(const PsPieceSearch *search, const PsPieceNode *a, const PsPieceNode *b)
-{
-    const PsTreeMotion *motion = search->motion;
-    double end = *motion->end, reach = ps_max(*search->reach, 0);
-    for (int k = 0; k < 2; k++) {
-        const PsPieceNode *node = k ? b : a;
-        reach += ps_min(motion->turns[k] * end, 2) *
-                 (ps_distance(node->box.center, motion->pivots[k]) + node->radius);
+    PsQuad3 seen = ps_boxes_measure(b, between);
+    PsQuad gaps = ps_quad_max(beyond_squared(ps_boxes_measure(a, between), widths[0]),
+                              beyond_squared(seen, widths[1]));
+    if (search->reach) {
+        float reach = (float)ps_max(*search->reach, 0) + descent->rounding;
+        wanted &= ~ps_quad_exceeds(gaps, ps_quad_of(reach * reach));
     }
-    PsVec3 sweep = ps_scale(motion->travel, end / 2);
-    PsVec3 between = ps_add(ps_subtract(b->box.center, a->box.center), sweep);
-    if (gap_squared(&a->box, &b->box, between, &sweep) > reach * reach)
-        return false;
-    PsVec3 aside = ps_normalize(ps_cross(sweep, ps_cross(between, sweep)));
-    return ps_dot(aside, between) - fabs(ps_dot(aside, sweep)) <=
-           reach + ps_box_reach(&a->box, aside) + ps_box_reach(&b->box, aside);
+    if (wanted && search->motion)
+        wanted &= ~missed_by_motion(descent, side, a, b, widths);
+    *ranks = 64 * gaps + beyond_squared(seen, b->half) + ps_quad3_dot(between, between) / 64;
+    return wanted;
 }
 
-static bool are_near(const PsPieceSearch *search, const PsPieceNode *a, const PsPieceNode *b)
+static int best_lane(PsQuad ranks, int lanes)
 {
-    if (search->motion)
-        return may_meet(search, a, b);
-    double reach = ps_max(*search->reach, 0), spheres = reach + a->radius + b->radius;
-    PsVec3 between = ps_subtract(b->box.center, a->box.center);
-    return ps_length_squared(between) <= spheres * spheres &&
-           gap_squared(&a->box, &b->box, between, NULL) <= reach * reach;
-}
-
-/* Whether the second of two boxes seems the nearer to a third. */
-static bool is_second_nearer(const PsPieceNode pair[2], const PsOrientedBox *other)
-{
-    double gaps[2];
-    for (int k = 0; k < 2; k++) {
-        PsVec3 between = ps_subtract(pair[k].box.center, other->center);
-        PsVec3 beyond = ps_subtract(ps_absolute(ps_mat3_apply(&other->axes, between)), other->half);
-        gaps[k] = ps_length_squared(ps_greater(beyond, ps_vec3(0, 0, 0))) +
-                  ps_length_squared(between) / 64;
+    int best = __builtin_ctz((unsigned)lanes);
+    while (lanes &= lanes - 1) {
+        int lane = __builtin_ctz((unsigned)lanes);
+        best = ranks[lane] < ranks[best] ? lane : best;
     }
-    return gaps[1] < gaps[0];
+    return best;
 }
 
-/* `b` is placed. The larger node is opened. */
-static void descend(const PsPieceSearch *search, const PsPieceNode *a, const PsPieceNode *b)
+static bool is_leaf(Box box)
 {
-    if (!are_near(search, a, b) ||
-        (search->can_skip && search->can_skip(search->context, &a->box, &b->box)))
-        return;
-    if (a->children && (!b->children || a->radius >= b->radius)) {
-        const PsPieceNode *pair = &search->trees[0][a->children];
-        bool nearer = is_second_nearer(pair, &b->box);
-        descend(search, &pair[nearer], b);
-        descend(search, &pair[!nearer], b);
-    } else if (b->children) {
-        PsPieceNode pair[2] = {placed(search, &search->trees[1][b->children]),
-                               placed(search, &search->trees[1][b->children + 1])};
-        bool nearer = is_second_nearer(pair, &a->box);
-        descend(search, a, &pair[nearer]);
-        descend(search, a, &pair[!nearer]);
+    return box.node->leaves >> box.lane & 1;
+}
+
+static void open_node(const Descent *descent, int side, const PsPieceNode *node, Box other);
+
+/* `own` is of tree `side`. */
+static void go_down(const Descent *descent, int side, Box own, Box other)
+{
+    const PsPieceSearch *search = descent->search;
+    uint32_t own_content = own.node->contents[own.lane];
+    uint32_t other_content = other.node->contents[other.lane];
+    if (!is_leaf(own) && (is_leaf(other) || own.node->boxes.radius[own.lane] >=
+                                                other.node->boxes.radius[other.lane])) {
+        open_node(descent, side, &search->trees[side][own_content], other);
+    } else if (!is_leaf(other)) {
+        open_node(descent, !side, &search->trees[!side][other_content], own);
     } else {
-        search->visit(search->context, a->piece, b->piece);
+        search->visit(search->context, side ? other_content : own_content,
+                      side ? own_content : other_content);
     }
+}
+
+/* What a visit has found may rule out the boxes that wait. */
+static void open_node(const Descent *descent, int side, const PsPieceNode *node, Box other)
+{
+    const PsPieceSearch *search = descent->search;
+    PsBoxes placed;
+    PsQuad ranks = {0};
+    place(&descent->views[side], other, &placed);
+    const PsBoxFilter *filter = search->filter;
+    int waiting = node->used, revision = 0;
+    for (double tested = NAN;;) {
+        double limit = search->reach ? *search->reach : *search->motion->end;
+        if (waiting && limit != tested)
+            waiting = near_boxes(descent, side, &node->boxes, &placed, waiting, &ranks);
+        tested = limit;
+        if (waiting && filter && filter->revision != revision) {
+            waiting &= ~filter->hidden(filter->context, side, &node->boxes, &placed);
+            revision = filter->revision;
+        }
+        if (!waiting)
+            return;
+        int lane = best_lane(ranks, waiting);
+        waiting &= ~(1 << lane);
+        go_down(descent, side, (Box){node, lane}, other);
+    }
+}
+
+static double extent_of(const PsPieceNode *tree)
+{
+    const PsBoxes *whole = &tree->boxes;
+    return (double)fabsf(whole->center.x[0]) + fabsf(whole->center.y[0]) +
+           fabsf(whole->center.z[0]) + whole->radius[0];
+}
+
+static void set_motion(Descent *descent, const PsTreeMotion *motion, double extent)
+{
+    const PsMat3 *rotation = &descent->search->rotation;
+    PsVec3 at_second = ps_add(motion->travel, ps_cross(motion->turn, descent->search->position));
+    descent->views[0].travel = ps_quad(motion->travel);
+    descent->views[0].turn = ps_quad(motion->turn);
+    descent->views[1].travel = -ps_quad(ps_mat3_apply_transposed(rotation, at_second));
+    descent->views[1].turn = -ps_quad(ps_mat3_apply_transposed(rotation, motion->turn));
+    descent->turn_angle = (float)ps_length(motion->turn);
+    descent->rounding +=
+        (float)(PS_BOX_FLOAT_ROUNDING * (ps_length(motion->travel) + descent->turn_angle * extent));
 }
 
 void ps_search_pieces(const PsPieceSearch *search)
 {
-    PsPieceNode root = placed(search, search->trees[1]);
-    descend(search, search->trees[0], &root);
+    double extent =
+        extent_of(search->trees[0]) + extent_of(search->trees[1]) + ps_length(search->position);
+    Descent descent = {search, .rounding = (float)(PS_BOX_FLOAT_ROUNDING * extent)};
+    for (int k = 0; k < 3; k++) {
+        descent.views[0].columns[k] = ps_quad(ps_mat3_column(&search->rotation, k));
+        descent.views[1].columns[k] = ps_quad(search->rotation.rows[k]);
+    }
+    descent.views[0].position = ps_quad(search->position);
+    descent.views[1].position =
+        -ps_quad(ps_mat3_apply_transposed(&search->rotation, search->position));
+    if (search->motion)
+        set_motion(&descent, search->motion, extent);
+    open_node(&descent, 0, search->trees[0], (Box){search->trees[1], 0});
 }
 
 static PsOrientedBox triangle_box(const PsConvex *triangle)

@@ -10,7 +10,7 @@ bool ps_piece_holds(const PsSolid *solid, const PsPiece *piece, PsVec3 point, do
         if (ps_height_over(cut, point) > rounding)
             return false;
     margin += rounding;
-    const PsOrientedBox *box = piece->box;
+    const PsOrientedBox *box = &piece->box;
     PsVec3 beyond = ps_subtract(
         ps_absolute(ps_mat3_apply(&box->axes, ps_subtract(point, box->center))), box->half);
     if (beyond.x > margin || beyond.y > margin || beyond.z > margin)
@@ -114,6 +114,7 @@ static uint32_t solid_part_count(const PsGeometry *geometry)
 const PsShapeType ps_solid_shape = {
     .structure = PS_CONVEX_PARTS,
     .has_flat_faces = true,
+    .has_pieces = true,
     .volume = solid_volume,
     .bounds = solid_bounds,
     .radius = solid_radius,

@@ -6,8 +6,8 @@
 #include "geometry/solid/piece_search.h"
 #include "geometry/tolerances.h"
 
-/* Below this depth a node is split in half by count, which bounds the depth of any tree. */
-enum { EVEN_SPLIT_DEPTH = PS_DEEPEST_PIECE_NODE - 17 };
+/* Below this depth a group is split in half by count, which bounds the depth of any tree. */
+enum { EVEN_SPLIT_DEPTH = 12 };
 
 typedef struct Item {
     double place;
@@ -93,31 +93,58 @@ static uint32_t partition(const Builder *builder, Item *items, uint32_t count,
     return before;
 }
 
-static void build_node(Builder *builder, PsPieceNode *node, Item *items, uint32_t count, int depth)
+typedef struct Group {
+    Item *items;
+    uint32_t count;
+    PsOrientedBox box;
+} Group;
+
+static Group group_of(const Builder *builder, Item *items, uint32_t count)
 {
     PsOrientedBox upright = box_along(builder, items, count, ps_mat3_diagonal(ps_vec3(1, 1, 1)));
     PsOrientedBox turned = box_along(builder, items, count, principal_axes(builder, items, count));
-    node->box = area_of(turned) < area_of(upright) ? turned : upright;
-    node->radius = ps_length(node->box.half);
-    if (count == 1) {
-        node->piece = items->piece;
-        builder->pieces[node->piece].box = &node->box;
+    return (Group){items, count, area_of(turned) < area_of(upright) ? turned : upright};
+}
+
+/* Halves the group with the most pieces until there are enough groups, and gives their number. */
+static int split(const Builder *builder, Group groups[PS_BOXES], int depth)
+{
+    for (int count = 1; count < PS_BOXES; count++) {
+        Group *most = groups;
+        for (int i = 1; i < count; i++)
+            most = groups[i].count > most->count ? &groups[i] : most;
+        if (most->count == 1)
+            return count;
+        uint32_t left = partition(builder, most->items, most->count, &most->box);
+        if (left == 0 || left == most->count || depth >= EVEN_SPLIT_DEPTH)
+            left = most->count / 2;
+        groups[count] = group_of(builder, most->items + left, most->count - left);
+        *most = group_of(builder, most->items, left);
+    }
+    return PS_BOXES;
+}
+
+static void add_box(Builder *builder, PsPieceNode *node, int lane, const Group *group, int depth)
+{
+    ps_boxes_set(&node->boxes, lane, &group->box);
+    node->used |= 1 << lane;
+    if (group->count == 1) {
+        node->leaves |= 1 << lane;
+        node->contents[lane] = group->items->piece;
+        builder->pieces[group->items->piece].box = group->box;
         return;
     }
-    uint32_t left = partition(builder, items, count, &node->box);
-    if (left == 0 || left == count || depth >= EVEN_SPLIT_DEPTH)
-        left = count / 2;
-    node->children = builder->node_count;
-    builder->node_count += 2;
-    build_node(builder, &builder->nodes[node->children], items, left, depth + 1);
-    build_node(builder, &builder->nodes[node->children + 1], items + left, count - left, depth + 1);
+    node->contents[lane] = builder->node_count++;
+    Group groups[PS_BOXES] = {*group};
+    for (int i = 0, count = split(builder, groups, depth); i < count; i++)
+        add_box(builder, &builder->nodes[node->contents[lane]], i, &groups[i], depth + 1);
 }
 
 typedef struct Neighbourhood {
     const PsSolid *solid;
     const PsPiece *piece;
     double reach;
-    PsIndexArray found;
+    PS_ARRAY(PsNeighbour) found;
     PsStatus status;
 } Neighbourhood;
 
@@ -131,6 +158,35 @@ static bool is_beyond_a_cut(const PsPiece *piece, const PsPiece *other, double r
     return false;
 }
 
+static uint32_t sealed_cut(const Neighbourhood *near, const PsPiece *other)
+{
+    const PsPiece *piece = near->piece;
+    const PsSurface *surface = &piece->hull->surface;
+    uint32_t held = 0, open = 0;
+    for (size_t i = 0; i < surface->vertex_count; i++)
+        if ((piece->vertex_cuts[i] & ~open) == 0)
+            continue;
+        else if (ps_piece_holds(near->solid, other, surface->vertices[i], piece->excess))
+            held |= piece->vertex_cuts[i];
+        else
+            open |= piece->vertex_cuts[i];
+    return held & ~open ? (uint32_t)__builtin_ctz(held & ~open) : PS_NONE;
+}
+
+static PsStatus find_vertex_cuts(PsArena *arena, PsPiece *piece, double reach)
+{
+    const PsSurface *surface = &piece->hull->surface;
+    uint32_t *cuts = ps_arena_allocate(arena, surface->vertex_count, sizeof *cuts);
+    if (!cuts)
+        return PS_NO_MEMORY;
+    for (size_t i = 0; i < surface->vertex_count; i++)
+        for (uint32_t k = 0; k < piece->cut_count && k < 32; k++)
+            cuts[i] |= (uint32_t)(ps_height_over(&piece->cuts[k], surface->vertices[i]) >= -reach)
+                       << k;
+    piece->vertex_cuts = cuts;
+    return PS_OK;
+}
+
 static void note_neighbour(void *context, uint32_t index, uint32_t unused)
 {
     (void)unused;
@@ -139,12 +195,13 @@ static void note_neighbour(void *context, uint32_t index, uint32_t unused)
     if (near->status == PS_OK && other != near->piece &&
         !is_beyond_a_cut(near->piece, other, near->reach) &&
         !is_beyond_a_cut(other, near->piece, near->reach))
-        near->status = ps_array_push(&near->found, index);
+        near->status = ps_array_push(&near->found, (PsNeighbour){index, sealed_cut(near, other)});
 }
 
 static PsStatus find_neighbours(PsArena *arena, Neighbourhood *near, PsPiece *piece)
 {
-    PsPieceNode alone = ps_lone_node(*piece->box);
+    PS_TRY(find_vertex_cuts(arena, piece, near->reach));
+    PsPieceNode alone = ps_lone_node(piece->box);
     near->piece = piece;
     near->found.count = 0;
     ps_search_pieces(&(PsPieceSearch){.trees = {near->solid->nodes, &alone},
@@ -154,7 +211,7 @@ static PsStatus find_neighbours(PsArena *arena, Neighbourhood *near, PsPiece *pi
                                       .context = near});
     if (near->status != PS_OK || near->found.count == 0)
         return near->status;
-    uint32_t *list = ps_arena_allocate(arena, near->found.count, sizeof *list);
+    PsNeighbour *list = ps_arena_allocate(arena, near->found.count, sizeof *list);
     if (!list)
         return PS_NO_MEMORY;
     piece->neighbours = memcpy(list, near->found.items, near->found.count * sizeof *list);
@@ -166,7 +223,7 @@ PsStatus ps_arrange_pieces(PsArena *arena, const PsPieceArray *pieces, PsSolid *
 {
     uint32_t count = (uint32_t)pieces->count;
     Builder builder = {ps_arena_allocate(arena, count, sizeof(PsPiece)),
-                       ps_arena_allocate(arena, 2 * (size_t)count - 1, sizeof(PsPieceNode)), 1};
+                       ps_arena_allocate(arena, count, sizeof(PsPieceNode)), 1};
     Item *items = builder.pieces && builder.nodes ? calloc(count, sizeof *items) : NULL;
     if (!items)
         return PS_NO_MEMORY;
@@ -175,7 +232,9 @@ PsStatus ps_arrange_pieces(PsArena *arena, const PsPieceArray *pieces, PsSolid *
     solid->nodes = builder.nodes;
     for (uint32_t i = 0; i < count; i++)
         items[i].piece = i;
-    build_node(&builder, builder.nodes, items, count, 0);
+    Group whole = group_of(&builder, items, count);
+    solid->breadth = whole.box.half.at[ps_main_axis(whole.box.half)];
+    add_box(&builder, builder.nodes, 0, &whole, 0);
     free(items);
 
     Neighbourhood near = {solid, .reach = PS_SOLID_PROBE * solid->resolution};

@@ -12,10 +12,12 @@ typedef struct PsCrease {
     double weight; /* 0 if it is convex, and up to 1 for a valley that no piece can span */
 } PsCrease;
 
+typedef PS_ARRAY(PsCrease) PsCreaseArray;
+
 /* A zeroed one is empty. */
 typedef struct PsCell {
     PsFacets walls, surface;
-    PS_ARRAY(PsCrease) creases;
+    PsCreaseArray creases;
 } PsCell;
 
 typedef struct PsFineness {

@@ -4,10 +4,12 @@
  * random, so the same file always gives the same pieces. */
 #include "geometry/extent.h"
 #include "geometry/solid/cell.h"
+#include "math/quad.h"
 
 enum {
     FACETS = 32,
     POINTS = 32,
+    PEAKS = 512,
     CREASES = 512,
     VALLEY_TRIALS = 12,
     RIDGE_TRIALS = 8,
@@ -24,7 +26,11 @@ typedef struct Choice {
     size_t facet_count, point_count;
     PsVec3 facets[FACETS]; /* a point just behind each */
     PsVec3 points[FACETS + POINTS];
-    double conflicts[FACETS][FACETS + POINTS]; /* they add up to 1 */
+    PsQuad conflicts[FACETS + POINTS][FACETS / 4]; /* of each point with each facet */
+    double all_conflicts;
+    size_t valley_count;
+    const PsCrease *valleys[CREASES]; /* a sample */
+    double all_valleys;               /* their weight */
     PsHalfSpace best;
     double best_score;
 } Choice;
@@ -52,11 +58,12 @@ static PsVec3 just_behind(const Choice *choice, const PsFacet *facet)
 
 static PsVec3 highest_point(const PsHalfSpace *plane, const PsVec3 *points, size_t count)
 {
-    size_t best = 0, samples = fewer(count, CREASES);
-    for (size_t i = 0; i < samples; i++) {
-        size_t index = sample(i, samples, count);
-        if (ps_height_over(plane, points[index]) > ps_height_over(plane, points[best]))
-            best = index;
+    size_t best = 0;
+    double most = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        double height = ps_height_over(plane, points[i]);
+        best = height > most ? i : best;
+        most = ps_max(height, most);
     }
     return points[best];
 }
@@ -66,58 +73,68 @@ static void find_conflicts(Choice *choice, const PsIndexArray *sunken, const PsV
 {
     const PsFacet *facets = choice->cell->surface.list.items, *chosen[FACETS];
     size_t all = choice->cell->surface.list.count, others = fewer(all, POINTS);
+    PsVec3 peaks[PEAKS];
+    size_t peak_count = fewer(point_count, PEAKS);
+    for (size_t i = 0; i < peak_count; i++)
+        peaks[i] = points[sample(i, peak_count, point_count)];
     choice->facet_count = fewer(sunken->count, FACETS);
     choice->point_count = choice->facet_count + others;
     for (size_t i = 0; i < choice->facet_count; i++) {
         chosen[i] = &facets[sunken->items[sample(i, choice->facet_count, sunken->count)]];
         choice->facets[i] = just_behind(choice, chosen[i]);
-        choice->points[i] = highest_point(&chosen[i]->plane, points, point_count);
+        choice->points[i] = highest_point(&chosen[i]->plane, peaks, peak_count);
     }
     for (size_t i = 0; i < others; i++)
         choice->points[choice->facet_count + i] =
             just_behind(choice, &facets[sample(i, others, all)]);
-    double sum = 0;
     for (size_t i = 0; i < choice->facet_count; i++)
-        for (size_t k = 0; k < choice->point_count; k++) {
-            bool counts = k == i || k >= choice->facet_count;
-            choice->conflicts[i][k] =
-                counts ? ps_max(ps_height_over(&chosen[i]->plane, choice->points[k]), 0) : 0;
-            sum += choice->conflicts[i][k];
-        }
-    for (size_t i = 0; i < choice->facet_count && sum > 0; i++)
         for (size_t k = 0; k < choice->point_count; k++)
-            choice->conflicts[i][k] /= sum;
+            if (k == i || k >= choice->facet_count) {
+                double height = ps_max(ps_height_over(&chosen[i]->plane, choice->points[k]), 0);
+                choice->conflicts[k][i / 4][i % 4] = (float)height;
+                choice->all_conflicts += height;
+            }
 }
 
 static double parted_conflicts(const Choice *choice, const PsHalfSpace *plane)
 {
-    double heights[FACETS + POINTS], parted = 0;
-    for (size_t k = 0; k < choice->point_count; k++)
-        heights[k] = ps_height_over(plane, choice->points[k]);
-    for (size_t i = 0; i < choice->facet_count; i++) {
-        double sign = ps_height_over(plane, choice->facets[i]) > 0 ? -1 : 1;
-        for (size_t k = 0; k < choice->point_count; k++)
-            parted += sign * heights[k] > choice->resolution ? choice->conflicts[i][k] : 0;
+    PsQuad beyond[2][FACETS / 4] = {0}; /* of each facet, with the points below and above */
+    for (size_t k = 0; k < choice->point_count; k++) {
+        double height = ps_height_over(plane, choice->points[k]);
+        for (size_t i = 0; i < FACETS / 4 && fabs(height) > choice->resolution; i++)
+            beyond[height > 0][i] += choice->conflicts[k][i];
     }
-    return parted;
+    double parted = 0;
+    for (size_t i = 0; i < choice->facet_count; i++)
+        parted += beyond[!(ps_height_over(plane, choice->facets[i]) > 0)][i / 4][i % 4];
+    return parted > 0 ? parted / choice->all_conflicts : 0;
+}
+
+static void find_valleys(Choice *choice)
+{
+    size_t count = choice->cell->creases.count, samples = fewer(count, CREASES);
+    for (size_t i = 0; i < samples; i++) {
+        const PsCrease *crease = &choice->cell->creases.items[sample(i, samples, count)];
+        if (crease->weight > 0)
+            choice->valleys[choice->valley_count++] = crease;
+        choice->all_valleys += crease->weight;
+    }
 }
 
 static double worth_to_valleys(const Choice *choice, const PsHalfSpace *plane)
 {
-    size_t count = choice->cell->creases.count, samples = fewer(count, CREASES);
-    double worth = 0, total = 0, resolution = choice->resolution;
-    for (size_t i = 0; i < samples; i++) {
-        const PsCrease *crease = &choice->cell->creases.items[sample(i, samples, count)];
-        if (crease->weight == 0)
-            continue;
-        PsHeightRange range = ps_height_range(plane, crease->ends, 2);
-        total += crease->weight;
-        if (ps_max(range.high, -range.low) <= resolution)
+    double worth = 0, resolution = choice->resolution;
+    for (size_t i = 0; i < choice->valley_count; i++) {
+        const PsCrease *crease = choice->valleys[i];
+        double first = ps_height_over(plane, crease->ends[0]);
+        double second = ps_height_over(plane, crease->ends[1]);
+        double low = ps_min(first, second), high = ps_max(first, second);
+        if (ps_max(high, -low) <= resolution)
             worth += ALONG_VALLEYS * crease->weight;
-        else if (range.low < -resolution && range.high > resolution)
+        else if (ps_min(high, -low) > resolution)
             worth -= ACROSS_VALLEYS * crease->weight;
     }
-    return worth / ps_max(total, 1);
+    return worth / ps_max(choice->all_valleys, 1);
 }
 
 static void try_plane(Choice *choice, PsVec3 normal, PsVec3 point)
@@ -171,6 +188,7 @@ PsHalfSpace ps_choose_cut(const PsCell *cell, const PsIndexArray *sunken, const 
 {
     Choice choice = {.cell = cell, .resolution = fineness.resolution, .best_score = -INFINITY};
     find_conflicts(&choice, sunken, points, point_count);
+    find_valleys(&choice);
     PsBounds bounds = ps_extent_of_points(points, point_count);
     PsVec3 middle = ps_scale(ps_add(bounds.low, bounds.high), 0.5), longest = {0};
     longest.at[ps_main_axis(ps_subtract(bounds.high, bounds.low))] = 1;

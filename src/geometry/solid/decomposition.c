@@ -9,7 +9,7 @@
 
 #include "geometry/tolerances.h"
 
-enum { ROUGH_POINTS = 96, DEEPEST_CELL = 200, MOST_CORNERS = 64 };
+enum { ROUGH_POINTS = 96, ROUGH_FACETS = 128, DEEPEST_CELL = 200, MOST_CORNERS = 64 };
 
 static const double GAP_STEP = 1.2;
 
@@ -125,11 +125,13 @@ static PsStatus list_gaps(Job *job, const PsCell *cell, const PsHull *hull)
     return PS_OK;
 }
 
-static PsStatus list_sunken_facets(Job *job, const PsCell *cell, const PsHull *hull)
+/* Of every `stride`th facet. */
+static PsStatus list_sunken_facets(Job *job, const PsCell *cell, const PsHull *hull,
+                                   uint32_t stride)
 {
     Sounding sounding = {.hull = hull};
     double depth = PS_SOUNDED_SHARE * job->fineness.tolerance;
-    for (uint32_t i = 0; i < cell->surface.list.count; i++) {
+    for (uint32_t i = 0; i < cell->surface.list.count; i += stride) {
         const PsFacet *facet = &cell->surface.list.items[i];
         const PsVec3 *points = ps_facet_points(&cell->surface, facet);
         double height = hull_height(&sounding, &facet->plane);
@@ -158,7 +160,9 @@ static PsStatus sound(Job *job, const PsCell *cell, size_t stride)
     job->excess = 0;
     PsStatus status = ps_hull_build_within(&arena, points, count, job->fineness.resolution, &hull);
     if (status == PS_OK)
-        status = list_sunken_facets(job, cell, hull.hull);
+        status = list_sunken_facets(
+            job, cell, hull.hull,
+            stride > 1 ? (uint32_t)(cell->surface.list.count / ROUGH_FACETS) | 1 : 1);
     if (status == PS_OK && stride == 1 && job->sunken.count == 0)
         status = list_gaps(job, cell, hull.hull);
     ps_arena_free(&arena);
@@ -216,7 +220,8 @@ static PsStatus add_piece(Job *job, const PsCell *cell)
     return job->pieces->count < PS_MOST_PIECES ? ps_array_push(job->pieces, piece) : PS_BAD_INPUT;
 }
 
-/* The hull of a few of the points lies within that of all, and mostly settles it. */
+/* The hull of a few of the points lies within that of all, and a few facets in it mostly settle it.
+ */
 static PsStatus find_sunken_facets(Job *job, const PsCell *cell)
 {
     job->sunken.count = 0;
@@ -251,11 +256,13 @@ static PsStatus divide(Job *job, const PsCell *cell, int depth)
 }
 
 PsStatus ps_decompose(PsArena *arena, const PsShells *shells, const PsMesh *boundary,
-                      PsFineness fineness, PsPieceArray *pieces)
+                      const PsCreaseArray *junctions, PsFineness fineness, PsPieceArray *pieces)
 {
     Job job = {.arena = arena, .shells = shells, .fineness = fineness, .pieces = pieces};
     PsCell whole = {0};
     PsStatus status = ps_cell_around(boundary, fineness, &whole);
+    for (size_t i = 0; i < junctions->count && status == PS_OK; i++)
+        status = ps_array_push(&whole.creases, junctions->items[i]);
     if (status == PS_OK)
         status = divide(&job, &whole, 0);
     ps_cell_free(&whole);

@@ -8,9 +8,10 @@
 typedef PS_ARRAY(PsPiece) PsPieceArray;
 
 /* Appends pieces, which have no neighbours or boxes yet. What they point to is in the arena.
- * `boundary` is that of the shells. Gives PS_BAD_INPUT past the limit on their number. */
+ * `boundary` and `junctions` are those of the shells. Gives PS_BAD_INPUT past the limit on their
+ * number. */
 PsStatus ps_decompose(PsArena *arena, const PsShells *shells, const PsMesh *boundary,
-                      PsFineness fineness, PsPieceArray *pieces);
+                      const PsCreaseArray *junctions, PsFineness fineness, PsPieceArray *pieces);
 
 /* Makes the solid's tree and its own list of the pieces, with their boxes and neighbours. */
 PsStatus ps_arrange_pieces(PsArena *arena, const PsPieceArray *pieces, PsSolid *solid);

@@ -17,16 +17,6 @@ PsStatus ps_facets_add_triangle(PsFacets *facets, const PsVec3 corners[3])
     return ps_facets_add(facets, ps_plane_through(normal, corners[0]), corners, 3);
 }
 
-PsHeightRange ps_height_range(const PsHalfSpace *plane, const PsVec3 *points, size_t count)
-{
-    PsHeightRange range = {INFINITY, -INFINITY};
-    for (size_t i = 0; i < count; i++) {
-        double height = ps_height_over(plane, points[i]);
-        range = (PsHeightRange){ps_min(range.low, height), ps_max(range.high, height)};
-    }
-    return range;
-}
-
 PsStatus ps_facets_add_behind(PsFacets *into, const PsFacets *from, const PsFacet *facet,
                               PsHalfSpace plane, double resolution)
 {

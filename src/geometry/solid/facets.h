@@ -38,7 +38,16 @@ typedef struct PsHeightRange {
     double low, high;
 } PsHeightRange;
 
-PsHeightRange ps_height_range(const PsHalfSpace *plane, const PsVec3 *points, size_t count);
+static inline PsHeightRange ps_height_range(const PsHalfSpace *plane, const PsVec3 *points,
+                                            size_t count)
+{
+    PsHeightRange range = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        double height = ps_height_over(plane, points[i]);
+        range = (PsHeightRange){ps_min(range.low, height), ps_max(range.high, height)};
+    }
+    return range;
+}
 
 /* Adds to `into` what a facet of `from` has behind the plane, if that is deeper than
  * `resolution`. Corners that are nearer to the plane count as on it. */

@@ -99,6 +99,7 @@ bool ps_shells_are_near(const PsShells *shells, PsVec3 point, double reach)
 /* One triangle, cut wherever another sheet meets it. */
 typedef struct Cutting {
     const PsShells *shells;
+    PsCreaseArray *junctions;
     uint32_t triangle;
     PsFacets fragments, next, rest[2];
     bool is_doubled; /* a fragment was left to a triangle that lies on it and faces the same way */
@@ -142,6 +143,50 @@ static PsStatus cut_around(Cutting *cutting, const PsFacet *fragment, const PsCo
                          : PS_OK;
 }
 
+/* Along the line that two planes share. */
+typedef struct Stretch {
+    double low, high;
+    PsVec3 start; /* at `low` */
+} Stretch;
+
+/* What a polygon has within `resolution` of a plane. */
+static Stretch stretch_in_plane(const PsVec3 *points, uint32_t count, const PsHalfSpace *plane,
+                                PsVec3 line, double resolution)
+{
+    Stretch stretch = {.low = INFINITY, .high = -INFINITY};
+    for (uint32_t i = 0; i < count; i++) {
+        PsVec3 start = points[i], end = points[(i + 1) % count];
+        double here = ps_height_over(plane, start), there = ps_height_over(plane, end);
+        if (ps_min(here, there) > resolution || ps_max(here, there) < -resolution)
+            continue;
+        for (int k = 0; k < 2; k++) {
+            double share =
+                here == there ? k : (here + (k ? resolution : -resolution)) / (here - there);
+            PsVec3 point = ps_add_scaled(start, ps_subtract(end, start), ps_clamp(share, 0, 1));
+            double along = ps_dot(line, point);
+            stretch = (Stretch){ps_min(stretch.low, along), ps_max(stretch.high, along),
+                                along < stretch.low ? point : stretch.start};
+        }
+    }
+    return stretch;
+}
+
+/* Of two polygons that each reach the other's plane, most miss each other along the common line. */
+static bool find_junction(const PsFacet *fragment, const PsVec3 *points, const PsConvex *other,
+                          double resolution, PsCrease *junction)
+{
+    PsHalfSpace plane = ps_plane_through(other->normal, other->corners[0]);
+    PsVec3 across = ps_cross(fragment->plane.normal, other->normal), line = ps_normalize(across);
+    Stretch own = stretch_in_plane(points, fragment->count, &plane, line, 0);
+    Stretch others = stretch_in_plane(other->corners, 3, &fragment->plane, line, resolution);
+    double low = ps_max(own.low, others.low), high = ps_min(own.high, others.high);
+    *junction = (PsCrease){{ps_add_scaled(own.start, line, low - own.low),
+                            ps_add_scaled(own.start, line, high - own.low)},
+                           {fragment->plane.normal, other->normal},
+                           ps_length(across)};
+    return low < high;
+}
+
 static PsStatus cut_fragment(Cutting *cutting, const PsFacet *fragment, const PsConvex *other,
                              uint32_t other_index)
 {
@@ -157,8 +202,11 @@ static PsStatus cut_fragment(Cutting *cutting, const PsFacet *fragment, const Ps
         return cut_around(cutting, fragment, other,
                           other_index > cutting->triangle ||
                               ps_dot(other->normal, fragment->plane.normal) < 0);
-    if (!meet || own.low >= -resolution || own.high <= resolution)
+    PsCrease junction;
+    if (!meet || own.low >= -resolution || own.high <= resolution ||
+        !find_junction(fragment, points, other, resolution, &junction))
         return ps_facets_add(&cutting->next, fragment->plane, points, fragment->count);
+    PS_TRY(ps_array_push(cutting->junctions, junction));
     PS_TRY(ps_facets_add_behind(&cutting->next, &cutting->fragments, fragment, plane, resolution));
     return ps_facets_add_behind(&cutting->next, &cutting->fragments, fragment, ps_other_side(plane),
                                 resolution);
@@ -228,11 +276,12 @@ static PsStatus add_exposed_parts(Cutting *cutting, PsPolygons *boundary)
     return add_fan(boundary, corners, 3, sum);
 }
 
-PsStatus ps_shells_find_boundary(const PsShells *shells, PsPolygons *boundary)
+PsStatus ps_shells_find_boundary(const PsShells *shells, PsPolygons *boundary,
+                                 PsCreaseArray *junctions)
 {
     PsSurface surface = ps_polygons_surface(&shells->closed->polygons);
     int sense = ps_surface_volume(&surface).volume > 0 ? 1 : -1;
-    Cutting cutting = {.shells = shells};
+    Cutting cutting = {.shells = shells, .junctions = junctions};
     PsStatus status = PS_OK;
     for (uint32_t i = 0; i < surface.triangle_count && status == PS_OK; i++) {
         cutting.triangle = i;

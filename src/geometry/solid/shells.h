@@ -5,6 +5,7 @@
 #ifndef PS_GEOMETRY_SOLID_SHELLS_H
 #define PS_GEOMETRY_SOLID_SHELLS_H
 
+#include "geometry/solid/cell.h"
 #include "geometry/solid/closing.h"
 
 typedef struct PsShells {
@@ -22,7 +23,9 @@ bool ps_shells_enclose(const PsShells *shells, PsVec3 point);
 /* Whether the point is enclosed, or within `reach` of the surface. */
 bool ps_shells_are_near(const PsShells *shells, PsVec3 point, double reach);
 
-/* Adds the triangles that part the inside from the outside, facing out. */
-PsStatus ps_shells_find_boundary(const PsShells *shells, PsPolygons *boundary);
+/* Adds the triangles that part the inside from the outside, facing out. Where two shells cross,
+ * their triangles share no edge, so the valleys there are added to `junctions`. */
+PsStatus ps_shells_find_boundary(const PsShells *shells, PsPolygons *boundary,
+                                 PsCreaseArray *junctions);
 
 #endif

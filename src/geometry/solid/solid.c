@@ -12,6 +12,7 @@ typedef struct Job {
     PsClosedSurface closed;
     PsShells shells;
     PsPolygons boundary;
+    PsCreaseArray junctions;
     PsPieceArray pieces;
 } Job;
 
@@ -88,7 +89,7 @@ static PsStatus find_surface(Job *job, const PsSolidSource *source, PsSolid *sol
     if (job->closed.sheet_count == 0)
         return refuse_flat(error);
     PS_TRY(ps_shells_prepare(&job->scratch, &job->closed, job->fineness.resolution, &job->shells));
-    PS_TRY(ps_shells_find_boundary(&job->shells, &job->boundary));
+    PS_TRY(ps_shells_find_boundary(&job->shells, &job->boundary, &job->junctions));
     PsSurface surface = ps_polygons_surface(&job->boundary);
     if (surface.triangle_count == 0)
         return refuse_flat(error);
@@ -107,8 +108,8 @@ static PsStatus build(Job *job, const PsSolidSource *source, PsSolid *solid, PsE
 {
     solid->resolution = job->fineness.resolution;
     PS_TRY(find_surface(job, source, solid, error));
-    PsStatus status =
-        ps_decompose(job->arena, &job->shells, solid->surface.mesh, job->fineness, &job->pieces);
+    PsStatus status = ps_decompose(job->arena, &job->shells, solid->surface.mesh, &job->junctions,
+                                   job->fineness, &job->pieces);
     if (status == PS_BAD_INPUT)
         return ps_fail(error, status,
                        "the solid is too intricate for a tolerance of %g m: the limit is %d convex "
@@ -168,6 +169,7 @@ PsStatus ps_solid_build(PsArena *arena, const PsSolidSource *source, PsGeometry 
     ps_arena_free(&job.scratch);
     ps_closed_surface_free(&job.closed);
     ps_polygons_free(&job.boundary);
+    ps_array_free(&job.junctions);
     ps_array_free(&job.pieces);
     return status;
 }

@@ -7,7 +7,7 @@
 #include "geometry/convex.h"
 #include "geometry/mesh.h"
 
-enum { PS_MOST_SOLID_TRIANGLES = 1000000, PS_MOST_PIECES = 65535, PS_DEEPEST_PIECE_NODE = 40 };
+enum { PS_MOST_SOLID_TRIANGLES = 1000000, PS_MOST_PIECES = 65535 };
 
 /* The points with dot(normal, point) <= offset. */
 typedef struct PsHalfSpace {
@@ -25,21 +25,22 @@ typedef struct PsOrientedBox {
     PsMat3 axes; /* the rows */
 } PsOrientedBox;
 
+typedef struct PsNeighbour {
+    uint32_t piece;
+    uint32_t sealed_cut; /* of the other piece, if this one covers all of it; else PS_NONE */
+} PsNeighbour;
+
 typedef struct PsPiece {
     const PsHull *hull;      /* in the solid's frame */
     const PsHalfSpace *cuts; /* the planes that parted it from the rest, where it reaches them */
-    const uint32_t *neighbours;
+    const uint32_t *vertex_cuts; /* for each vertex, a bit for each of the first 32 that it is on */
+    const PsNeighbour *neighbours;
     uint32_t cut_count, neighbour_count;
     double excess; /* m by which it may stand out of the solid */
-    const PsOrientedBox *box;
+    PsOrientedBox box;
 } PsPiece;
 
-typedef struct PsPieceNode {
-    PsOrientedBox box;
-    double radius;     /* of the box */
-    uint32_t children; /* the first of two; 0 for a leaf */
-    uint32_t piece;    /* a leaf's */
-} PsPieceNode;
+typedef struct PsPieceNode PsPieceNode;
 
 typedef struct PsSolid {
     PsGeometry surface; /* a mesh, facing outward, without what lies buried in another shell */
@@ -50,7 +51,8 @@ typedef struct PsSolid {
     double resolution; /* m: points and planes this near are one */
     const PsPiece *pieces;
     uint32_t piece_count;
-    const PsPieceNode *nodes; /* the root comes first */
+    const PsPieceNode *nodes; /* see piece_search.h */
+    double breadth;           /* m: half the longest side of the box around it */
 } PsSolid;
 
 typedef struct PsSolidSource {

@@ -62,7 +62,8 @@ static bool any_may_be_gross(const PsWorld *world, const PsContactList *contacts
 
 bool ps_audit_fears_passage(const PsWorld *world)
 {
-    return ps_iterative_has_deep_contact(world->stepper.iterative, may_be_gross, world) ||
+    return ps_collision_has_met_pieces(world->state.collision) ||
+           ps_iterative_has_deep_contact(world->stepper.iterative, may_be_gross, world) ||
            any_may_be_gross(world, &world->stepper.problem.direct.contacts) ||
            any_may_be_gross(world, &world->stepper.problem.bridging.contacts);
 }

@@ -158,7 +158,7 @@ static PsStatus collide(const PsPlacedShape *a, const PsPlacedShape *b, double m
     if (find_ground_above(&pair, &plane, &ground))
         return collide_with_ground(&pair, &ground, margin, cache, manifolds);
     if (ps_has_pieces(a->geometry, b->geometry) &&
-        ps_shape_type(pair.host->geometry)->structure != PS_HALF_SPACE)
+        (passing || ps_shape_type(pair.host->geometry)->structure != PS_HALF_SPACE))
         return ps_touch_pieces(&pair, margin, passing, manifolds);
     return collide_parts(&pair, margin, manifolds);
 }

@@ -1,8 +1,9 @@
 /* The signed distance between any two shapes. */
 #include "collision/narrow/parts.h"
+#include "collision/narrow/solid/piece_distance.h"
 
 typedef struct Search {
-    double limit;
+    double limit, resolution;
     bool found;
     PsNearest nearest;
 } Search;
@@ -11,7 +12,8 @@ static void measure_parts(void *context, const PsConvex *host_part, const PsConv
 {
     Search *search = context;
     PsNearest nearest;
-    if (ps_convex_nearest(host_part, guest_part, search->limit, &nearest)) {
+    if (ps_pieces_nearest(host_part, guest_part, search->limit, NULL, search->resolution,
+                          &nearest)) {
         search->found = true;
         search->limit = nearest.distance;
         search->nearest = nearest;
@@ -22,7 +24,7 @@ bool ps_separation(const PsPlacedShape *a, const PsPlacedShape *b, double limit,
                    PsSeparation *separation)
 {
     PsPair pair;
-    Search search = {.limit = limit};
+    Search search = {.limit = limit, .resolution = ps_shared_resolution(a->geometry, b->geometry)};
     if (ps_pair_up(a, b, &pair))
         ps_visit_part_pairs(&pair, &search.limit, measure_parts, &search);
     if (search.found)

@@ -9,8 +9,10 @@
  * So it is nearly concave in time, and its chord gives a far closer bound. */
 #include "collision/narrow/parts.h"
 #include "collision/narrow/solid/cover.h"
+#include "collision/narrow/solid/piece_distance.h"
 #include "collision/narrow/solid/piece_pairs.h"
 #include "collision/narrow/triangle.h"
+#include "collision/tolerances.h"
 #include "geometry/extent.h"
 
 enum { MOST_STEPS = 256, MOST_SLICES = 64 };
@@ -24,6 +26,9 @@ typedef struct Sweep {
     double gap, tolerance;
     double from, to; /* the slice of the motion whose parts are being searched */
     const PsConvex *guest_part;
+    double resolution;   /* m, of two solids; else 0 */
+    PsTreeMotion motion; /* with a solid */
+    PsPose guest_pose;   /* with a solid: at the start, in the host's frame */
     bool found;
     PsSweepHit hit;
 } Sweep;
@@ -115,13 +120,34 @@ static void move_to(const Sweep *sweep, double fraction, Moment *moment)
     moment->relative = ps_pose_relative(moment->host, moment->guest);
 }
 
+/* False for two pieces that cannot meet in what is left of the sweep. */
+static bool measure_pieces_at_start(const Sweep *sweep, const PsConvex *host_part, Moment *moment)
+{
+    *moment =
+        (Moment){0, sweep->host.start.pose, sweep->guest.start.pose, .relative = sweep->guest_pose};
+    PsConvex guest_part = *sweep->guest_part;
+    guest_part.rotation = ps_mat3_from_quat(sweep->guest_pose.orientation);
+    guest_part.position = sweep->guest_pose.position;
+    const PsTreeMotion *motion = &sweep->motion;
+    double end = sweep->hit.fraction;
+    PsRelativeMotion relative = {.travel = ps_scale(motion->travel, end * PS_SWEPT_AHEAD),
+                                 .turn = ps_scale(motion->turn, end * PS_SWEPT_AHEAD)};
+    PsReach reach = ps_reach_of_pieces(&relative, host_part, &guest_part,
+                                       motion->reach + motion->bend * end * end);
+    return ps_pieces_nearest(host_part, &guest_part, INFINITY, &reach, sweep->resolution,
+                             &moment->nearest);
+}
+
 static bool measure(const Sweep *sweep, const PsConvex *host_part, double fraction, Moment *moment)
 {
+    if (fraction == 0 && sweep->resolution > 0)
+        return measure_pieces_at_start(sweep, host_part, moment);
     move_to(sweep, fraction, moment);
     PsMat3 rotation = ps_mat3_from_quat(moment->relative.orientation);
     PsConvex guest_part = *sweep->guest_part;
     ps_convex_move(&guest_part, &rotation, moment->relative.position);
-    return ps_convex_nearest(host_part, &guest_part, INFINITY, &moment->nearest);
+    return ps_pieces_nearest(host_part, &guest_part, INFINITY, NULL, sweep->resolution,
+                             &moment->nearest);
 }
 
 /* How far a part at `pose` lies beyond the plane through `point`. */
@@ -176,18 +202,16 @@ static double chord_bound(const Sweep *sweep, const PsConvex *host_part, Chords 
     return (nearest->distance - gap) / span + chords.acceleration * span / 2;
 }
 
-static bool is_between_pieces(const Sweep *sweep, const PsConvex *host_part, double fraction,
-                              const PsNearest *nearest)
+static bool is_between_pieces(const Sweep *sweep, const PsConvex *host_part, const Moment *moment)
 {
     const PsGeometry *shapes[2] = {sweep->host.start.geometry, sweep->guest.start.geometry};
     if (!ps_has_pieces(shapes[0], shapes[1]) || host_part->core == &ps_half_space_core)
         return false;
-    PsPose relative = ps_pose_relative(ps_swept_shape_at(&sweep->host, fraction).pose,
-                                       ps_swept_shape_at(&sweep->guest, fraction).pose);
-    PsMat3 rotation = ps_mat3_from_quat(relative.orientation);
+    PsMat3 rotation = ps_mat3_from_quat(moment->relative.orientation);
     PsConvex guest_part = *sweep->guest_part;
-    ps_convex_move(&guest_part, &rotation, relative.position);
-    return ps_is_on_solid_seam(shapes, (const PsConvex *[]){host_part, &guest_part}, nearest);
+    ps_convex_move(&guest_part, &rotation, moment->relative.position);
+    return ps_is_on_solid_seam(shapes, (const PsConvex *[]){host_part, &guest_part},
+                               &moment->nearest);
 }
 
 /* A seam is never the first thing hit, since the triangle beside it is at least as near; nor is a
@@ -207,7 +231,7 @@ static bool counts_as_hit(const Sweep *sweep, const PsConvex *host_part, const M
     PsVec3 closing = ps_subtract(point_velocity(&sweep->host, fraction, point),
                                  point_velocity(&sweep->guest, fraction, point));
     return ps_dot(normal, closing) > sweep->tolerance &&
-           !is_between_pieces(sweep, host_part, fraction, nearest);
+           !is_between_pieces(sweep, host_part, moment);
 }
 
 /* For how long a gap of `room` that closes at `rate` stays open; infinite if beyond `span`. */
@@ -269,27 +293,21 @@ static void advance_pair(void *context, const PsConvex *host_part, const PsConve
 static void search_pieces(Sweep *sweep)
 {
     const PsSweptShape *shapes[2] = {&sweep->host, &sweep->guest};
-    PsPose frame = sweep->host.start.pose;
-    PsTreeMotion motion = {
-        ps_unrotate(frame.orientation, ps_subtract(sweep->guest.travel, sweep->host.travel)),
-        .end = &sweep->hit.fraction};
-    PsPiecePairs pairs = {sweep->host.start.geometry,
-                          sweep->guest.start.geometry,
-                          ps_pose_relative(frame, sweep->guest.start.pose),
-                          &sweep->gap,
-                          &motion,
-                          .visit = advance_pair,
-                          .context = sweep};
+    sweep->motion = ps_swept_tree_motion(shapes, sweep->gap, &sweep->hit.fraction);
+    sweep->guest_pose = ps_pose_relative(sweep->host.start.pose, sweep->guest.start.pose);
+    sweep->resolution =
+        ps_shared_resolution(sweep->host.start.geometry, sweep->guest.start.geometry);
+    PsBounds swept[2] = {0};
     for (int side = 0; side < 2; side++) {
         const PsGeometry *own = shapes[side]->start.geometry,
                          *other = shapes[!side]->start.geometry;
-        motion.pivots[side] = ps_to_local(frame, shapes[side]->pivot);
-        motion.turns[side] = ps_length(shapes[side]->turn);
         if (!own->solid && ps_geometry_has_parts(own))
-            pairs.bounds[side] = swept_bounds(sweep, shapes[side], shapes[!side],
-                                              ps_geometry_bounds(other, ps_pose_identity()));
+            swept[side] = swept_bounds(sweep, shapes[side], shapes[!side],
+                                       ps_geometry_bounds(other, ps_pose_identity()));
     }
-    ps_visit_piece_pairs(&pairs);
+    ps_visit_piece_pairs(&(PsPiecePairs){sweep->host.start.geometry, sweep->guest.start.geometry,
+                                         sweep->guest_pose, &sweep->gap, &sweep->motion, swept,
+                                         .visit = advance_pair, .context = sweep});
 }
 
 static void search_slice(Sweep *sweep)

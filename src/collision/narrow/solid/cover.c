@@ -43,20 +43,29 @@ static bool lies_along(const PsSummit *summit, const PsPiece *neighbour, PsVec3 
     return true;
 }
 
+static bool is_held(const PsSummit *summit, PsNeighbour neighbour, PsVec3 point)
+{
+    const PsSolid *solid = summit->solid;
+    const PsPiece *piece = summit->piece;
+    return (neighbour.sealed_cut != PS_NONE &&
+            ps_height_over(&piece->cuts[neighbour.sealed_cut], point) >=
+                -PS_SOLID_PROBE * solid->resolution) ||
+           ps_piece_holds(solid, &solid->pieces[neighbour.piece], point, piece->excess);
+}
+
 PsCover ps_cover_at(const PsSummit *summit, PsVec3 point)
 {
     const PsSolid *solid = summit->solid;
     const PsPiece *piece = summit->piece;
     for (uint32_t i = 0; i < piece->neighbour_count; i++) {
-        const PsPiece *neighbour = &solid->pieces[piece->neighbours[i]];
-        if (!lies_along(summit, neighbour, point) ||
-            !ps_piece_holds(solid, neighbour, point, piece->excess))
+        const PsPiece *neighbour = &solid->pieces[piece->neighbours[i].piece];
+        if (!lies_along(summit, neighbour, point) || !is_held(summit, piece->neighbours[i], point))
             continue;
         uint32_t top = ps_hull_support(neighbour->hull, summit->outward);
         PsVec3 step = ps_subtract(neighbour->hull->surface.vertices[top], point);
         double height = ps_dot(step, summit->outward);
         if (is_a_climb(height, step, 2 * solid->resolution))
-            return (PsCover){piece->neighbours[i], height / ps_length(step)};
+            return (PsCover){piece->neighbours[i].piece, height / ps_length(step)};
     }
     return (PsCover){PS_NONE, 0};
 }

@@ -3,10 +3,20 @@
 #include "collision/narrow/solid/passing.h"
 
 #include "collision/narrow/face.h"
+#include "collision/narrow/solid/piece_distance.h"
 #include "collision/narrow/solid/tolerances.h"
-#include "geometry/solid/piece_search.h"
 
 enum { MOST_STEPS = 8 };
+
+static double breadth_of(const PsGeometry *shape)
+{
+    return shape->solid ? shape->solid->breadth : ps_geometry_radius(shape);
+}
+
+double ps_smaller_breadth(const PsGeometry *a, const PsGeometry *b)
+{
+    return ps_min(breadth_of(a), breadth_of(b));
+}
 
 PsRelativeMotion ps_relative_motion(const PsSweptShape *host, const PsSweptShape *guest,
                                     double size)
@@ -18,12 +28,16 @@ PsRelativeMotion ps_relative_motion(const PsSweptShape *host, const PsSweptShape
         travels[side] =
             ps_add(shape->travel, ps_cross(shape->turn, ps_subtract(frame.position, shape->pivot)));
     }
-    return (PsRelativeMotion){host,
-                              guest,
-                              ps_pose_relative(frame, guest->start.pose),
-                              ps_unrotate(frame.orientation, ps_subtract(travels[1], travels[0])),
-                              ps_unrotate(frame.orientation, ps_subtract(guest->turn, host->turn)),
-                              size};
+    return (PsRelativeMotion){
+        host,
+        guest,
+        ps_pose_relative(frame, guest->start.pose),
+        ps_unrotate(frame.orientation, ps_subtract(travels[1], travels[0])),
+        ps_unrotate(frame.orientation, ps_subtract(guest->turn, host->turn)),
+        {ps_unrotate(frame.orientation, ps_scale(guest->travel, 1 / PS_SWEPT_AHEAD)),
+         ps_unrotate(frame.orientation, ps_scale(host->travel, -1 / PS_SWEPT_AHEAD))},
+        size,
+        ps_smaller_breadth(host->start.geometry, guest->start.geometry)};
 }
 
 /* Of the guest's nearest point, for a fraction of 1. */
@@ -33,16 +47,32 @@ static PsVec3 velocity_at(const PsRelativeMotion *motion, const PsNearest *neare
     return ps_add(motion->travel, ps_cross(motion->turn, point));
 }
 
-/* Where the boxes meet, the velocity is nearly that at the centre of the smaller. */
-bool ps_boxes_pass(const PsRelativeMotion *motion, const PsOrientedBox *host,
-                   const PsOrientedBox *guest, double reach)
+PsTreeMotion ps_passing_tree_motion(const PsRelativeMotion *motion, double reach)
 {
-    const PsOrientedBox *smaller =
-        ps_length_squared(host->half) < ps_length_squared(guest->half) ? host : guest;
-    PsVec3 travel = ps_add(motion->travel, ps_cross(motion->turn, smaller->center));
-    double arc = sqrt(ps_length_squared(motion->turn) * ps_length_squared(smaller->half));
-    return ps_boxes_stay_apart(host, guest, ps_scale(travel, 1 / PS_SWEPT_AHEAD),
-                               reach + arc / PS_SWEPT_AHEAD);
+    static const double end = 1 / PS_SWEPT_AHEAD;
+    double alone = ps_max(ps_length(motion->alone[0]), ps_length(motion->alone[1]));
+    return (PsTreeMotion){motion->travel, motion->turn, reach + ps_min(alone, motion->size),
+                          .end = &end};
+}
+
+PsReach ps_reach_near(const PsRelativeMotion *motion, PsVec3 point, double radius, double reach)
+{
+    PsVec3 travel = ps_add(motion->travel, ps_cross(motion->turn, point));
+    return (PsReach){motion, ps_scale(travel, 1 / PS_SWEPT_AHEAD),
+                     radius * ps_length(motion->turn) / PS_SWEPT_AHEAD, reach};
+}
+
+PsReach ps_reach_of_pieces(const PsRelativeMotion *motion, const PsConvex *host,
+                           const PsConvex *guest, double reach)
+{
+    PsVec3 own = ps_subtract(host->hull->bounds.high, host->hull->bounds.low);
+    PsVec3 other = ps_subtract(guest->hull->bounds.high, guest->hull->bounds.low);
+    if (ps_length_squared(own) < ps_length_squared(other))
+        return ps_reach_near(motion, ps_add_scaled(host->hull->bounds.low, own, 0.5),
+                             ps_length(own) / 2, reach);
+    PsVec3 center =
+        ps_convex_placed_point(guest, ps_add_scaled(guest->hull->bounds.low, other, 0.5));
+    return ps_reach_near(motion, center, ps_length(other) / 2, reach);
 }
 
 bool ps_parts_keep_apart(const PsRelativeMotion *motion, const PsNearest *nearest, double width,
@@ -50,9 +80,10 @@ bool ps_parts_keep_apart(const PsRelativeMotion *motion, const PsNearest *neares
 {
     if (nearest->distance <= reach)
         return false;
-    double closing = -ps_dot(velocity_at(motion, nearest), nearest->normal) +
-                     width * ps_length(ps_cross(motion->turn, nearest->normal));
-    return nearest->distance > reach + closing / PS_SWEPT_AHEAD;
+    PsReach near = {motion, ps_scale(velocity_at(motion, nearest), 1 / PS_SWEPT_AHEAD),
+                    width * ps_length(ps_cross(motion->turn, nearest->normal)) / PS_SWEPT_AHEAD,
+                    reach};
+    return nearest->distance > ps_reach_along(&near, nearest->normal);
 }
 
 static void look_at(const PsRelativeMotion *motion, const PsConvex parts[2], double fraction,
@@ -65,7 +96,10 @@ static void look_at(const PsRelativeMotion *motion, const PsConvex parts[2], dou
     hit->guest = parts[1];
     ps_convex_move(&hit->guest, &rotation, shift.position);
     hit->nearest = (PsNearest){0};
-    ps_convex_nearest(&parts[0], &hit->guest, INFINITY, &hit->nearest);
+    ps_pieces_nearest(
+        &parts[0], &hit->guest, INFINITY, NULL,
+        ps_shared_resolution(motion->host->start.geometry, motion->guest->start.geometry),
+        &hit->nearest);
 }
 
 /* The fraction at which a point first crosses the plane, after some way along it; 1 if none does.

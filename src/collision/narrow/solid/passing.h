@@ -5,12 +5,14 @@
 #define PS_COLLISION_NARROW_SOLID_PASSING_H
 
 #include "collision/narrow/convex.h"
-#include "geometry/solid/solid.h"
+#include "geometry/solid/piece_search.h"
 
 typedef struct PsPassing {
     PsSweptShape shapes[2]; /* over PS_SWEPT_AHEAD times the stretch that the contacts serve */
-    double reach;           /* m: a gap that the velocities leave wider than this does not matter */
-    double least_gap;       /* m, of the pieces that were found to pass; start it infinite */
+    double reach;       /* m: a gap that no likely motion makes less than this does not matter */
+    double slope_reach; /* m: the same for the next facet of a valley */
+    double least_gap;   /* m, of the pieces that were found to pass; start it infinite */
+    bool is_running;    /* set if a contact runs along the shapes as they tilt */
 } PsPassing;
 
 /* The guest's motion as the host sees it. */
@@ -18,17 +20,43 @@ typedef struct PsRelativeMotion {
     const PsSweptShape *host, *guest;
     PsPose start;
     PsVec3 travel, turn; /* at the start, of the point at the host's origin */
+    PsVec3 alone[2];     /* the guest's travel in the stretch, if a third body stops either dead */
     double size;         /* m: the smaller inner radius */
+    double breadth;      /* m: see ps_smaller_breadth */
 } PsRelativeMotion;
+
+/* m. Half the length of the shorter of two shapes. */
+double ps_smaller_breadth(const PsGeometry *a, const PsGeometry *b);
 
 PsRelativeMotion ps_relative_motion(const PsSweptShape *host, const PsSweptShape *guest,
                                     double size);
 
-/* Whether the velocities leave two boxes more than `reach` apart, for all of the stretch. */
-bool ps_boxes_pass(const PsRelativeMotion *motion, const PsOrientedBox *host,
-                   const PsOrientedBox *guest, double reach);
+/* For the pieces that a likely motion brings within `reach` at some time in the stretch. */
+PsTreeMotion ps_passing_tree_motion(const PsRelativeMotion *motion, double reach);
 
-/* The same for two parts, of which one is at most `width` across. */
+/* How much a gap can close in the stretch, near some point. */
+typedef struct PsReach {
+    const PsRelativeMotion *motion;
+    PsVec3 travel;
+    double arc, reach; /* m */
+} PsReach;
+
+/* Within `radius` of a point. */
+PsReach ps_reach_near(const PsRelativeMotion *motion, PsVec3 point, double radius, double reach);
+
+/* Two pieces can meet only where the smaller is. The first is in its own frame. */
+PsReach ps_reach_of_pieces(const PsRelativeMotion *motion, const PsConvex *host,
+                           const PsConvex *guest, double reach);
+
+static inline double ps_reach_along(const PsReach *reach, PsVec3 normal)
+{
+    const PsVec3 *alone = reach->motion->alone;
+    double stopped = -ps_min(ps_dot(alone[0], normal), ps_dot(alone[1], normal));
+    return reach->reach + ps_max(ps_clamp(stopped, 0, reach->motion->size),
+                                 reach->arc - ps_dot(reach->travel, normal));
+}
+
+/* Whether they leave two parts too far apart. One is at most `width` across. */
 bool ps_parts_keep_apart(const PsRelativeMotion *motion, const PsNearest *nearest, double width,
                          double reach);
 

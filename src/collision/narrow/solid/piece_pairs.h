@@ -15,13 +15,18 @@ typedef struct PsPiecePairs {
     PsPose guest_pose; /* in the host's frame */
     const double *reach;
     const PsTreeMotion *motion; /* of the guest; may be null */
-    PsBounds bounds[2];         /* with motion: all that each may meet of the other, in its frame */
+    const PsBounds *swept;      /* null, or all that each may meet of the other, in its own frame.
+                                   Then pairs need not be within reach at the start */
     bool places_guest;          /* else the guest's part is visited in its own frame */
     PsPairVisit *visit;
     void *context;
-    /* As in PsPieceSearch. */
-    bool (*can_skip)(void *context, const PsOrientedBox *host, const PsOrientedBox *guest);
+    const PsBoxFilter *filter; /* may be null */
 } PsPiecePairs;
+
+/* Of the host and the guest, for pieces that come within `gap` of each other by the fraction `end`.
+ */
+PsTreeMotion ps_swept_tree_motion(const PsSweptShape *const shapes[2], double gap,
+                                  const double *end);
 
 /* Visits at least the pairs of parts that come within reach. A plane gets the solid's hull. */
 void ps_visit_piece_pairs(const PsPiecePairs *pairs);

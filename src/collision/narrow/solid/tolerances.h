@@ -11,6 +11,8 @@
 /* Cosine between a false contact's normal and a face. Below it the face is no slope ahead, but runs
  * on level with the one that the other shape slides on. */
 #define PS_GENTLEST_VALLEY 1e-3
+/* Collision tolerances. How far beyond its own travel a shape must know of a slope ahead. */
+#define PS_SLOPE_TOLERANCE_SHARE 0.1
 /* Inner radii. A shape that has sunk this far into one slope must still know of the next. */
 #define PS_PIECE_SUNK_DEPTH 0.05
 /* Inner radii. A shallower overlap at a seam needs no contact of its own. */
@@ -29,19 +31,38 @@
 #define PS_SOLID_MARGIN 2.0
 #define PS_THIN_SOLID_MARGIN 0.25
 
+/* Margins. If the velocities leave more than this unforeseen, boxes are not worth sweeping. */
+#define PS_WORTH_SWEEPING 0.7
+/* rad. Up to here a tangent bounds the path of a point better than its circle does. */
+#define PS_STRAIGHT_TURN 0.5
+
 /* Cosine, of 8 degrees. Pieces that will meet with a normal this near to their present one keep
  * their whole patch. */
 #define PS_FORESEEN_HIT 0.99
 
+/* Inner radii. A point that a tilt takes no deeper than this below the others is not needed. */
+#define PS_UNBRACED_DEPTH 0.01
+/* Shares of a push that is not foreseen. The same, above the 0.29 that a square leaves of a disc.
+ */
+#define PS_UNBRACED_PUSH 0.35
+/* Inner radii. One that it takes this much deeper shows a contact that runs along the shapes,
+ * faster than four points can follow for a whole pass. */
+#define PS_RUNNING_DEPTH 0.04
+
 /* Margins. How deep the greatest turn may take a piece that lies in the shadow of a contact. A
  * round hull is foreseen no better, as only its nearest face counts. */
 #define PS_UNFORESEEN_SHARE 0.25
-/* rad. The turn that is allowed for at a contact of two round parts. Their next contact has another
- * normal, and so comes out of this one's shadow well before it closes. */
-#define PS_ROUND_TURN 0.03
-/* Inner radii. A face is wide if its middle is this far from a corner. */
-#define PS_WIDE_FACE 0.7
+/* Inner radii. The most that this comes to. */
+#define PS_UNFORESEEN_DEPTH 0.15
 /* Sine. A piece that falls away less steeply from a contact's plane may bear weight. */
 #define PS_LEAST_FALL 0.01
+
+/* Radii of two pieces together, from their origins. The error of a gap in single precision. */
+#define PS_FLOAT_GAP_ERROR 4e-7
+/* m. Where that error is less than this, or above 1, a float cannot hold a length's fourth power.
+ */
+#define PS_LEAST_FLOAT_GAP 1e-11
+/* rad. A normal in single precision that is farther out has come from a sliver. */
+#define PS_FLOAT_NORMAL_ERROR 2e-5
 
 #endif

@@ -11,13 +11,15 @@
 #include "collision/narrow/face.h"
 #include "collision/narrow/gather.h"
 #include "collision/narrow/primitives.h"
+#include "collision/narrow/solid/bracing.h"
+#include "collision/narrow/solid/piece_distance.h"
 #include "collision/narrow/solid/piece_pairs.h"
 #include "collision/narrow/solid/shadow.h"
 #include "collision/narrow/solid/thinning.h"
 #include "collision/narrow/solid/tolerances.h"
 #include "collision/narrow/triangle.h"
 
-enum { MOST_REMEMBERED = 48 };
+enum { MET_SLOT_BITS = 8, MET_SLOTS = 1 << MET_SLOT_BITS, MOST_REMEMBERED = 96 };
 
 /* Pairs are indexed by side: the host, then the guest. All is in the host's frame. */
 typedef struct Meeting {
@@ -44,10 +46,12 @@ typedef struct Job {
     size_t true_count; /* of those found */
     PsStatus status;
     size_t met_count;
+    uint8_t met_slots[MET_SLOTS]; /* a hash table of places in `met`, from 1 */
     PsPassing *passing;
     /* What follows is not zeroed. */
     uint32_t met[MOST_REMEMBERED][2]; /* the first pairs of parts */
     PsRelativeMotion motion;          /* with `passing` */
+    PsBracing bracing;
     PsShadows shadows;
     PsGatherer gatherer;
 } Job;
@@ -145,12 +149,16 @@ static PsNearest deepest_of(const PsPatch *patch)
 
 static bool is_new_pair(Job *job, uint32_t host, uint32_t guest)
 {
-    for (size_t i = 0; i < job->met_count; i++)
-        if (job->met[i][0] == host && job->met[i][1] == guest)
+    uint32_t slot = (host * 0x9e3779b1U + guest * 0x85ebca6bU) >> (32 - MET_SLOT_BITS);
+    for (; job->met_slots[slot]; slot = (slot + 1) % MET_SLOTS) {
+        const uint32_t *met = job->met[job->met_slots[slot] - 1];
+        if (met[0] == host && met[1] == guest)
             return false;
+    }
     if (job->met_count < MOST_REMEMBERED) {
         job->met[job->met_count][0] = host;
         job->met[job->met_count++][1] = guest;
+        job->met_slots[slot] = (uint8_t)job->met_count;
     }
     return true;
 }
@@ -168,43 +176,40 @@ static void go_on_to_cover(Job *job, Meeting *meeting)
         meet(job, &meeting->parts[0], &meeting->parts[1]);
 }
 
-/* A shape that is not a solid is taken to have one, unless it is round. */
-static bool is_wide_face(const Job *job, const Meeting *meeting, int side)
-{
-    const PsConvex *part = &meeting->parts[side];
-    if (!job->shapes[side]->solid)
-        return part->core != &ps_point_core;
-    PsSummit summit =
-        ps_summit_of(job->shapes[side]->solid, part, out_of(side, meeting->nearest.normal));
-    return summit.is_face &&
-           ps_distance(summit.inner, part->hull->surface.vertices[summit.vertex]) >
-               PS_WIDE_FACE * job->size;
-}
-
-static bool can_skip(void *context, const PsOrientedBox *host, const PsOrientedBox *guest)
-{
-    const Job *job = context;
-    return ps_boxes_in_shadow(&job->shadows, host, guest) ||
-           (job->passing && job->passing->reach < job->margin &&
-            ps_boxes_pass(&job->motion, host, guest, job->passing->reach));
-}
-
 static double width_of(const Job *job, int side, const PsConvex *part)
 {
     const PsSolid *solid = job->shapes[side]->solid;
-    return solid ? 2 * ps_length(solid->pieces[part->index].box->half) : INFINITY;
+    return solid ? 2 * ps_length(solid->pieces[part->index].box.half) : INFINITY;
 }
 
 /* False if there can be no contact. */
 static bool find_nearest(const Job *job, const PsConvex *host, const PsConvex *guest,
                          PsNearest *nearest)
 {
-    if (!ps_convex_nearest(host, guest, job->margin, nearest))
+    double resolution = ps_shared_resolution(job->shapes[0], job->shapes[1]);
+    bool has_reach = job->passing && resolution > 0;
+    PsReach reach;
+    if (has_reach)
+        reach = ps_reach_of_pieces(&job->motion, host, guest, job->passing->reach);
+    if (!ps_pieces_nearest(host, guest, job->margin, has_reach ? &reach : NULL, resolution,
+                           nearest))
         return false;
     return !job->passing ||
            !ps_parts_keep_apart(&job->motion, nearest,
                                 ps_min(width_of(job, 0, host), width_of(job, 1, guest)),
                                 job->passing->reach);
+}
+
+/* rad. How far the shapes may tilt about a contact: by their own turn, and by what it stops. */
+static double likely_turn(const Job *job, const PsNearest *contact)
+{
+    if (!job->passing)
+        return job->margin / ps_smaller_breadth(job->shapes[0], job->shapes[1]);
+    const PsRelativeMotion *motion = &job->motion;
+    PsReach reach = ps_reach_near(motion, contact->position, 0, job->passing->reach);
+    double stopped = ps_reach_along(&reach, contact->normal) - ps_max(contact->distance, 0);
+    return ps_length(ps_cross(motion->turn, contact->normal)) / PS_SWEPT_AHEAD +
+           ps_max(stopped, 0) / motion->breadth;
 }
 
 static void meet(void *context, const PsConvex *host_part, const PsConvex *guest_part)
@@ -233,9 +238,8 @@ static void meet(void *context, const PsConvex *host_part, const PsConvex *guest
     }
     if (!on_mesh)
         make_patch(job, &meeting, &patch);
-    if (gather(job, &meeting, &patch, footing) && job->shadows.count < PS_MOST_SHADOWS)
-        ps_shadows_add(&job->shadows, &meeting.nearest,
-                       is_wide_face(job, &meeting, 0) || is_wide_face(job, &meeting, 1));
+    if (gather(job, &meeting, &patch, footing))
+        ps_shadows_add(&job->shadows, &meeting.nearest, likely_turn(job, &meeting.nearest));
 }
 
 static bool has_a_true_normal(const Job *job, const Meeting *meeting)
@@ -250,7 +254,7 @@ static bool is_in_or_beside(const PsSolid *solid, const PsPiece *piece, PsVec3 p
 {
     bool is_in = ps_piece_holds(solid, piece, point, 0);
     for (uint32_t i = 0; i < piece->neighbour_count && !is_in; i++)
-        is_in = ps_piece_holds(solid, &solid->pieces[piece->neighbours[i]], point, 0);
+        is_in = ps_piece_holds(solid, &solid->pieces[piece->neighbours[i].piece], point, 0);
     return is_in;
 }
 
@@ -442,13 +446,25 @@ static void gather_as_found(Job *job, const Meeting *meeting)
     gather(job, meeting, &patch, footing);
 }
 
+/* A true contact is kept for any push that may come. It leaves little of such a push for a slope.
+ */
+static bool may_reach_slope(const Job *job, const Meeting *meeting)
+{
+    const PsNearest *nearest = &meeting->nearest;
+    if (!job->passing)
+        return true;
+    PsReach reach = ps_reach_near(&job->motion, nearest->position, 0, 0);
+    return nearest->distance <= job->passing->slope_reach + ps_length(reach.travel);
+}
+
 static void use_covered(Job *job, const Meeting *meeting)
 {
     if (has_a_true_normal(job, meeting)) {
         gather_as_found(job, meeting);
         return;
     }
-    if (is_on_mesh(meeting) || gather_slope_ahead(job, meeting) || is_accounted_for(job, meeting))
+    if (is_on_mesh(meeting) || !may_reach_slope(job, meeting) || gather_slope_ahead(job, meeting) ||
+        is_accounted_for(job, meeting))
         return;
     if (meeting->cover.slope < PS_MILD_COVER) {
         gather_as_found(job, meeting);
@@ -459,21 +475,68 @@ static void use_covered(Job *job, const Meeting *meeting)
         gather_over_face(job, meeting, way_out, INFINITY);
 }
 
-/* Wholly within a solid, every contact is covered and no piece may have an exposed face. */
+/* Deep within a solid, every contact is covered and no piece may have an exposed face. */
 static void gather_deepest_if_lost(Job *job)
 {
     const Meeting *deepest = NULL;
     double least = -PS_PIECE_SUNK_DEPTH * job->size;
-    for (size_t i = 0; i < job->found.count; i++)
-        if (job->found.items[i].separation < 0)
-            return;
     for (size_t i = 0; i < job->covered.count; i++)
         if (job->covered.items[i].nearest.distance < least) {
             deepest = &job->covered.items[i];
             least = deepest->nearest.distance;
         }
+    for (size_t i = 0; i < job->found.count && deepest; i++)
+        if (job->found.items[i].separation < least / 2)
+            return;
     if (deepest)
         gather_as_found(job, deepest);
+}
+
+static void meet_plane(void *context, const PsConvex *plane, const PsConvex *hull)
+{
+    Job *job = context;
+    PsPatch patch;
+    ps_touch_tilting_hull(&job->bracing, plane, hull, job->margin, &patch);
+    ps_gather(&job->gatherer, &patch, 0, PS_ON_EDGE);
+}
+
+static void gather_pieces(Job *job, PsPose pose)
+{
+    ps_shadows_start(&job->shadows, job->shapes, pose,
+                     ps_smaller_breadth(job->shapes[0], job->shapes[1]), job->size);
+    PsTreeMotion motion;
+    if (job->passing)
+        motion = ps_passing_tree_motion(&job->motion, job->passing->reach);
+    ps_visit_piece_pairs(&(PsPiecePairs){
+        job->shapes[0], job->shapes[1], pose, &job->margin,
+        job->passing && motion.reach < PS_WORTH_SWEEPING * job->margin ? &motion : NULL,
+        .places_guest = true, .visit = meet, .context = job, &job->shadows.filter});
+    job->true_count = job->found.count;
+    for (size_t i = 0; i < job->covered.count; i++)
+        use_covered(job, &job->covered.items[i]);
+    gather_deepest_if_lost(job);
+    ps_array_free(&job->covered);
+    ps_array_free(&job->found);
+}
+
+/* Their parts count down from the top, where no pair of pieces has its own. */
+static PsStatus add_spare_manifolds(Job *job)
+{
+    PsGatherer *gatherer = &job->gatherer;
+    for (PsGroup *group = gatherer->groups; group < gatherer->groups + gatherer->count; group++) {
+        if (group->patch.count <= PS_MOST_MANIFOLD_POINTS)
+            continue;
+        PsPatch spare;
+        ps_patch_brace_with_spare(&job->bracing, &group->patch, gatherer->spacing, &spare);
+        if (spare.count == 0)
+            continue;
+        PsManifold manifold = {0};
+        ps_patch_finish(&spare, gatherer->frame, &manifold);
+        manifold.part = PS_NONE - 1 - group->part;
+        manifold.on_triangle = group->footing != PS_ON_EDGE;
+        PS_TRY(ps_array_push(gatherer->manifolds, manifold));
+    }
+    return PS_OK;
 }
 
 PsStatus ps_touch_pieces(const PsPair *pair, double margin, PsPassing *passing,
@@ -490,22 +553,22 @@ PsStatus ps_touch_pieces(const PsPair *pair, double margin, PsPassing *passing,
     if (ps_geometry_is_solid(host))
         job.size = ps_min(job.size, ps_geometry_inner_radius(host));
     job.passing = passing;
-    if (passing)
-        job.motion = ps_relative_motion(&passing->shapes[pair->frame.swapped],
-                                        &passing->shapes[!pair->frame.swapped], job.size);
     size_t first = manifolds->count;
     ps_gather_start(&job.gatherer, &pair->frame, PS_PARTS_POINT_SPACING * job.size, manifolds);
-    ps_shadows_start(&job.shadows, job.shapes, margin);
-    ps_visit_piece_pairs(&(PsPiecePairs){
-        host, guest, ps_pose_relative(pair->host->pose, pair->guest->pose), &margin,
-        .places_guest = true, .visit = meet, .context = &job, .can_skip = can_skip});
-    job.true_count = job.found.count;
-    for (size_t i = 0; i < job.covered.count; i++)
-        use_covered(&job, &job.covered.items[i]);
-    gather_deepest_if_lost(&job);
-    ps_array_free(&job.covered);
-    ps_array_free(&job.found);
+    if (passing) {
+        job.motion = ps_relative_motion(&passing->shapes[pair->frame.swapped],
+                                        &passing->shapes[!pair->frame.swapped], job.size);
+        job.gatherer.reduce = ps_patch_brace;
+        job.bracing = (PsBracing){&job.motion, passing};
+        job.gatherer.context = &job.bracing;
+    }
+    if (ps_shape_type(host)->structure == PS_HALF_SPACE)
+        ps_visit_part_pairs(pair, &margin, meet_plane, &job);
+    else
+        gather_pieces(&job, ps_pose_relative(pair->host->pose, pair->guest->pose));
     PS_TRY(job.status);
+    if (passing)
+        PS_TRY(add_spare_manifolds(&job));
     PS_TRY(ps_gather_finish(&job.gatherer));
     ps_thin_manifolds(manifolds, first);
     return PS_OK;

@@ -5,8 +5,8 @@
 #include "collision/narrow/parts.h"
 #include "collision/narrow/solid/passing.h"
 
-/* Appends them, as ps_collide does. `passing` may be null, or else has the pair's shapes in the
- * order in which they were paired up. */
+/* Appends them, as ps_collide does. `passing` may be null, unless the host is a plane. It has the
+ * pair's shapes in the order in which they were paired up. */
 PsStatus ps_touch_pieces(const PsPair *pair, double margin, PsPassing *passing,
                          PsManifoldArray *manifolds);
 
