@@ -2,6 +2,7 @@ engine_sources += files(
   'bridges.c',
   'choice/blows.c',
   'choice/choice.c',
+  'choice/heaps.c',
   'choice/load_paths.c',
   'choice/loops.c',
   'choice/opposed_loads.c',

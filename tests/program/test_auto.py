@@ -26,6 +26,13 @@ def heavy_on_light(size=0.5, **more):
             box("heavy", [0, 1.5 * size, 0], [size] * 3, mass=1000)]
 
 
+def mixed_heap():
+    """Two layers of 4 x 4 cubes side by side. In a chequer, 20 kg lie on 1 kg."""
+    return [GROUND, *(box(f"b{i}{j}{k}", [i, j + 0.5, k], [1] * 3,
+                          mass=20 if (i + j + k) % 2 else 1)
+                      for i in range(4) for j in range(2) for k in range(4))]
+
+
 def direct_bodies(frame):
     return {name for island in frame["islands"] for name in island["bodies"]}
 
@@ -121,6 +128,19 @@ class Sparing(ProgramTest):
             arm["angular_damping"] = arm["linear_damping"] = 1
         self.assertTrue(self.simulate(plain).frames ==
                         self.simulate(plain, {"solver.type": "iterative"}).frames)
+
+    def test_a_heap_of_mixed_masses_stays_iterative_but_for_a_load_far_beyond_them(self):
+        for load, goes_direct in ((1, False), (200, True)):
+            top = box("load", [0, 2.5, 0], [1] * 3, mass=load)
+            run = self.simulate(scene(0.05, *mixed_heap(), top))
+            self.assertEqual(bool(direct_bodies(run.frames[1])), goes_direct)
+
+    def test_a_light_body_comes_back_as_soon_as_a_heap_closes_round_it(self):
+        pair = [box("light", [-1.1, 0.5, 0], [1] * 3, mass=1, velocity=[2, 0, 0]),
+                box("heavy", [-1.1, 1.5, 0], [1] * 3, mass=20, velocity=[2, 0, 0])]
+        run = self.simulate(scene(0.3, *mixed_heap(), *pair))
+        self.assertIn("light", direct_bodies(run.frames[1]))
+        self.assertEqual(direct_bodies(run.frame()), set())
 
     def test_a_blow_on_a_free_body_stays_iterative(self):
         run = self.simulate(scene(0.3, GROUND, box("light", [0, 0.25, 0], mass=1),

@@ -12,6 +12,8 @@ void ps_choice_destroy(PsChoiceOfSolver *choice)
     ps_array_free(&choice->order);
     ps_array_free(&choice->roots);
     ps_array_free(&choice->mechanisms);
+    ps_array_free(&choice->heap_roots);
+    ps_array_free(&choice->heaps);
     free(choice);
 }
 
@@ -46,20 +48,24 @@ static bool is_caught(const PsProblem *problem, const PsBurden *burden, uint32_t
     return burden->is_jointed || burden->touches_jointed || problem->frame >= *until;
 }
 
-static bool is_overloaded(const PsProblem *problem, const PsBurden *burden, uint32_t index,
-                          double gravity)
+static bool is_direct(const PsProblem *problem, uint32_t body)
 {
-    const PsBody *body = &problem->bodies->states.items[index];
-    bool is_direct = problem->bodies->records.items[index].direct_until > problem->frame;
+    return problem->bodies->records.items[body].direct_until > problem->frame;
+}
+
+/* kg that each of its own may carry or drive, and m that it may give. */
+typedef struct Limits {
+    double weights, give;
+} Limits;
+
+static Limits limits_of(const PsProblem *problem, const PsBurden *burden, uint32_t index)
+{
     double share = problem->settings->velocity_iterations / PS_RATED_SWEEPS *
-                   (is_direct ? PS_RELEASE_SHARE : 1);
-    double crowd = 1 + burden->loose_bodies,
-           weights = ps_max(burden->carried_mass, burden->driven_mass) / body->mass;
-    double most_give = share * (burden->is_jointed ? PS_JOINTED_GIVE : PS_LOOSE_GIVE) *
-                       sqrt(crowd) * ps_thickness_of(body);
-    return is_caught(problem, burden, index, most_give) ||
-           weights * gravity * problem->step * problem->step > most_give ||
-           weights > share * PS_CARRIED_WEIGHTS * crowd;
+                   (is_direct(problem, index) ? PS_RELEASE_SHARE : 1);
+    double crowd = 1 + burden->loose_bodies;
+    return (Limits){share * PS_CARRIED_WEIGHTS * crowd,
+                    share * (burden->is_jointed ? PS_JOINTED_GIVE : PS_LOOSE_GIVE) * sqrt(crowd) *
+                        ps_thickness_of(&problem->bodies->states.items[index])};
 }
 
 static void mark_auto_bodies(PsBurden *burdens, const PsWork *automatic)
@@ -82,21 +88,43 @@ static bool hold_directly(const PsProblem *problem, uint32_t body, uint64_t subs
     return is_new;
 }
 
-/* Gives whether some body has newly gone to the direct solver. */
-static bool judge_bodies(const PsChoiceOfSolver *choice, const PsProblem *problem, double gravity)
+/* A body that went direct before a heap closed round it would draw the heap in after it. So there
+ * it stays only while it has a reason. */
+static PsStatus judge_body(PsChoiceOfSolver *choice, const PsProblem *problem, uint32_t body,
+                           double gravity, bool *any_new)
 {
-    bool any_new = false;
+    const PsBurden *burden = &choice->burdens.items[body];
+    Limits limits = limits_of(problem, burden, body);
+    double mass = problem->bodies->states.items[body].mass, typical = 0;
+    double load = ps_max(burden->carried_mass, burden->driven_mass);
+    if (!burden->is_jointed && (load > limits.weights * mass || is_direct(problem, body))) {
+        if (choice->heaps.count == 0)
+            PS_TRY(ps_find_heaps(choice, problem));
+        typical = ps_typical_mass(choice, body);
+    }
+    if (is_caught(problem, burden, body, limits.give) ||
+        load / mass * gravity * problem->step * problem->step > limits.give ||
+        load / ps_max(mass, typical) > limits.weights)
+        *any_new |= hold_directly(problem, body, PS_RELEASE_SUBSTEPS);
+    else if (burden->is_struck)
+        *any_new |= hold_directly(problem, body, PS_BLOW_SUBSTEPS);
+    else if (typical > 0 && is_direct(problem, body))
+        problem->bodies->records.items[body].direct_until = problem->frame + 1;
+    return PS_OK;
+}
+
+/* Sets `any_new` if some body has newly gone to the direct solver. */
+static PsStatus judge_bodies(PsChoiceOfSolver *choice, const PsProblem *problem, double gravity,
+                             bool *any_new)
+{
+    choice->heaps.count = 0;
     for (size_t i = 0; i < problem->bodies->moving.count; i++) {
         uint32_t body = problem->bodies->moving.items[i];
-        const PsBurden *burden = &choice->burdens.items[body];
-        if (!burden->is_auto || !ps_body_is_simulated(&problem->bodies->states.items[body]))
-            continue;
-        if (is_overloaded(problem, burden, body, gravity))
-            any_new |= hold_directly(problem, body, PS_RELEASE_SUBSTEPS);
-        else if (burden->is_struck)
-            any_new |= hold_directly(problem, body, PS_BLOW_SUBSTEPS);
+        if (choice->burdens.items[body].is_auto &&
+            ps_body_is_simulated(&problem->bodies->states.items[body]))
+            PS_TRY(judge_body(choice, problem, body, gravity, any_new));
     }
-    return any_new;
+    return PS_OK;
 }
 
 static PsStatus find_mechanisms(PsChoiceOfSolver *choice, const PsProblem *problem)
@@ -163,7 +191,8 @@ PsStatus ps_choice_revise(PsChoiceOfSolver **choice, PsProblem *problem,
         PS_TRY(find_mechanisms(*choice, problem));
         ps_weigh_loops(*choice, problem);
     }
-    bool any_new = judge_bodies(*choice, problem, ps_length(gravity));
+    bool any_new = false;
+    PS_TRY(judge_bodies(*choice, problem, ps_length(gravity), &any_new));
     if (has_joints)
         unite_mechanisms(*choice, problem, &any_new);
 

@@ -42,6 +42,11 @@ typedef struct PsRoot {
     uint32_t body;
 } PsRoot;
 
+/* Loose bodies that touch, or are about to. */
+typedef struct PsHeap {
+    double count, log_masses;
+} PsHeap;
+
 struct PsChoiceOfSolver {
     PS_ARRAY(PsBurden) burdens; /* by body */
     PS_ARRAY(PsSupport) supports;
@@ -49,6 +54,8 @@ struct PsChoiceOfSolver {
     PsIndexArray order;               /* bodies, from the ground up */
     PS_ARRAY(PsRoot) roots;
     PsIndexArray mechanisms; /* by body: a forest of those that `auto` joints join */
+    PsIndexArray heap_roots; /* the same for heaps; like the next, made only when needed */
+    PS_ARRAY(PsHeap) heaps;  /* by root; empty until then */
 };
 
 /* Once `is_jointed` is known: sets each burden's `carried_mass` and `loose_bodies`. */
@@ -59,6 +66,12 @@ void ps_weigh_loops(PsChoiceOfSolver *choice, const PsProblem *problem);
 
 /* After ps_trace_load_paths: sets `is_struck`. */
 PsStatus ps_foresee_blows(PsChoiceOfSolver *choice, const PsProblem *problem, double gravity);
+
+/* Once `is_jointed` is known. */
+PsStatus ps_find_heaps(PsChoiceOfSolver *choice, const PsProblem *problem);
+
+/* After that: kg, of the body's heap, or 0 if it is in none that is large. */
+double ps_typical_mass(PsChoiceOfSolver *choice, uint32_t body);
 
 /* m: that of the solid block with the same inertia. A particle has nothing to sink through. */
 double ps_thickness_of(const PsBody *body);

@@ -18,6 +18,9 @@
  * this limit is 1 + n times as high, and those on the give are raised by the root of that. */
 #define PS_CARRIED_WEIGHTS 8.0
 
+/* Among so many loose bodies, that limit is on times their typical weight, if that is more. */
+#define PS_LEAST_HEAP 32
+
 /* By this much more a loose body may be seen to give, since a heap shares out its load unevenly.
  * It must also do so for this many substeps on end. */
 #define PS_UNEVEN_LOAD 2.5
