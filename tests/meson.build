@@ -14,6 +14,7 @@ unit_tests = [
   'collision/broad/test_tree.c',
   'collision/contacts/test_contacts.c',
   'collision/narrow/solid/test_compounds.c',
+  'collision/narrow/solid/test_pieces.c',
   'collision/narrow/test_pairs.c',
   'collision/narrow/test_seams.c',
   'constraints/joints/test_jacobians.c',

@@ -34,6 +34,8 @@ engine_sources += files(
   'narrow/rounded.c',
   'narrow/solid/bracing.c',
   'narrow/solid/cover.c',
+  'narrow/solid/covered.c',
+  'narrow/solid/meeting.c',
   'narrow/solid/passing.c',
   'narrow/solid/piece_distance.c',
   'narrow/solid/piece_pairs.c',

@@ -223,6 +223,8 @@
 #define PS_TOUCH_EVENT_GAP 1e-4
 /* The same. A body that passes this near to a sensor may count as having crossed it. */
 #define PS_SENSOR_SWEEP_TOLERANCE 1e-6
+/* Continuous-collision margins. A solid this far from its predicted place may have sunk unseen. */
+#define PS_OFF_COURSE 0.25
 /* Inner radii. Bodies that start deeper than this in each other draw a warning. */
 #define PS_DEEP_OVERLAP 0.2
 

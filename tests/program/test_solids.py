@@ -4,7 +4,7 @@ import random
 import re
 import struct
 import sys
-from math import asin, atan, cos, hypot, pi, sin, sqrt, tan
+from math import asin, atan, cos, dist, hypot, pi, sin, sqrt, tan
 
 from harness import GRAVITY, ROOT, SCENES, SOLVERS, ProgramTest
 
@@ -36,6 +36,31 @@ def binary_stl(triangles):
 
 def between(a, b, share):
     return tuple(x + share * (y - x) for x, y in zip(a, b))
+
+
+def turned(turn, point):
+    def cross(a, b):
+        return [a[k - 2] * b[k - 1] - a[k - 1] * b[k - 2] for k in range(3)]
+
+    once = cross(turn[:3], point)
+    return [p + 2 * (turn[3] * a + b) for p, a, b in zip(point, once, cross(turn[:3], once))]
+
+
+def wire_of(center, turn):
+    """Points on the middle of a ring's wire, at the corners of its 24 sides."""
+    x, z = turned(turn, (0.04, 0, 0)), turned(turn, (0, 0, 0.04))
+    return [[c + a * cos(i * pi / 12) + b * sin(i * pi / 12) for c, a, b in zip(center, x, z)]
+            for i in range(24)]
+
+
+def distance_of_wires(first, second):
+    """From those points of the first ring to the circle of the second."""
+    center, turn = second
+    axis, least = turned(turn, (0, 1, 0)), 1
+    for point in wire_of(*first):
+        height = sum(a * (p - c) for a, p, c in zip(axis, point, center))
+        least = min(least, hypot(height, sqrt(abs(dist(point, center)**2 - height**2)) - 0.04))
+    return least
 
 
 class SolidTest(ProgramTest):
@@ -223,6 +248,58 @@ class Machines(SolidTest):
         shot = self.solid("shot", washer, position=[0, 0.3, 0], velocity=[0, -50, 0])
         for run in self.runs(0.05, self.solid("seat", washer, type="static"), shot):
             self.assert_near(run.body("shot")["position"], [0, 0.001, 0], 2e-4)
+
+    def tumbling_rings(self, count, place):
+        """Rings of radius 0.04 and wire 0.005, turned and spinning at random, a metre apart."""
+        ring, draw = parts.ring(40, 5, 24, 8), random.Random(1)
+        shape = self.solid("ring", ring)["shape"]
+        return [{"name": f"ring{i}", "shape": shape, **place(i),
+                 "orientation": {"euler": [draw.uniform(-pi, pi) for _ in range(3)]},
+                 "angular_velocity": [draw.uniform(-20, 20) for _ in range(3)]}
+                for i in range(count)]
+
+    def test_tumbling_rings_do_not_sink_into_the_ground(self):
+        rings = self.tumbling_rings(
+            12, lambda i: {"position": [i, 0.06, 0], "velocity": [0, -3, 0]})
+        slab = {**FLOOR, "shape": {"type": "box", "size": [30, 1, 30], "position": [0, -0.5, 0]}}
+        for floor in (FLOOR, slab):
+            run = self.simulate({"world": {"duration": 0.4}, "bodies": [floor, *rings],
+                                 "solver": {"velocity_iterations": 20}})
+            for name in (ring["name"] for ring in rings):
+                for center, turn in zip(run.track(name), run.track(name, "orientation")):
+                    self.assertGreater(min(y for _, y, _ in wire_of(center, turn)), 0.005 - 0.0012)
+
+    def test_tumbling_rings_do_not_sink_into_each_other(self):
+        rings = self.tumbling_rings(120, lambda i: {"position": [i // 2, 0.095 * (i % 2), 0],
+                                                     "velocity": [0, -3 * (i % 2), 0]})
+        run = self.simulate({"world": {"duration": 0.05, "gravity": [0, 0, 0], "timestep": 1 / 240},
+                             "solver": {"substeps": 1, "velocity_iterations": 20}, "bodies": rings})
+        poses = [list(zip(run.track(ring["name"]), run.track(ring["name"], "orientation")))
+                 for ring in rings]
+        least = min(distance_of_wires(first, second) for pair in zip(poses[::2], poses[1::2])
+                    for first, second in zip(*pair))
+        self.assertGreater(least, 0.01 - 0.0025)
+
+    def test_a_blow_turns_rings_into_each_other_where_they_would_have_passed(self):
+        ring = parts.ring(40, 5, 24, 8)
+        rings = [self.solid("low", ring, orientation=[-0.2239, 0.3109, 0.1853, 0.9049],
+                            angular_velocity=[-3.54, 6.33, -2.31]),
+                 self.solid("high", ring, orientation=[-0.2684, 0.4552, 0.8372, -0.141],
+                            position=[-0.0194, 0.021, 0], velocity=[0, -3, 0],
+                            angular_velocity=[17.49, 7.15, -15.95])]
+        run = self.simulate({"world": {"duration": 1 / 240, "timestep": 1 / 240}, "bodies": rings,
+                             "solver": {"substeps": 1, "velocity_iterations": 20}})
+        poses = [(body["position"], body["orientation"]) for body in map(run.body, ("low", "high"))]
+        self.assertGreater(distance_of_wires(*poses), 0.01 - 0.002)
+
+    def test_a_ring_that_is_struck_into_the_ground_draws_a_warning(self):
+        """It hangs too high for a contact, so that nothing but its place tells of the overlap."""
+        ring = self.solid("ring", parts.ring(40, 5, 24, 8), position=[0, 0.0075, 0])
+        ball = {"name": "ball", "position": [0.04, 0.0325, 0], "velocity": [0, -2, 0], "mass": 10,
+                "shape": {"type": "sphere", "radius": 0.02}}
+        run = self.simulate({"world": {"duration": 1 / 240, "timestep": 1 / 240},
+                             "solver": {"substeps": 1}, "bodies": [FLOOR, ring, ball]})
+        self.assertRegex(run.stderr, r"'ring' and 'floor' are sunk.*\[overlap\]")
 
     def test_a_sprocket_drives_a_rack_of_pins(self):
         teeth, radius = 12, 0.05

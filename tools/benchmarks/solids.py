@@ -33,6 +33,7 @@ bodies:
     shape: {{type: solid, file: "part$((i + k + layer) % 3).obj", scale: 0.001,
             tolerance: tolerance}}
 """
+HEAP_OF_HULLS = HEAP.replace("type: solid", "type: convex").replace("tolerance: tolerance", "")
 
 # Each is about 0.1 m across, and has about 1,000 x fineness^2 triangles.
 SHAPES: dict[str, Callable[[float], parts.Part]] = {
@@ -57,9 +58,11 @@ def time_loading(physsim: str, name: str) -> bool:
     return cost.processor_seconds < MOST_LOADING_SECONDS and cost.peak_megabytes < MOST_MEGABYTES
 
 
-def time_heap(physsim: str, fineness: float, *settings: str) -> bool:
+def time_heap(physsim: str, scene: str, fineness: float, *settings: str) -> tuple[float, float]:
+    """While it falls, and while it settles."""
     for k, name in enumerate(("ring", "hook", "sprocket")):
         Path(f"part{k}.obj").write_text(SHAPES[name](fineness).obj())
+    Path("heap.yaml").write_text(scene)
 
     def seconds(*more: str) -> float:
         return measure(physsim, "run", "heap.yaml", "--quiet", "--threads", "1", "-o", "out.jsonl",
@@ -67,10 +70,15 @@ def time_heap(physsim: str, fineness: float, *settings: str) -> bool:
 
     loading = seconds("--frames", "0")
     falling = seconds("--duration", str(FALLING_SECONDS), "--checkpoint", "state") - loading
-    resting = seconds("--resume", "state") - loading
+    return falling, seconds("--resume", "state") - loading
+
+
+def report_heap(physsim: str, hull_seconds: float, fineness: float, *settings: str) -> bool:
+    falling, resting = time_heap(physsim, HEAP, fineness, *settings)
     print(" ".join((f"200 parts of {1000 * fineness**2:,.0f} triangles", *settings)) +
           f": {FALLING_SECONDS} s of falling take {falling:.1f} s, and the next "
-          f"{SECONDS - FALLING_SECONDS} s take {resting:.1f} s", flush=True)
+          f"{SECONDS - FALLING_SECONDS} s take {resting:.1f} s: "
+          f"{(falling + resting) / hull_seconds:.1f} times the hulls", flush=True)
     return falling + resting < SECONDS
 
 
@@ -78,11 +86,12 @@ def main() -> int:
     physsim = program()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        Path("heap.yaml").write_text(HEAP)
         met = [time_loading(physsim, name) for name in SHAPES]
-        met.append(time_heap(physsim, 1))
-        time_heap(physsim, 4)
-        time_heap(physsim, 1, "--set", "tolerance=1e-3")
+        falling, resting = time_heap(physsim, HEAP_OF_HULLS, 1)
+        print(f"the hulls of 200 parts: {falling:.1f} s and {resting:.1f} s", flush=True)
+        met.append(report_heap(physsim, falling + resting, 1))
+        report_heap(physsim, falling + resting, 4)
+        report_heap(physsim, falling + resting, 1, "--set", "tolerance=1e-3")
     return 0 if all(met) else 1
 
 

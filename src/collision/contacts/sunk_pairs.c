@@ -1,5 +1,6 @@
 /* Shapes that have sunk into each other during a run. */
 #include "collision/state.h"
+#include "collision/tolerances.h"
 
 /* By the solvers' forecast, which is cheap, but may be too deep where a body has turned far. */
 static double forecast_depth(const PsProxyPair *pair, const PsBody *bodies)
@@ -14,18 +15,32 @@ static double forecast_depth(const PsProxyPair *pair, const PsBody *bodies)
     return depth;
 }
 
-/* Pieces that move fast can meet where they have no contact, and the forecast then knows nothing.
- */
-static bool may_sink_unforeseen(const PsCollision *collision, const PsProxyPair *pair)
+static bool is_off_course(const PsCollision *collision, const PsBody *bodies, uint32_t body)
 {
-    if (!(pair->flags & PS_PAIR_FOLLOWED) && !(pair->patches && pair->patches->age == PS_SPENT_AGE))
-        return false;
-    const uint32_t *colliders = pair->colliders;
-    uint32_t flags =
-        collision->proxies.items[colliders[0]].flags | collision->proxies.items[colliders[1]].flags;
-    return flags & PS_PROXY_PARTS && !(flags & PS_PROXY_REMOVED) &&
-           (ps_collider_type(&collision->colliders.items[colliders[0]])->has_pieces ||
-            ps_collider_type(&collision->colliders.items[colliders[1]])->has_pieces);
+    const PsTrackedBody *tracked = &collision->tracked.items[body];
+    return ps_body_is_simulated(&bodies[body]) &&
+           ps_distance(bodies[body].travel, tracked->predicted_travel) >
+               PS_OFF_COURSE * tracked->ccd_margin;
+}
+
+/* Pieces that move fast, or are struck, can meet where they have no contact. The forecast then
+ * knows nothing. */
+static bool may_sink_unforeseen(const PsCollision *collision, const PsProxyPair *pair,
+                                const PsBody *bodies)
+{
+    bool has_pieces = false;
+    bool is_fast =
+        pair->flags & PS_PAIR_FOLLOWED || (pair->patches && pair->patches->age == PS_SPENT_AGE);
+    for (int side = 0; side < 2; side++) {
+        const PsProxy *proxy = &collision->proxies.items[pair->colliders[side]];
+        if (proxy->flags & PS_PROXY_REMOVED)
+            return false;
+        has_pieces |=
+            proxy->flags & PS_PROXY_PARTS &&
+            ps_collider_type(&collision->colliders.items[pair->colliders[side]])->has_pieces;
+        is_fast |= is_off_course(collision, bodies, proxy->body);
+    }
+    return has_pieces && is_fast;
 }
 
 /* 0 if it is less than `least`. */
@@ -53,11 +68,12 @@ static bool is_watched(const PsBodies *bodies, const PsProxy *a, const PsProxy *
 PsStatus ps_collision_visit_sunk_pairs(const PsCollision *collision, const PsBodies *bodies,
                                        const PsSunkSearch *search)
 {
+    bool has_pieces = ps_collision_has_met_pieces(collision);
     for (size_t i = 0; i < collision->pairs.count; i++) {
         const PsProxyPair *pair = &collision->pairs.items[i];
         if (i + 16 < collision->pairs.count && pair[16].patches)
             ps_prefetch(pair[16].patches, offsetof(PsContactPatch, contact.points[1]));
-        double depth = may_sink_unforeseen(collision, pair)
+        double depth = has_pieces && may_sink_unforeseen(collision, pair, bodies->states.items)
                            ? INFINITY
                            : forecast_depth(pair, bodies->states.items);
         if (depth == 0)

@@ -210,8 +210,7 @@ static bool is_between_pieces(const Sweep *sweep, const PsConvex *host_part, con
     PsMat3 rotation = ps_mat3_from_quat(moment->relative.orientation);
     PsConvex guest_part = *sweep->guest_part;
     ps_convex_move(&guest_part, &rotation, moment->relative.position);
-    return ps_is_on_solid_seam(shapes, (const PsConvex *[]){host_part, &guest_part},
-                               &moment->nearest);
+    return ps_step_off_seam(shapes, (PsConvex[]){*host_part, guest_part}, &moment->nearest);
 }
 
 /* A seam is never the first thing hit, since the triangle beside it is at least as near; nor is a

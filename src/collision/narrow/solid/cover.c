@@ -70,17 +70,21 @@ PsCover ps_cover_at(const PsSummit *summit, PsVec3 point)
     return (PsCover){PS_NONE, 0};
 }
 
-bool ps_is_on_solid_seam(const PsGeometry *const shapes[2], const PsConvex *const parts[2],
-                         const PsNearest *nearest)
+bool ps_step_off_seam(const PsGeometry *const shapes[2], PsConvex parts[2],
+                      const PsNearest *nearest)
 {
     for (int side = 0; side < 2; side++) {
         if (!shapes[side]->solid)
             continue;
-        PsSummit summit = ps_summit_of(shapes[side]->solid, parts[side],
+        PsSummit summit = ps_summit_of(shapes[side]->solid, &parts[side],
                                        side ? ps_negate(nearest->normal) : nearest->normal);
         PsVec3 point = ps_add_scaled(nearest->position, nearest->normal, side * nearest->distance);
-        if (ps_cover_at(&summit, ps_in_solid_frame(parts[side], point)).piece != PS_NONE)
-            return true;
+        uint32_t piece = ps_cover_at(&summit, ps_in_solid_frame(&parts[side], point)).piece;
+        if (piece == PS_NONE)
+            continue;
+        parts[side].index = piece;
+        parts[side].hull = summit.solid->pieces[piece].hull;
+        return true;
     }
     return false;
 }

@@ -33,8 +33,9 @@ static inline PsVec3 ps_in_solid_frame(const PsConvex *part, PsVec3 point)
     return ps_convex_local_direction(part, ps_subtract(point, part->position));
 }
 
-/* Whether the nearest points of two parts of these shapes lie on a seam of either. */
-bool ps_is_on_solid_seam(const PsGeometry *const shapes[2], const PsConvex *const parts[2],
-                         const PsNearest *nearest);
+/* Whether the nearest points of two parts of these shapes lie on a seam of either. If so, that part
+ * becomes the piece that covers it. */
+bool ps_step_off_seam(const PsGeometry *const shapes[2], PsConvex parts[2],
+                      const PsNearest *nearest);
 
 #endif

@@ -3,10 +3,11 @@
 #include "collision/narrow/solid/passing.h"
 
 #include "collision/narrow/face.h"
+#include "collision/narrow/solid/cover.h"
 #include "collision/narrow/solid/piece_distance.h"
 #include "collision/narrow/solid/tolerances.h"
 
-enum { MOST_STEPS = 8 };
+enum { MOST_STEPS = 8, MOST_SEAMS = 12 };
 
 static double breadth_of(const PsGeometry *shape)
 {
@@ -86,6 +87,14 @@ bool ps_parts_keep_apart(const PsRelativeMotion *motion, const PsNearest *neares
     return nearest->distance > ps_reach_along(&near, nearest->normal);
 }
 
+bool ps_is_a_blow(const PsRelativeMotion *motion, const PsNearest *contact)
+{
+    double closing = -ps_dot(velocity_at(motion, contact), contact->normal) / PS_SWEPT_AHEAD;
+    return contact->distance < PS_BLOW_GAP * motion->size &&
+           closing - ps_max(contact->distance, 0) > PS_BLOW_TRAVEL * motion->size;
+}
+
+/* The nearest points may have slid on to other pieces by then. */
 static void look_at(const PsRelativeMotion *motion, const PsConvex parts[2], double fraction,
                     PsPartsHit *hit)
 {
@@ -93,13 +102,19 @@ static void look_at(const PsRelativeMotion *motion, const PsConvex parts[2], dou
                                     ps_swept_shape_at(motion->guest, fraction).pose);
     PsPose shift = ps_pose_compose(later, ps_pose_relative(motion->start, ps_pose_identity()));
     PsMat3 rotation = ps_mat3_from_quat(shift.orientation);
-    hit->guest = parts[1];
-    ps_convex_move(&hit->guest, &rotation, shift.position);
-    hit->nearest = (PsNearest){0};
-    ps_pieces_nearest(
-        &parts[0], &hit->guest, INFINITY, NULL,
-        ps_shared_resolution(motion->host->start.geometry, motion->guest->start.geometry),
-        &hit->nearest);
+    const PsGeometry *shapes[2] = {motion->host->start.geometry, motion->guest->start.geometry};
+    PsConvex guest = parts[1];
+    ps_convex_move(&guest, &rotation, shift.position);
+    guest.index = hit->parts[1].index;
+    guest.hull = hit->parts[1].hull;
+    hit->parts[1] = guest;
+    hit->is_on_seam = true;
+    for (int seams = 0; seams < MOST_SEAMS && hit->is_on_seam; seams++) {
+        hit->nearest = (PsNearest){0};
+        ps_pieces_nearest(&hit->parts[0], &hit->parts[1], INFINITY, NULL,
+                          ps_shared_resolution(shapes[0], shapes[1]), &hit->nearest);
+        hit->is_on_seam = ps_step_off_seam(shapes, hit->parts, &hit->nearest);
+    }
 }
 
 /* The fraction at which a point first crosses the plane, after some way along it; 1 if none does.
@@ -137,6 +152,8 @@ static PsCourse take_hit(const PsRelativeMotion *motion, const PsPatch *patch, d
 PsCourse ps_course_of_parts(const PsRelativeMotion *motion, const PsConvex parts[2],
                             double distance, const PsPatch *patch, PsPartsHit *hit)
 {
+    hit->parts[0] = parts[0];
+    hit->parts[1] = parts[1];
     double touching = PS_NEAR_MISS * motion->size;
     double fraction = distance > touching ? first_crossing(motion, patch) : 1;
     if (fraction == 1)

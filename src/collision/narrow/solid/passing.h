@@ -12,7 +12,7 @@ typedef struct PsPassing {
     double reach;       /* m: a gap that no likely motion makes less than this does not matter */
     double slope_reach; /* m: the same for the next facet of a valley */
     double least_gap;   /* m, of the pieces that were found to pass; start it infinite */
-    bool is_running;    /* set if a contact runs along the shapes as they tilt */
+    bool is_running;    /* set if a contact runs along the shapes as they move */
 } PsPassing;
 
 /* The guest's motion as the host sees it. */
@@ -60,6 +60,9 @@ static inline double ps_reach_along(const PsReach *reach, PsVec3 normal)
 bool ps_parts_keep_apart(const PsRelativeMotion *motion, const PsNearest *nearest, double width,
                          double reach);
 
+/* Whether a contact touches already, and stops much of the motion. */
+bool ps_is_a_blow(const PsRelativeMotion *motion, const PsNearest *contact);
+
 typedef enum PsCourse {
     PS_AS_FORESEEN, /* the patch's plane is not crossed, or else it is the one that is hit */
     PS_PASSES,      /* it is crossed, and yet the parts do not meet */
@@ -68,13 +71,14 @@ typedef enum PsCourse {
 
 /* Where parts meet with another normal than they have now. */
 typedef struct PsPartsHit {
-    PsConvex guest; /* as it lies then */
+    PsConvex parts[2]; /* that are nearest then, as they lie */
+    bool is_on_seam;
     PsNearest nearest;
     PsPatch patch; /* that stops them there, if it acts from now on */
 } PsPartsHit;
 
 /* Tests the patch between the host's part and the guest's, which are `distance` apart. All is in
- * the host's frame. `hit` is set for PS_HITS_ELSEWHERE. */
+ * the host's frame. `hit` always gets its parts, and the rest for PS_HITS_ELSEWHERE. */
 PsCourse ps_course_of_parts(const PsRelativeMotion *motion, const PsConvex parts[2],
                             double distance, const PsPatch *patch, PsPartsHit *hit);
 

@@ -19,6 +19,8 @@
 #define PS_PIECE_OVERLOOKED_DEPTH 1e-4
 /* Inner radii. Parts this near touch, as they do where an assembly has placed them. */
 #define PS_PIECE_SEATED 1e-3
+/* Resolutions. A step that surely gets off a seam. */
+#define PS_HAIRS_BREADTH 30.0
 /* Share of the way to a face's corner. A step that gets off its border. */
 #define PS_STEP_BESIDE 0.02
 /* Sine. Where the surface rises less steeply, a seam's normal will do to end an overlap. */
@@ -35,6 +37,11 @@
 #define PS_WORTH_SWEEPING 0.7
 /* rad. Up to here a tangent bounds the path of a point better than its circle does. */
 #define PS_STRAIGHT_TURN 0.5
+
+/* Inner radii. A contact with a smaller gap, which stops a longer travel, is a blow. Pieces that
+ * would have passed each other may meet after it. */
+#define PS_BLOW_GAP 0.02
+#define PS_BLOW_TRAVEL 0.3
 
 /* Cosine, of 8 degrees. Pieces that will meet with a normal this near to their present one keep
  * their whole patch. */
