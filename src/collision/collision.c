@@ -154,14 +154,6 @@ bool ps_collision_has_followed_pairs(const PsCollision *collision)
     return false;
 }
 
-bool ps_collision_has_met_pieces(const PsCollision *collision)
-{
-    for (size_t i = 0; i < collision->workers.count; i++)
-        if (collision->workers.items[i].has_met_pieces)
-            return true;
-    return false;
-}
-
 static void toggle_stale(PsCollision *collision, const PsIndexArray *stale)
 {
     for (size_t i = 0; i < stale->count; i++) {

@@ -270,8 +270,9 @@ class Machines(SolidTest):
                     self.assertGreater(min(y for _, y, _ in wire_of(center, turn)), 0.005 - 0.0012)
 
     def test_tumbling_rings_do_not_sink_into_each_other(self):
-        rings = self.tumbling_rings(120, lambda i: {"position": [i // 2, 0.095 * (i % 2), 0],
-                                                     "velocity": [0, -3 * (i % 2), 0]})
+        rings = self.tumbling_rings(
+            120, lambda i: {"position": [i // 2, 0.095 * (i % 2), 0],
+                            "velocity": [0, -3 * (i % 2), 0]})
         run = self.simulate({"world": {"duration": 0.05, "gravity": [0, 0, 0], "timestep": 1 / 240},
                              "solver": {"substeps": 1, "velocity_iterations": 20}, "bodies": rings})
         poses = [list(zip(run.track(ring["name"]), run.track(ring["name"], "orientation")))

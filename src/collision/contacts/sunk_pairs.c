@@ -15,6 +15,14 @@ static double forecast_depth(const PsProxyPair *pair, const PsBody *bodies)
     return depth;
 }
 
+bool ps_collision_has_met_pieces(const PsCollision *collision)
+{
+    for (size_t i = 0; i < collision->workers.count; i++)
+        if (collision->workers.items[i].has_met_pieces)
+            return true;
+    return false;
+}
+
 static bool is_off_course(const PsCollision *collision, const PsBody *bodies, uint32_t body)
 {
     const PsTrackedBody *tracked = &collision->tracked.items[body];

@@ -187,10 +187,12 @@ PsStatus ps_touch_pieces(const PsPair *pair, double margin, PsPassing *passing,
         job.bracing = (PsBracing){&job.motion, passing};
         job.gatherer.context = &job.bracing;
     }
+    PsPose pose = ps_pose_relative(pair->host->pose, pair->guest->pose);
     if (ps_shape_type(host)->structure == PS_HALF_SPACE)
-        ps_visit_part_pairs(pair, &margin, meet_plane, &job);
+        ps_visit_piece_pairs(&(PsPiecePairs){host, guest, pose, &margin, .places_guest = true,
+                                             .visit = meet_plane, .context = &job});
     else
-        gather_pieces(&job, ps_pose_relative(pair->host->pose, pair->guest->pose));
+        gather_pieces(&job, pose);
     PS_TRY(job.status);
     if (passing)
         PS_TRY(add_spare_manifolds(&job));
