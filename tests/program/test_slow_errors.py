@@ -50,6 +50,17 @@ joints:
      motor: {position: 0, stiffness: 1e4, damping: 450}}
   - {name: wrist, type: fixed, bodies: [link1, tool]}
 """
+PILE_DRIVER = """
+params: {weights: 1}
+world: {duration: 0.6}
+bodies:
+  - {name: pile, mass: 100, position: [0, -1, 0], shape: {type: box, size: [0.3, 2, 0.3]}}
+  - {name: hammer, mass: 1000, position: [0, 0.45, 0], shape: {type: box, size: [0.5, 0.5, 0.5]}}
+joints:
+  - {name: soil, type: slider, bodies: [world, pile], axis: [0, -1, 0],
+     friction: weights * 1100 * 9.81}
+  - {type: slider, bodies: [world, hammer], axis: [0, 1, 0]}
+"""
 AUTO = {"solver.type": "auto"}
 
 
@@ -102,6 +113,17 @@ class SlowErrors(ProgramTest):
         self.assertGreater(abs(wrong.body("bob")["position"][0] - math.sin(100)), 0.1)
         self.assert_near(right.body("bob")["position"][0], math.sin(100), 0.01)
 
+    def test_a_pile_that_stops_within_a_few_substeps_of_the_blow(self):
+        def share_of_true_set(run, weights):
+            return run.joint("soil")["position"] / (0.2 * (1000 / 1100) ** 2 / (weights - 1))
+        for solver in ("auto", "direct"):
+            wrong, right = self.mend(PILE_DRIVER, {"weights": 10, "solver.type": solver},
+                                     "unconverged", "slip", {"solver.substeps": 64})
+            self.assertLess(share_of_true_set(wrong, 10), 0.85)
+            self.assert_near(share_of_true_set(right, 10), 1, 0.03)
+        gentle = self.simulate(PILE_DRIVER, {"weights": 2, **AUTO}, "--strict")
+        self.assert_near(share_of_true_set(gentle, 2), 1, 0.05)
+
     def test_swings_that_are_slow_or_driven_are_sound(self):
         self.simulate(PENDULUM, {"size": 0.3, "world.duration": 20, **AUTO}, "--strict")
         self.simulate(SPRING, {"rate": 20, "world.duration": 5}, "--strict")
@@ -109,7 +131,8 @@ class SlowErrors(ProgramTest):
                       {"rate": 100, "drive": 1, "world.duration": 5}, "--strict")
 
     def test_a_resumed_run_finds_them_at_the_same_time(self):
-        for scene, settings, frames in ((SPRING, {"rate": 80}, 20), (JAW, {"force": 100}, 16)):
+        for scene, settings, frames in ((SPRING, {"rate": 80}, 20), (JAW, {"force": 100}, 16),
+                                        (PILE_DRIVER, {"weights": 10, **AUTO}, 20)):
             whole = self.simulate(scene, settings)
             self.assertGreater(min(w["time"] for w in faults(whole).values()), frames / 60)
             self.simulate(scene, settings, "--frames", frames, "--checkpoint", "state")

@@ -17,6 +17,7 @@ void ps_account_destroy(PsAccount *account)
     ps_array_free(&account->book.islands);
     ps_array_free(&account->book.driving);
     ps_array_free(&account->book.impacts);
+    ps_array_free(&account->slips);
     ps_array_free(&account->islands);
     ps_array_free(&account->island_of);
     ps_array_free(&account->energies);
@@ -159,6 +160,8 @@ void ps_account_archive(PsWorld *world, PsArchive *archive)
     ps_archive_doubles(archive, "total_before", &account->total_before, 1);
     ps_archive_doubles(archive, "entries", (double *)book->entries.items,
                        book->entries.count * sizeof(PsBookEntry) / sizeof(double));
+    ps_archive_doubles(archive, "slips", (double *)account->slips.items,
+                       account->slips.count * sizeof(PsSlipWork) / sizeof(double));
     ps_archive_indices(archive, "islands", book->islands.items, book->islands.count);
     for (size_t i = 0; i < book->islands.count; i++)
         ps_archive_require(archive, book->islands.items[i] <= i, "islands");

@@ -20,11 +20,21 @@ typedef struct PsBodyEnergy {
     double total, active;
 } PsBodyEnergy;
 
+/* J since frame 0, of the dry friction in a body's joints that have no motor. A blow comes on
+ * average in the middle of a substep, but friction resists it from the start. So a slip that it
+ * starts at the speed v comes out short by about v h / 2. */
+typedef struct PsSlipWork {
+    double done;
+    double forgone; /* over that distance */
+} PsSlipWork;
+
 typedef struct PsAccount {
     PsEnergyBook book;
     double opening_total; /* J at frame 0 */
     bool is_changing;     /* from outside, since the last step */
     double total_before;  /* J before those changes */
+
+    PS_ARRAY(PsSlipWork) slips; /* by body */
 
     /* Of the last audit. */
     PS_ARRAY(PsIslandAccount) islands;

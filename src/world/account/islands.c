@@ -14,6 +14,7 @@ PsStatus ps_account_fit(PsWorld *world)
         PS_TRY(ps_array_resize(&book->entries, body + 1));
         book->entries.items[body] = (PsBookEntry){0};
         PS_TRY(ps_array_resize(&book->impacts, body + 1));
+        PS_TRY(ps_array_push(&account->slips, (PsSlipWork){0}));
         PS_TRY(ps_array_push(&book->islands, body));
     }
     if (world->state.bodies.kinematic.count == 0)

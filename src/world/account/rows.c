@@ -230,6 +230,26 @@ static Work work_of(const PsWorkingRow *working, double step)
     return ps_row_is_rigid(row) ? stop_work(working, step) : spring_work(working, step);
 }
 
+static bool has_motor(const PsConstraint *constraint)
+{
+    for (int i = constraint->lock_count; i < constraint->row_count; i++)
+        if (constraint->rows[i].role > PS_ROW_ARMATURE)
+            return true;
+    return false;
+}
+
+static void note_slip(PsWorld *world, const PsWorkingRow *working, double dissipated)
+{
+    const PsConstraint *constraint = working->constraint;
+    if (has_motor(constraint))
+        return;
+    PsSlipWork *slip = &world->state.account->slips.items[ps_last_dynamic(
+        world->state.bodies.states.items, constraint->bodies, constraint->body_count)];
+    slip->done += dissipated;
+    if (working->held && !sticks(working->row, working->impulses[1], world->stepper.problem.step))
+        slip->forgone += fabs(working->impulses[1] * working->speeds[2]);
+}
+
 void ps_account_book_rows(PsWorld *world)
 {
     PsAccount *account = world->state.account;
@@ -246,6 +266,8 @@ void ps_account_book_rows(PsWorld *world)
         working->speeds[2] = ps_constraint_speed(working->constraint, row->coordinate,
                                                  world->state.bodies.states.items);
         Work work = work_of(working, step);
+        if (row->role == PS_ROW_FRICTION)
+            note_slip(world, working, work.dissipated);
         bool is_impact = account->book.is_jolted && ps_row_has_gap(row);
         ps_book_work(&account->book, working->body, work.supplied, is_impact ? 0 : work.dissipated);
         if (is_impact)

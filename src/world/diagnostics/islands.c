@@ -216,6 +216,37 @@ static void judge(const PsWorld *world, PsIslandAccount *island, PsIslandSurvey 
     judge_inertia(world, island, survey, negligible);
 }
 
+/* A stop that takes n substeps is short by about 1 / n. It counts where that friction is what stops
+ * the island. */
+static void judge_slips(PsWorld *world, uint32_t body)
+{
+    const PsAccount *account = world->state.account;
+    PsSlipWork *slip = &account->slips.items[body];
+    if (slip->forgone == 0)
+        return;
+    const PsIslandAccount *island = &account->islands.items[account->island_of.items[body]];
+    if (island->body_count == 0) { /* it is gone, and its index may be used again */
+        *slip = (PsSlipWork){0};
+        return;
+    }
+    double share = slip->forgone / (slip->done + slip->forgone);
+    double *audits = &world->diagnostics.audit->bodies.items[body].short_slip_audits;
+    bool is_short =
+        share > PS_NOTABLE_SLIP_LOSS &&
+        slip->forgone >
+            PS_LEAST_SLIP_LOSS *
+                (island->dissipated + negligible_energy(world, island, ps_survey_of(world, body)));
+    *audits = is_short ? *audits + 1 : 0;
+    if (*audits < PS_SHORT_SLIP_AUDITS)
+        return;
+    const char *name = ps_audit_name(world, body);
+    ps_warn_of(
+        &world->host.warnings, (PsWarning){PS_WARN_UNCONVERGED, world->state.time, .names = {name}},
+        "a joint's friction stops '%s' within a few substeps of a blow, so its slip is off by "
+        "about %.0f%% or more; raise solver.substeps",
+        name, 100 * share);
+}
+
 static PsStatus survey_islands(PsWorld *world)
 {
     PsAudit *audit = world->diagnostics.audit;
@@ -314,6 +345,8 @@ PsStatus ps_audit_islands(PsWorld *world, double interval)
         ps_audit_survey_residuals(world);
     for (size_t i = 0; i < account->islands.count; i++)
         judge(world, &account->islands.items[i], &audit->islands.items[i], interval);
+    for (uint32_t i = 0; interval > 0 && i < account->island_of.count; i++)
+        judge_slips(world, i);
     if (interval > 0)
         PS_TRY(ps_audit_swings(world, interval));
     for (uint32_t i = 0; i < account->island_of.count; i++) {

@@ -58,6 +58,7 @@ typedef struct PsBodyWatch {
     double ringing_audits;      /* that have lately found its island's loads ringing; it fades */
     double slipping_audits;     /* the same for a gross slip of its motor */
     double load, blames_sweeps; /* its island's, at the last audit */
+    double short_slip_audits;   /* in a row that have found its slips too brief */
     PsWinding winding;
     PsSwing swing;
 } PsBodyWatch;

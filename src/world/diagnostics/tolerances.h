@@ -90,10 +90,16 @@
 /* The same for the joints of a sprung mechanism, whatever their masses. */
 #define PS_NOTABLE_SPRUNG_RINGING 0.035
 
+/* Share of a joint's slips that blows may have cost them, and of what its island has dissipated.
+ * It must be found in this many audits, since a long slip looks short when it has just begun. */
+#define PS_NOTABLE_SLIP_LOSS 0.1
+#define PS_LEAST_SLIP_LOSS 0.05
+#define PS_SHORT_SLIP_AUDITS 2
+
 /* ---- Free swings ---- */
 
 /* Share of a swing's width, or of its island's size if that is more, by which it is out of step. */
-#define PS_NOTABLE_SWING_ERROR 0.06
+#define PS_NOTABLE_SWING_ERROR 0.05
 /* Share of the earlier audits' sums that is kept, so that they span a swing. */
 #define PS_SWING_MEMORY 0.7
 /* Share of its energy. An island that has been supplied with more is driven. */
