@@ -6,6 +6,7 @@ engine_sources += files(
   'contacts/midpoint.c',
   'contacts/overlap_warnings.c',
   'contacts/pair_update.c',
+  'contacts/patch_update.c',
   'contacts/seams.c',
   'contacts/speculative.c',
   'contacts/sunk_pairs.c',

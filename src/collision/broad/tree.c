@@ -1,6 +1,7 @@
 #include "collision/broad/tree.h"
 
-typedef float Floats __attribute__((vector_size(16)));
+#include "math/quad.h"
+
 typedef int32_t Integers __attribute__((vector_size(16)));
 
 /* Below the depth of even splits, halving by count bounds the height, and so the search stack. */
@@ -10,7 +11,7 @@ enum { WIDTH = 4, DEEPEST_SPATIAL_SPLIT = 24, STACK_SIZE = 3 * (DEEPEST_SPATIAL_
 
 /* An unused child has an inverted box, which nothing overlaps. */
 typedef struct PsTreeNode {
-    Floats low[3], high[3];
+    PsQuad low[3], high[3];
     Integers groups; /* the group that all leaves of the child share, or 0 */
     uint32_t children[WIDTH];
     uint32_t parent_slot, child_count;
@@ -182,6 +183,14 @@ void ps_tree_move(PsTree *tree, uint32_t item, const PsBox *box)
     }
 }
 
+/* Bit k is set if the box overlaps child k, and that is `allowed`. */
+static inline unsigned children_in(const Node *node, const PsBox *box, Integers allowed)
+{
+    for (int k = 0; k < 3; k++)
+        allowed &= (node->low[k] <= box->high[k]) & (node->high[k] >= box->low[k]);
+    return (unsigned)ps_quad_signs((PsQuad)allowed);
+}
+
 void ps_tree_search(const PsTree *tree, const PsBox *box, uint32_t group, PsTreeVisit visit,
                     void *context)
 {
@@ -191,11 +200,8 @@ void ps_tree_search(const PsTree *tree, const PsBox *box, uint32_t group, PsTree
     int32_t skipped = (int32_t)group, skips_none = group == 0 ? -1 : 0;
     while (waiting > 0) {
         const Node *node = &tree->nodes.items[stack[--waiting]];
-        Integers hits = (node->groups != skipped) | skips_none;
-        for (int k = 0; k < 3; k++)
-            hits &= (node->low[k] <= box->high[k]) & (node->high[k] >= box->low[k]);
-        hits &= (Integers){1, 2, 4, 8};
-        for (unsigned mask = hits[0] | hits[1] | hits[2] | hits[3]; mask; mask &= mask - 1) {
+        unsigned mask = children_in(node, box, (node->groups != skipped) | skips_none);
+        for (; mask; mask &= mask - 1) {
             uint32_t child = node->children[__builtin_ctz(mask)];
             if (child & LEAF_BIT)
                 visit(context, child & ~LEAF_BIT);
@@ -205,14 +211,21 @@ void ps_tree_search(const PsTree *tree, const PsBox *box, uint32_t group, PsTree
     }
 }
 
+/* A short ray misses most boxes by its own bounds, which is the quicker test. */
 void ps_tree_search_ray(const PsTree *tree, const PsRay *ray, PsTreeVisit visit, void *context)
 {
+    PsVec3 end = ps_add_scaled(ray->origin, ray->direction, ps_min(ray->length, FLT_MAX));
+    PsBox bounds =
+        ps_box_around((PsBounds){ps_lesser(ray->origin, end), ps_greater(ray->origin, end)});
     uint32_t stack[STACK_SIZE];
     stack[0] = 0;
     size_t waiting = tree->nodes.count > 0;
     while (waiting > 0) {
         const Node *node = &tree->nodes.items[stack[--waiting]];
-        for (uint32_t k = 0; k < node->child_count; k++) {
+        unsigned mask =
+            children_in(node, &bounds, ~(Integers){0}) & ((1U << node->child_count) - 1);
+        for (; mask; mask &= mask - 1) {
+            uint32_t k = (uint32_t)__builtin_ctz(mask);
             PsBox box = child_box(node, k);
             if (!ps_box_meets_ray(&box, ray))
                 continue;

@@ -1,321 +1,57 @@
-/* Persistent manifolds. Brings each pair's contacts up to date by the cheapest means that will do:
- * nothing while the clearance, less all motion since it was measured, exceeds the margin; moving
- * the old points along while the shapes have barely moved against each other (an idea from Erin
- * Catto's Box3D); and otherwise the narrow phase. Between full passes, only the pairs that are
- * followed, or have a stale collider, go through the narrow phase again. */
-#include "collision/contacts/speculative.h"
+/* Which pairs need work in a pass. A pair needs none while its reaches are apart, or while its
+ * clearance, less all motion since that was measured, exceeds the margin. Between full passes, only
+ * the pairs that are followed, or have a stale collider, go through the narrow phase again.
+ *
+ * These tests go either way at random, and a wrong guess costs the processor more than the test.
+ * So each sifts a run of pairs into a list without a branch, which also shows what to prefetch. */
+#include "collision/contacts/patch_update.h"
 #include "collision/tolerances.h"
 
-enum { OLD_AGE = 15, PREFETCH_DISTANCE = 16 };
+enum { RUN_LENGTH = 256, PREFETCH_DISTANCE = 4 };
 
-typedef struct Update {
-    PsCollision *collision;
-    const PsBodies *bodies;
-    const PsCollisionPass *pass;
-    double gravity; /* m/s^2 */
-    PsWorker *worker;
-    bool has_stale;          /* some collider is */
-    const PsCollider *plane; /* the last one that was met, and its normal in the world */
-    PsVec3 normal;
-} Update;
+typedef struct Shortlist {
+    size_t count;
+    PsProxyPair *pairs[RUN_LENGTH];
+} Shortlist;
 
-static bool reaches_plane(Update *update, const PsCollider *plane, const PsBox *box,
-                          double tolerance)
+static inline void list_if(Shortlist *list, PsProxyPair *pair, bool is_wanted)
 {
-    if (update->plane != plane) {
-        update->plane = plane;
-        update->normal = ps_rotate(plane->pose.orientation, plane->shape->geometry.normal);
-    }
-    PsVec3 normal = update->normal, lowest;
+    list->pairs[list->count] = pair;
+    list->count += is_wanted;
+}
+
+/* The last plane that was met, and its normal in the world. */
+typedef struct Plane {
+    const PsCollider *collider;
+    PsVec3 normal;
+} Plane;
+
+static bool reaches_plane(Plane *last, const PsCollider *plane, const PsBox *box, double tolerance)
+{
+    if (last->collider != plane)
+        *last = (Plane){plane, ps_rotate(plane->pose.orientation, plane->shape->geometry.normal)};
+    PsVec3 normal = last->normal, lowest;
     for (int k = 0; k < 3; k++)
         lowest.at[k] = normal.at[k] > 0 ? box->low[k] : box->high[k];
     return ps_dot(normal, ps_subtract(lowest, plane->pose.position)) <= tolerance / 2;
 }
 
-PS_INLINE bool are_near(Update *update, const PsProxyPair *pair, const PsProxy *a, const PsProxy *b)
+PS_INLINE bool are_near(const PsPairUpdate *update, Plane *last, const PsProxyPair *pair)
 {
+    const PsProxy *proxies = update->collision->proxies.items;
+    const PsProxy *a = &proxies[pair->colliders[0]], *b = &proxies[pair->colliders[1]];
     if (!((a->flags | b->flags) & PS_PROXY_FIXED_PLANE))
         return ps_boxes_overlap(&a->reach, &b->reach);
     int plane = a->flags & PS_PROXY_FIXED_PLANE ? 0 : 1;
-    return reaches_plane(update, &update->collision->colliders.items[pair->colliders[plane]],
+    return reaches_plane(last, &update->collision->colliders.items[pair->colliders[plane]],
                          plane == 0 ? &b->reach : &a->reach,
                          ps_scaled_tolerance(update->pass->tolerance, ps_pair_scale(a, b)));
 }
 
-static PsPose relative_pose(const PsPairQuery *query)
+static inline uint32_t flags_of_either(const PsCollision *collision, const PsProxyPair *pair)
 {
-    int smaller = ps_query_smaller_side(query);
-    return ps_pose_relative(query->colliders[1 - smaller]->pose, query->colliders[smaller]->pose);
-}
-
-/* A sphere costs less to collide than to reuse, and a curved core's points move as it rolls. */
-static bool may_be_reused(const PsPairQuery *query)
-{
-    if (query->motion > query->tolerance / 2)
-        return false;
-    const PsShapeType *a = ps_collider_type(query->colliders[0]);
-    const PsShapeType *b = ps_collider_type(query->colliders[1]);
-    if (a->has_curved_core || b->has_curved_core)
-        return false;
-    return (a->symmetry != PS_SPHERICAL && b->symmetry != PS_SPHERICAL) ||
-           a->structure == PS_TRIANGLES || b->structure == PS_TRIANGLES;
-}
-
-static bool has_barely_moved(const PsPairQuery *query, const PsContactPatch *patch)
-{
-    if (patch->age == PS_SPENT_AGE || query->motion > query->tolerance / 2)
-        return false;
-    PsPose now = relative_pose(query);
-    double shift = 0, turn = 0;
-    for (int k = 0; k < 3; k++) {
-        double change = (float)now.position.at[k] - patch->relative[k];
-        shift += change * change;
-    }
-    for (int k = 0; k < 4; k++) {
-        double change = now.orientation.at[k] - patch->relative[3 + k];
-        turn += 4 * change * change;
-    }
-    double radius = query->colliders[ps_query_smaller_side(query)]->radius;
-    double limit = (patch->age < OLD_AGE ? PS_REUSED_SHIFT : PS_OLD_REUSED_SHIFT) * query->size;
-    limit = ps_min(limit, query->tolerance / 2);
-    return 2 * (shift + turn * radius * radius) <= limit * limit;
-}
-
-/* Carries the points along with the bodies. A point of a round shape stays under its core. */
-static void carry_points(const PsPairQuery *query, PsContact *contact)
-{
-    int smaller = ps_query_smaller_side(query);
-    PsVec3 old_normal = contact->normal;
-    PsVec3 normal = ps_rotate(query->colliders[1 - smaller]->turned, old_normal);
-    normal = ps_scale(normal, 1.5 - ps_length_squared(normal) / 2);
-    contact->normal = normal;
-    for (int side = 0; side < 2; side++) {
-        const PsCollider *collider = query->colliders[side];
-        PsMat3 turned = ps_mat3_from_quat(collider->turned);
-        for (uint32_t k = 0; k < contact->point_count; k++)
-            contact->points[k].arms[side] = ps_mat3_apply(&turned, contact->points[k].arms[side]);
-        double radius =
-            side == 0 ? ps_collider_rounding(collider) : -ps_collider_rounding(collider);
-        if (radius == 0)
-            continue;
-        PsVec3 shift = ps_subtract(ps_scale(normal, radius),
-                                   ps_mat3_apply(&turned, ps_scale(old_normal, radius)));
-        for (uint32_t k = 0; k < contact->point_count; k++)
-            contact->points[k].arms[side] = ps_add(contact->points[k].arms[side], shift);
-    }
-    PsVec3 between = ps_subtract(query->bodies[1]->pose.position, query->bodies[0]->pose.position);
-    for (uint32_t k = 0; k < contact->point_count; k++) {
-        PsContactPoint *point = &contact->points[k];
-        PsVec3 gap = ps_add(between, ps_subtract(point->arms[1], point->arms[0]));
-        point->separation = ps_dot(gap, normal);
-        PsVec3 slid = ps_add_scaled(gap, normal, -point->separation);
-        point->arms[1 - smaller] = ps_add_scaled(point->arms[1 - smaller], slid, smaller ? 1 : -1);
-    }
-}
-
-/* Sets what the settings and the bodies' orientations decide. */
-static void describe(const Update *update, const PsPairQuery *query, PsContact *contact)
-{
-    contact->surface_velocity = ps_vec3(0, 0, 0);
-    contact->intrudes = false;
-    contact->scale = (float)ps_scale_of_size(query->size);
-    for (int side = 0; side < 2; side++) {
-        const PsProxy *proxy = query->proxies[side];
-        contact->bodies[side] = proxy->body;
-        contact->intrudes |=
-            (proxy->flags & (PS_PROXY_CHANGED | PS_PROXY_DYNAMIC)) == PS_PROXY_CHANGED;
-        if (!(proxy->flags & PS_PROXY_CONVEYOR))
-            continue;
-        PsVec3 belt = ps_rotate(update->bodies->states.items[proxy->body].pose.orientation,
-                                update->bodies->records.items[proxy->body].def->surface_velocity);
-        belt = ps_add_scaled(belt, contact->normal, -ps_dot(belt, contact->normal));
-        contact->surface_velocity = ps_add_scaled(contact->surface_velocity, belt, side ? -1 : 1);
-    }
-    contact->solver = ps_query_solver(query);
-}
-
-/* The particles of a cloth are far too many to take one by one. */
-static bool needs_time_of_impact(const PsPairQuery *query)
-{
-    return query->motion >= PS_TIME_OF_IMPACT_MOTION * query->size &&
-           !query->bodies[0]->is_particle && !query->bodies[1]->is_particle;
-}
-
-static void start_age(const PsPairQuery *query, PsContactPatch *patch)
-{
-    patch->age =
-        !query->is_followed && query->pass->time == 0 && may_be_reused(query) ? 0 : PS_SPENT_AGE;
-    PsPose relative = patch->age == 0 ? relative_pose(query) : ps_pose_identity();
-    for (int k = 0; k < 3; k++)
-        patch->relative[k] = (float)relative.position.at[k];
-    for (int k = 0; k < 4; k++)
-        patch->relative[3 + k] = (float)relative.orientation.at[k];
-}
-
-/* After a full pass no body has moved yet. */
-static void rebase(const Update *update, PsContact *contact)
-{
-    for (uint32_t k = 0; update->pass->time > 0 && k < contact->point_count; k++)
-        ps_contact_rebase(contact, &contact->points[k], update->bodies->states.items);
-}
-
-/* Leaves the materials and all impulses as they are. */
-static void take_manifold(const Update *update, const PsPairQuery *query,
-                          const PsManifold *manifold, PsContactPatch *patch)
-{
-    PsContact *contact = &patch->contact;
-    patch->part = manifold->part;
-    start_age(query, patch);
-    contact->is_followed = query->is_followed;
-    contact->is_packed = false;
-    contact->on_triangle = manifold->on_triangle;
-    contact->point_count = manifold->point_count;
-    contact->normal = manifold->normal;
-    contact->needs_time_of_impact = !manifold->in_mesh && needs_time_of_impact(query);
-    if (contact->needs_time_of_impact)
-        update->worker->needs_time_of_impact = true;
-    for (uint32_t k = 0; k < manifold->point_count; k++) {
-        const PsManifoldPoint *from = &manifold->points[k];
-        PsContactPoint *point = &contact->points[k];
-        point->arms[0] = from->offsets[0];
-        point->arms[1] = from->offsets[1];
-        point->separation = from->separation;
-        point->feature = from->feature;
-    }
-    ps_contact_straighten(contact);
-    if (ps_move_to_midpoint(query, manifold, contact, &patch->lead))
-        patch->age = PS_SPENT_AGE;
-    describe(update, query, contact);
-    rebase(update, contact);
-}
-
-static void make_patch(const Update *update, const PsPairQuery *query, const PsManifold *manifold,
-                       PsContactPatch *patch)
-{
-    PsContact *contact = &patch->contact;
-    PsVec3 zero = ps_vec3(0, 0, 0);
-    take_manifold(update, query, manifold, patch);
-    ps_combine_materials(&query->colliders[0]->shape->material,
-                         &query->colliders[1]->shape->material, contact);
-    contact->friction_impulse = (PsFloats3){0};
-    contact->angular_impulse = zero;
-    for (uint32_t k = 0; k < contact->point_count; k++) {
-        contact->points[k].normal_impulse = 0;
-        contact->points[k].friction_impulse = contact->points[k].total_impulse = zero;
-    }
-}
-
-static bool has_same_points(const PsContact *contact, const PsManifold *manifold)
-{
-    bool same = contact->point_count == manifold->point_count &&
-                ps_dot(contact->normal, manifold->normal) > PS_CONTINUED_NORMAL;
-    for (uint32_t k = 0; same && contact->point_count > 1 && k < contact->point_count; k++)
-        same = contact->points[k].feature == manifold->points[k].feature;
-    return same;
-}
-
-static PsContactPatch *stage(const Update *update, const PsProxyPair *pair)
-{
-    PsWorker *worker = update->worker;
-    if (ps_array_reserve(&worker->staged, worker->staged.count + 1) != PS_OK)
-        return NULL;
-    PsStagedPatch *staged = &worker->staged.items[worker->staged.count++];
-    staged->pair = (size_t)(pair - update->collision->pairs.items);
-    return &staged->patch;
-}
-
-/* The staged patch, from `first` on, that continues `old`; null if there is none. */
-static PsContactPatch *successor(PsWorker *worker, size_t first, size_t count,
-                                 const PsContactPatch *old)
-{
-    PsContactPatch *best = NULL;
-    double best_cosine = PS_CONTINUED_NORMAL;
-    for (size_t i = first; i < first + count; i++) {
-        PsContactPatch *patch = &worker->staged.items[i].patch;
-        double cosine = ps_dot(patch->contact.normal, old->contact.normal);
-        if (cosine > PS_CONTINUED_NORMAL && patch->part == old->part)
-            return patch;
-        if (cosine > best_cosine) {
-            best_cosine = cosine;
-            best = patch;
-        }
-    }
-    return best;
-}
-
-/* The patch that the pair's one manifold continues, whatever its normal; null if either is not
- * alone. */
-static PsContactPatch *lone_patch(const Update *update, const PsProxyPair *pair)
-{
-    PsContactPatch *old = ps_current_patch(pair->patches);
-    return update->worker->manifolds.count == 1 && old && !ps_current_patch(old->next) ? old : NULL;
-}
-
-static PsStatus replace_patches(const Update *update, const PsPairQuery *query, PsProxyPair *pair)
-{
-    PsWorker *worker = update->worker;
-    size_t first = worker->staged.count, count = worker->manifolds.count;
-    for (size_t i = 0; i < count; i++) {
-        PsContactPatch *patch = stage(update, pair);
-        if (!patch)
-            return PS_NO_MEMORY;
-        make_patch(update, query, &worker->manifolds.items[i], patch);
-    }
-    const PsContactPatch *lone = lone_patch(update, pair);
-    for (const PsContactPatch *old = pair->patches; old; old = old->next) {
-        PsContactPatch *patch =
-            old == lone ? &worker->staged.items[first].patch : successor(worker, first, count, old);
-        if (patch) {
-            ps_patch_inherit(&patch->contact, old);
-        } else if (!update->pass->starts_frame && ps_contact_has_acted(&old->contact)) {
-            patch = stage(update, pair);
-            if (!patch)
-                return PS_NO_MEMORY;
-            ps_patch_copy(patch, old);
-            ps_patch_retire(pair, patch);
-        }
-    }
-    pair->flags |= PS_PAIR_PARTED;
-    return PS_OK;
-}
-
-/* A mesh has no inside, so its contacts may push a shape that it cuts into either way. */
-static void note_impalement(const PsPairQuery *query, PsProxyPair *pair, double separation)
-{
-    if (separation < -PS_IMPALED_DEPTH * query->size &&
-        (query->colliders[0]->shape->geometry.type == PS_MESH ||
-         query->colliders[1]->shape->geometry.type == PS_MESH))
-        pair->flags |= PS_PAIR_IMPALED;
-}
-
-static PsStatus remake(const Update *update, PsPairQuery *query, PsProxyPair *pair, bool changed)
-{
-    PsManifoldArray *manifolds = &update->worker->manifolds;
-    PS_TRY(ps_find_speculative_contacts(query, pair, manifolds));
-    query->is_followed = pair->flags & PS_PAIR_FOLLOWED;
-    update->worker->has_followed_pairs |= query->is_followed;
-    update->worker->has_met_pieces |= ps_query_has_pieces(query);
-    if (manifolds->count == 0 && !ps_current_patch(pair->patches))
-        return PS_OK;
-    pair->flags |= PS_PAIR_REMADE;
-    for (size_t i = 0; i < manifolds->count; i++)
-        for (uint32_t k = 0; k < manifolds->items[i].point_count; k++)
-            note_impalement(query, pair, manifolds->items[i].points[k].separation);
-    update->worker->may_have_seams |=
-        !(query->proxies[0]->flags & query->proxies[1]->flags & PS_PROXY_DYNAMIC);
-    PsContactPatch *old = lone_patch(update, pair);
-    if (!old || changed || manifolds->items->point_count > old->capacity)
-        return replace_patches(update, query, pair);
-
-    if (has_same_points(&old->contact, manifolds->items)) {
-        take_manifold(update, query, manifolds->items, old);
-        return PS_OK;
-    }
-    PsContactPatch fresh;
-    make_patch(update, query, manifolds->items, &fresh);
-    ps_patch_inherit(&fresh.contact, old);
-    ps_patch_copy(old, &fresh);
-    return PS_OK;
+    const PsProxy *proxies = collision->proxies.items;
+    return proxies[pair->colliders[0]].flags | proxies[pair->colliders[1]].flags;
 }
 
 /* The contacts of sleeping bodies go on reporting the forces with which they fell asleep. */
@@ -337,55 +73,63 @@ static double gap_of_bounding_spheres(const PsPairQuery *query)
     return ps_distance(a->pose.position, b->pose.position) - a->radius - b->radius;
 }
 
-static PsStatus update_near_pair(const Update *update, PsProxyPair *pair, const PsProxy *a,
-                                 const PsProxy *b)
+PS_INLINE PsPairQuery measured_query(const PsPairUpdate *update, const PsProxyPair *pair)
 {
     PsPairQuery query = ps_query_of_pair(update->collision, update->bodies, update->pass, pair);
     query.gravity = update->gravity;
     ps_query_measure(&query);
-    bool changed = (a->flags | b->flags) & PS_PROXY_CHANGED;
-    if (update->pass->starts_frame && pair->patches)
-        begin_frame(&query, pair);
-    PsContactPatch *first = ps_current_patch(pair->patches);
-    if (!first) {
-        if (update->pass->starts_frame && pair->patches)
-            pair->flags |= PS_PAIR_PARTED;
-        double moved = (double)a->moved + b->moved;
-        pair->clearance = (float)ps_max(pair->clearance - moved, 0);
-        if (!changed && pair->clearance > query.margin)
-            return PS_OK;
-        pair->clearance = (float)ps_clamp(gap_of_bounding_spheres(&query), 0, 1e30);
-        if (pair->clearance > query.margin)
-            return PS_OK;
-        return remake(update, &query, pair, changed);
-    }
-    if (changed || !has_barely_moved(&query, first))
-        return remake(update, &query, pair, changed);
-    for (PsContactPatch *patch = first; patch; patch = ps_current_patch(patch->next)) {
-        patch->age += patch->age < OLD_AGE;
-        patch->contact.needs_time_of_impact = false;
-        carry_points(&query, &patch->contact);
-        for (uint32_t k = 0; k < patch->contact.point_count; k++)
-            note_impalement(&query, pair, patch->contact.points[k].separation);
-        describe(update, &query, &patch->contact);
-    }
-    return PS_OK;
+    return query;
 }
 
-static void prefetch_pair(const Update *update, const PsProxyPair *pair)
+/* Takes the last motion off the clearance of a pair without contacts. */
+PS_INLINE bool is_still_clear(const PsPairQuery *query, PsProxyPair *pair)
 {
-    const PsCollision *collision = update->collision;
-    uint32_t second = pair->colliders[1];
-    ps_prefetch(&collision->proxies.items[pair[PREFETCH_DISTANCE].colliders[1]], sizeof(PsProxy));
-    if (!pair->patches)
+    const PsProxy *a = query->proxies[0], *b = query->proxies[1];
+    pair->clearance = (float)ps_max(pair->clearance - ((double)a->moved + b->moved), 0);
+    return !((a->flags | b->flags) & PS_PROXY_CHANGED) & (pair->clearance > query->margin);
+}
+
+static PsStatus update_open_pair(const PsPairUpdate *update, PsPairQuery *query, PsProxyPair *pair)
+{
+    pair->clearance = (float)ps_clamp(gap_of_bounding_spheres(query), 0, 1e30);
+    if (pair->clearance > query->margin)
+        return PS_OK;
+    return ps_patches_remake(update, query, pair,
+                             flags_of_either(update->collision, pair) & PS_PROXY_CHANGED);
+}
+
+static PsStatus update_patched_pair(const PsPairUpdate *update, PsPairQuery *query,
+                                    PsProxyPair *pair)
+{
+    if (update->pass->starts_frame)
+        begin_frame(query, pair);
+    if (!ps_current_patch(pair->patches)) {
+        if (update->pass->starts_frame)
+            pair->flags |= PS_PAIR_PARTED;
+        return is_still_clear(query, pair) ? PS_OK : update_open_pair(update, query, pair);
+    }
+    bool changed = flags_of_either(update->collision, pair) & PS_PROXY_CHANGED;
+    if (!changed && ps_patches_carry(update, query, pair))
+        return PS_OK;
+    return ps_patches_remake(update, query, pair, changed);
+}
+
+/* Pairs lie in the order of their first collider, so that one is at hand. */
+PS_INLINE void look_ahead(const PsPairUpdate *update, const Shortlist *list, size_t at)
+{
+    if (at + PREFETCH_DISTANCE >= list->count)
         return;
-    ps_prefetch(pair->patches, offsetof(PsContactPatch, contact.points[1]));
-    ps_prefetch(&collision->colliders.items[second], offsetof(PsCollider, local));
-    ps_prefetch(&update->bodies->states.items[collision->proxies.items[second].body], PS_BODY_POSE);
+    const PsProxyPair *pair = list->pairs[at + PREFETCH_DISTANCE];
+    const PsCollider *second = &update->collision->colliders.items[pair->colliders[1]];
+    uint32_t body = update->collision->proxies.items[pair->colliders[1]].body;
+    ps_prefetch(second, offsetof(PsCollider, local));
+    ps_prefetch(&update->bodies->states.items[body], PS_BODY_POSE);
+    if (pair->patches)
+        ps_prefetch(pair->patches, offsetof(PsContactPatch, contact.points[2]));
 }
 
 /* Within a frame the pair keeps what is still to be reported. */
-static void part(const Update *update, PsProxyPair *pair)
+static void part(const PsPairUpdate *update, PsProxyPair *pair)
 {
     pair->clearance = 0;
     pair->cache = (PsNarrowCache){0};
@@ -397,38 +141,62 @@ static void part(const Update *update, PsProxyPair *pair)
         ps_patch_retire(pair, patch);
 }
 
-static void update_range(void *context, size_t begin, size_t end, int worker)
+/* Lists the near pairs by whether they have patches, and is done with the rest. */
+static void sift_by_reach(const PsPairUpdate *update, size_t begin, size_t end, Shortlist *open,
+                          Shortlist *patched)
 {
-    Update update = *(const Update *)context;
-    update.worker = &update.collision->workers.items[worker];
-    const PsProxy *proxies = update.collision->proxies.items;
-    for (size_t i = begin; i < end; i++) {
-        PsProxyPair *pair = &update.collision->pairs.items[i];
-        const PsProxy *a = &proxies[pair->colliders[0]], *b = &proxies[pair->colliders[1]];
+    Shortlist far;
+    Plane last = {0};
+    far.count = open->count = patched->count = 0;
+    PsProxyPair *pairs = update->collision->pairs.items;
+    for (PsProxyPair *pair = pairs + begin; pair < pairs + end; pair++) {
         pair->flags &= ~(PS_PAIR_REMADE | PS_PAIR_PARTIAL | PS_PAIR_FOLLOWED | PS_PAIR_IMPALED);
-        if (!((a->flags | b->flags) & PS_PROXY_ACTIVE))
+        uint32_t either = flags_of_either(update->collision, pair);
+        if (!(either & PS_PROXY_ACTIVE))
             continue;
-        if (i + 2 * (size_t)PREFETCH_DISTANCE < end)
-            prefetch_pair(&update, &pair[PREFETCH_DISTANCE]);
-        if (!are_near(&update, pair, a, b)) {
-            part(&update, pair);
+        bool near = are_near(update, &last, pair), has_patches = pair->patches;
+        list_if(&far, pair, !near);
+        pair->flags |= near * PS_PAIR_NEAR;
+        if (either & PS_PROXY_SENSOR) {
+            pair->flags |= near && has_patches ? PS_PAIR_PARTED : 0;
             continue;
         }
-        pair->flags |= PS_PAIR_NEAR;
-        if ((a->flags | b->flags) & PS_PROXY_SENSOR)
-            pair->flags |= pair->patches ? PS_PAIR_PARTED : 0;
-        else if (update_near_pair(&update, pair, a, b) != PS_OK)
-            update.worker->status = PS_NO_MEMORY;
+        list_if(open, pair, near & !has_patches);
+        list_if(patched, pair, near & has_patches);
+    }
+    for (size_t i = 0; i < far.count; i++)
+        part(update, far.pairs[i]);
+}
+
+static void sift_by_clearance(const PsPairUpdate *update, Shortlist *open)
+{
+    size_t count = open->count;
+    open->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        PsPairQuery query = measured_query(update, open->pairs[i]);
+        list_if(open, open->pairs[i], !is_still_clear(&query, open->pairs[i]));
     }
 }
 
-void ps_pairs_update(PsCollision *collision, const PsBodies *bodies, const PsCollisionPass *pass)
+static PsStatus update_run(const PsPairUpdate *update, size_t begin, size_t end)
 {
-    Update update = {collision, bodies, pass, ps_length(pass->gravity), .has_stale = false};
-    ps_pool_for(pass->pool, collision->pairs.count, 256, update_range, &update);
+    Shortlist open, patched;
+    sift_by_reach(update, begin, end, &open, &patched);
+    sift_by_clearance(update, &open);
+    for (size_t i = 0; i < patched.count; i++) {
+        look_ahead(update, &patched, i);
+        PsPairQuery query = measured_query(update, patched.pairs[i]);
+        PS_TRY(update_patched_pair(update, &query, patched.pairs[i]));
+    }
+    for (size_t i = 0; i < open.count; i++) {
+        look_ahead(update, &open, i);
+        PsPairQuery query = measured_query(update, open.pairs[i]);
+        PS_TRY(update_open_pair(update, &query, open.pairs[i]));
+    }
+    return PS_OK;
 }
 
-static PsStatus follow_pair(const Update *update, PsProxyPair *pair)
+static PsStatus follow_pair(const PsPairUpdate *update, PsProxyPair *pair)
 {
     PsCollider placed[2];
     PsPairQuery query = ps_query_of_pair(update->collision, update->bodies, update->pass, pair);
@@ -438,35 +206,68 @@ static PsStatus follow_pair(const Update *update, PsProxyPair *pair)
                                                                : update->pass->duration);
     PsStatus status = PS_OK;
     if (ps_current_patch(pair->patches) || gap_of_bounding_spheres(&query) <= query.margin)
-        status = remake(update, &query, pair, false);
+        status = ps_patches_remake(update, &query, pair, false);
     pair->clearance = 0; /* the colliders count their motion from another time */
     return status;
 }
 
-static void follow_range(void *context, size_t begin, size_t end, int worker)
+PS_INLINE PsStatus follow_run(const PsPairUpdate *update, size_t begin, size_t end, bool has_stale)
 {
-    Update update = *(const Update *)context;
-    update.worker = &update.collision->workers.items[worker];
-    const PsProxy *proxies = update.collision->proxies.items;
-    for (size_t i = begin; i < end; i++) {
-        PsProxyPair *pair = &update.collision->pairs.items[i];
+    Shortlist due;
+    Plane last = {0};
+    due.count = 0;
+    PsProxyPair *pairs = update->collision->pairs.items;
+    for (PsProxyPair *pair = pairs + begin; pair < pairs + end; pair++) {
+        bool is_stale = has_stale && flags_of_either(update->collision, pair) & PS_PROXY_STALE;
         pair->flags &= ~(PS_PAIR_REMADE | PS_PAIR_PARTIAL);
-        if (!(pair->flags & PS_PAIR_FOLLOWED) && !update.has_stale)
-            continue;
-        const PsProxy *a = &proxies[pair->colliders[0]], *b = &proxies[pair->colliders[1]];
-        uint32_t either = a->flags | b->flags;
-        if (!(pair->flags & PS_PAIR_FOLLOWED) &&
-            !(either & PS_PROXY_STALE && are_near(&update, pair, a, b)))
+        list_if(&due, pair, is_stale | ((pair->flags & PS_PAIR_FOLLOWED) != 0));
+    }
+    for (size_t i = 0; i < due.count; i++) {
+        look_ahead(update, &due, i);
+        PsProxyPair *pair = due.pairs[i];
+        if (!(pair->flags & PS_PAIR_FOLLOWED) && !are_near(update, &last, pair))
             continue;
         pair->flags |= PS_PAIR_NEAR;
-        if (!(either & PS_PROXY_SENSOR) && follow_pair(&update, pair) != PS_OK)
-            update.worker->status = PS_NO_MEMORY;
+        if (!(flags_of_either(update->collision, pair) & PS_PROXY_SENSOR))
+            PS_TRY(follow_pair(update, pair));
     }
+    return PS_OK;
+}
+
+static PsStatus follow_marked(const PsPairUpdate *update, size_t begin, size_t end)
+{
+    return follow_run(update, begin, end, false);
+}
+
+static PsStatus follow_marked_and_stale(const PsPairUpdate *update, size_t begin, size_t end)
+{
+    return follow_run(update, begin, end, true);
+}
+
+typedef struct Loop {
+    PsPairUpdate update;
+    PsStatus (*run)(const PsPairUpdate *update, size_t begin, size_t end);
+} Loop;
+
+static void take_runs(void *context, size_t begin, size_t end, int worker)
+{
+    Loop loop = *(const Loop *)context;
+    PsWorker *own = loop.update.worker = &loop.update.collision->workers.items[worker];
+    for (; begin < end && own->status == PS_OK; begin += RUN_LENGTH)
+        own->status =
+            loop.run(&loop.update, begin, begin + RUN_LENGTH < end ? begin + RUN_LENGTH : end);
+}
+
+void ps_pairs_update(PsCollision *collision, const PsBodies *bodies, const PsCollisionPass *pass)
+{
+    Loop loop = {{collision, bodies, pass, ps_length(pass->gravity), NULL}, update_run};
+    ps_pool_for(pass->pool, collision->pairs.count, RUN_LENGTH, take_runs, &loop);
 }
 
 void ps_pairs_follow(PsCollision *collision, const PsBodies *bodies, const PsCollisionPass *pass,
                      bool has_stale)
 {
-    Update update = {collision, bodies, pass, ps_length(pass->gravity), .has_stale = has_stale};
-    ps_pool_for(pass->pool, collision->pairs.count, 256, follow_range, &update);
+    Loop loop = {{collision, bodies, pass, ps_length(pass->gravity), NULL},
+                 has_stale ? follow_marked_and_stale : follow_marked};
+    ps_pool_for(pass->pool, collision->pairs.count, RUN_LENGTH, take_runs, &loop);
 }

@@ -201,13 +201,16 @@ PsStatus ps_patches_list_contacts(PsCollision *collision)
     contacts->count = collision->bygone.count = collision->current.count = 0;
     PS_TRY(ps_array_reserve(contacts, pair_count));
     for (size_t i = 0; i < pair_count; i++) {
-        if (pairs[i].flags & UNUSUAL) {
-            PS_TRY(list_unusual_pair(collision, &pairs[i], pair_count - i - 1));
-            continue;
+        uintptr_t *end = (uintptr_t *)contacts->items + contacts->count;
+        for (; i < pair_count && !(pairs[i].flags & UNUSUAL); i++) {
+            uintptr_t patch = (uintptr_t)pairs[i].patches;
+            uintptr_t address = patch + offsetof(PsContactPatch, contact);
+            memcpy(end, &address, sizeof address);
+            end += patch != 0;
         }
-        uintptr_t address = (uintptr_t)pairs[i].patches + offsetof(PsContactPatch, contact);
-        memcpy(&contacts->items[contacts->count], &address, sizeof address);
-        contacts->count += pairs[i].patches != NULL;
+        contacts->count = (size_t)(end - (uintptr_t *)contacts->items);
+        if (i < pair_count)
+            PS_TRY(list_unusual_pair(collision, &pairs[i], pair_count - i - 1));
     }
     size_t current = contacts->count;
     for (size_t i = 0; i < collision->bygone.count; i++)
