@@ -13,6 +13,9 @@
 /* Inner radii, and passes of travel. A padded box adds both, so that it seldom has to search. */
 #define PS_BOX_PADDING 0.2
 #define PS_PADDED_PASSES 2.0
+/* A factor on both. So few colliders cannot make many pairs, and a search costs more than those. */
+#define PS_LAVISH_PADDING 4.0
+enum { PS_FEW_COLLIDERS = 64 };
 
 /* ---- GJK and EPA ---- */
 

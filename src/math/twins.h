@@ -69,6 +69,49 @@ PS_INLINE PsTwin3 ps_twin3_cross(PsTwin3 a, PsTwin3 b)
     return (PsTwin3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+PS_INLINE void ps_twin3_set(PsTwin3 *both, int side, PsVec3 v)
+{
+    *both = side == 0 ? ps_twin3(v, ps_twin3_get(*both, 1)) : ps_twin3(ps_twin3_get(*both, 0), v);
+}
+
+/* The second less the first. */
+PS_INLINE PsVec3 ps_twin3_between(PsTwin3 both)
+{
+    return ps_subtract(ps_twin3_get(both, 1), ps_twin3_get(both, 0));
+}
+
+PS_INLINE PsTwin3 ps_twin3_add(PsTwin3 a, PsTwin3 b)
+{
+    return (PsTwin3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+PS_INLINE PsTwin3 ps_twin3_subtract(PsTwin3 a, PsTwin3 b)
+{
+    return (PsTwin3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+PS_INLINE PsTwin3 ps_twin3_scale(PsTwin3 a, double factor)
+{
+    return (PsTwin3){a.x * factor, a.y * factor, a.z * factor};
+}
+
+/* Each side's own multiple of one vector. */
+PS_INLINE PsTwin3 ps_twin3_along(PsVec3 v, PsTwin factors)
+{
+    return (PsTwin3){v.x * factors, v.y * factors, v.z * factors};
+}
+
+PS_INLINE PsTwin ps_twin3_squares(PsTwin3 a)
+{
+    return a.x * a.x + a.y * a.y + a.z * a.z;
+}
+
+PS_INLINE PsTwin ps_twin3_lengths(PsTwin3 a)
+{
+    PsTwin squares = ps_twin3_squares(a);
+    return (PsTwin){sqrt(squares[0]), sqrt(squares[1])};
+}
+
 /* Gives the bits of ps_rotate for each side. */
 PS_INLINE PsTwin3 ps_twin3_rotate(PsQuat first, PsQuat second, PsTwin3 v)
 {

@@ -13,6 +13,7 @@
  * asked for a whole stretch's change in half a substep, and slips; and each new J takes energy. */
 #include "collision/contacts/speculative.h"
 #include "collision/tolerances.h"
+#include "math/twins.h"
 
 typedef struct Side {
     const PsBody *body;
@@ -21,6 +22,7 @@ typedef struct Side {
     PsQuat turn;     /* of the body, over the stretch */
     PsVec3 end_spin;
     PsFlat flat; /* where it touches */
+    PsVec3 end_edge;
 
     /* A shape with an axis, whose spin about it moves no contact. */
     bool has_axis, has_rims;
@@ -36,13 +38,20 @@ typedef struct Forecast {
     int host;         /* the side that the contact slides over */
     PsVec3 normal, end_normal;
     PsVec3 free_parting; /* see slide */
+
+    /* Both sides at once. */
+    PsTwin bulge; /* m along the normal, from a rounded core to its surface */
+    PsTwin3 spin, end_spin;
+    PsVec3 between, velocity; /* of the second's centre of mass, over the first's */
+    double per_duration;      /* 1/s */
+    bool has_rims, wobbles;   /* either side has, or may change its spin */
 } Forecast;
 
-/* One side of one point. The anchor is the nearest point that moves with the body: a corner, or the
- * core of a round shape. All three are from the centre of mass, at the start and the end. */
-typedef struct Arm {
-    PsVec3 anchors[2], ends[2];
-} Arm;
+/* Both sides of one point. An anchor is the nearest point that moves with the body: a corner, or
+ * the core of a round shape. All are from the centres of mass, at the start and the end. */
+typedef struct Arms {
+    PsTwin3 anchors[2], ends[2];
+} Arms;
 
 static bool is_one_substep(const PsPairQuery *query)
 {
@@ -53,15 +62,16 @@ static bool is_one_substep(const PsPairQuery *query)
  */
 static void set_turn(Side *side, const PsPairQuery *query, const PsCollider *collider)
 {
-    PsQuat turn = ps_quat_identity();
     side->end_spin = side->body->velocity.angular;
+    side->turn = side->swing = ps_quat_identity();
+    if (side->body->type == PS_STATIC)
+        return;
     if (is_one_substep(query))
-        turn = ps_body_free_turn(side->body, query->duration, &side->end_spin);
+        side->turn = ps_body_free_turn(side->body, query->duration, &side->end_spin);
     else if (ps_collider_type(collider)->symmetry != PS_SPHERICAL ||
              !ps_is_zero(collider->local.position))
-        turn = ps_quat_from_rotation(ps_scale(side->body->velocity.angular, query->duration));
-    side->turn = turn;
-    side->swing = turn;
+        side->turn = ps_quat_from_rotation(ps_scale(side->end_spin, query->duration));
+    side->swing = side->turn;
 }
 
 static void set_axis(Side *side, const PsCollider *collider, PsVec3 normal)
@@ -179,9 +189,9 @@ static PsVec3 normal_between(const Forecast *forecast, const PsContact *contact)
     const Side *guest = &forecast->sides[1 - forecast->host];
     PsVec3 edge = ps_vec3(0, 0, 0), between = edge;
     if (host->flat.dimension == 1)
-        edge = ps_rotate(host->swing, host->flat.edge);
+        edge = host->end_edge;
     if (guest->flat.dimension == 1) {
-        PsVec3 across = ps_cross(edge, ps_rotate(guest->swing, guest->flat.edge));
+        PsVec3 across = ps_cross(edge, guest->end_edge);
         return ps_normalize(ps_dot(across, forecast->normal) < 0 ? ps_negate(across) : across);
     }
     const PsContactPoint *point = &contact->points[forecast->nearest];
@@ -199,6 +209,9 @@ static void find_end_normal(Forecast *forecast, const PsContact *contact)
 {
     Side *host = &forecast->sides[forecast->host];
     if (host->flat.dimension < 2) {
+        for (Side *side = forecast->sides; side < forecast->sides + 2; side++)
+            if (side->flat.dimension == 1)
+                side->end_edge = ps_rotate(side->swing, side->flat.edge);
         forecast->end_normal = normal_between(forecast, contact);
         if (ps_dot(forecast->end_normal, forecast->normal) > PS_FORECAST_NORMAL)
             return;
@@ -224,92 +237,109 @@ static PsVec3 end_radial(const Forecast *forecast, const Side *side, PsVec3 radi
                          ps_dot(radial, ps_cross(side->axis, now)));
 }
 
-static Arm carry(const Forecast *forecast, const Side *side, PsVec3 start)
+PS_INLINE PsTwin3 turned(const Forecast *forecast, PsTwin3 arms)
 {
-    Arm arm = {.anchors[0] = anchor_of(side, forecast->normal, start), .ends[0] = start};
-    arm.anchors[1] = ps_rotate(side->turn, arm.anchors[0]);
-    if (side->has_rims)
-        arm.ends[1] =
-            ps_add(arm.anchors[1], end_radial(forecast, side, ps_subtract(start, arm.anchors[0])));
-    else
-        arm.ends[1] =
-            ps_add_scaled(arm.anchors[1], forecast->end_normal, side->sign * side->rounding);
-    return arm;
+    return ps_twin3_rotate(forecast->sides[0].turn, forecast->sides[1].turn, arms);
 }
 
-/* Where the normal passes near a cylinder's axis, the farthest point jumps across its end. */
-static bool jumps_round_rim(const Side *side, const Arm *arm)
+/* False where the normal passes so near a cylinder's axis that the farthest point jumps across its
+ * end. */
+static bool carry_round_rim(const Forecast *forecast, int s, Arms *arms)
 {
-    PsVec3 start = ps_subtract(arm->ends[0], arm->anchors[0]);
-    PsVec3 end = ps_subtract(arm->ends[1], arm->anchors[1]);
-    return side->has_rims && ps_dot(start, end) < PS_FORECAST_NORMAL * ps_length_squared(start);
+    const Side *side = &forecast->sides[s];
+    PsVec3 start = ps_twin3_get(arms->ends[0], s);
+    PsVec3 anchor = anchor_of(side, forecast->normal, start);
+    PsVec3 radial = ps_subtract(start, anchor), end = end_radial(forecast, side, radial);
+    PsVec3 end_anchor = ps_rotate(side->turn, anchor);
+    ps_twin3_set(&arms->anchors[0], s, anchor);
+    ps_twin3_set(&arms->anchors[1], s, end_anchor);
+    ps_twin3_set(&arms->ends[1], s, ps_add(end_anchor, end));
+    return !(ps_dot(radial, end) < PS_FORECAST_NORMAL * ps_length_squared(radial));
 }
 
-/* How far free motion takes the guest's anchor ahead of the host's, beyond their present
- * velocities.
+/* False if a straight line is no guide to the point's path. */
+PS_INLINE bool carry(const Forecast *forecast, const PsContactPoint *point, Arms *arms)
+{
+    PsTwin3 start = ps_twin3(point->arms[0], point->arms[1]);
+    PsTwin3 anchors = ps_twin3_subtract(start, ps_twin3_along(forecast->normal, forecast->bulge));
+    PsTwin3 end = turned(forecast, anchors);
+    *arms =
+        (Arms){{anchors, end},
+               {start, ps_twin3_add(end, ps_twin3_along(forecast->end_normal, forecast->bulge))}};
+    for (int s = 0; forecast->has_rims && s < 2; s++)
+        if (forecast->sides[s].has_rims && !carry_round_rim(forecast, s, arms))
+            return false;
+    double duration = forecast->query->duration;
+    PsTwin arcs = ps_twin3_squares(ps_twin3_cross(forecast->spin, arms->anchors[0]));
+    PsTwin spare = PS_FORECAST_TURN * PS_FORECAST_TURN * ps_twin3_squares(start) -
+                   arcs * (duration * duration);
+    return spare[0] >= 0 && spare[1] >= 0;
+}
+
+/* How far free motion takes the second anchor ahead of the first, beyond their present velocities.
  */
-static PsVec3 free_parting(const Forecast *forecast, const PsContactPoint *point)
+static PsVec3 free_parting(const Forecast *forecast, const Arms *arms)
 {
-    PsVec3 parting = ps_vec3(0, 0, 0);
-    for (int s = 0; s < 2; s++) {
-        const Side *side = &forecast->sides[s];
-        PsVec3 anchor = anchor_of(side, forecast->normal, point->arms[s]);
-        PsVec3 straight = ps_add_scaled(anchor, ps_cross(side->body->velocity.angular, anchor),
-                                        forecast->query->duration);
-        parting = ps_add_scaled(parting, ps_subtract(ps_rotate(side->turn, anchor), straight),
-                                s == forecast->host ? -1 : 1);
-    }
-    return parting;
+    PsTwin3 straight =
+        ps_twin3_scale(ps_twin3_cross(forecast->spin, arms->anchors[0]), forecast->query->duration);
+    return ps_twin3_between(
+        ps_twin3_subtract(ps_twin3_subtract(arms->anchors[1], arms->anchors[0]), straight));
 }
 
-/* Moves the end points along the flats until they face each other. The nearest point's free parting
- * is left out, since the contact's own force prevents it between bodies that stick together. */
-static void slide(const Forecast *forecast, Arm arms[2])
+/* How the end points move along the flats until they face each other, if free motion takes the
+ * second along `path` against the first. The nearest point's free parting is left out, since the
+ * contact's own force prevents it between bodies that stick together. */
+PS_INLINE PsTwin3 slide(const Forecast *forecast, PsVec3 path)
 {
     const Side *host = &forecast->sides[forecast->host];
     const Side *guest = &forecast->sides[1 - forecast->host];
     if (host->flat.dimension == 0)
-        return;
-    PsVec3 ahead = ps_negate(forecast->free_parting), normal = forecast->end_normal;
-    for (int s = 0; s < 2; s++) {
-        PsVec3 path =
-            ps_add_scaled(ps_subtract(arms[s].ends[1], arms[s].ends[0]),
-                          forecast->sides[s].body->velocity.linear, forecast->query->duration);
-        ahead = ps_add_scaled(ahead, path, s == forecast->host ? -1 : 1);
-    }
+        return (PsTwin3){0};
+    PsVec3 ahead = ps_subtract(path, forecast->free_parting), normal = forecast->end_normal;
     PsVec3 shift = ps_add_scaled(ahead, normal, -ps_dot(ahead, normal));
-    if (host->flat.dimension == 1) {
-        PsVec3 edge = ps_rotate(host->swing, host->flat.edge);
-        PsVec3 measure = edge;
-        if (guest->flat.dimension == 1)
-            measure = ps_cross(normal, ps_rotate(guest->swing, guest->flat.edge));
-        PsVec3 along = ps_scale(edge, ps_dot(shift, measure) / ps_dot(edge, measure));
-        if (guest->flat.dimension == 1)
-            arms[1 - forecast->host].ends[1] =
-                ps_add(arms[1 - forecast->host].ends[1], ps_subtract(along, shift));
-        shift = along;
-    }
-    arms[forecast->host].ends[1] = ps_add(arms[forecast->host].ends[1], shift);
+    PsTwin on_host = {1 - forecast->host, -forecast->host}, on_guest = {-on_host[1], -on_host[0]};
+    if (host->flat.dimension == 2)
+        return ps_twin3_along(shift, on_host);
+    PsVec3 edge = host->end_edge;
+    PsVec3 measure = guest->flat.dimension == 1 ? ps_cross(normal, guest->end_edge) : edge;
+    PsVec3 along = ps_scale(edge, ps_dot(shift, measure) / ps_dot(edge, measure));
+    PsTwin3 shifts = ps_twin3_along(along, on_host);
+    if (guest->flat.dimension != 1)
+        return shifts;
+    return ps_twin3_add(shifts, ps_twin3_along(ps_subtract(shift, along), on_guest));
 }
 
-static PsVec3 mean(const PsVec3 ends[2])
+PS_INLINE PsTwin3 mean(PsTwin3 start, PsTwin3 end)
 {
-    return ps_scale(ps_add(ends[0], ends[1]), 0.5);
+    return ps_twin3_scale(ps_twin3_add(start, end), 0.5);
 }
 
-/* By how much the mean velocity of the surface at the contact exceeds J v: the anchor moves along
+/* What stands on a cylinder's end goes round with it. */
+static void anchor_flat_ends(const Forecast *forecast, Arms *arms)
+{
+    for (int s = 0; s < 2; s++) {
+        if (!is_on_flat_end(&forecast->sides[s], forecast->normal))
+            continue;
+        PsVec3 start = ps_twin3_get(arms->ends[0], s);
+        ps_twin3_set(&arms->anchors[0], s, start);
+        ps_twin3_set(&arms->anchors[1], s, ps_rotate(forecast->sides[s].turn, start));
+    }
+}
+
+/* By how much the mean velocity of the surfaces at the contact exceeds J v: an anchor moves along
  * its chord, and the rest of the arm by the trapezoidal rule. */
-static PsVec3 surface_drift(const Forecast *forecast, const Side *side, const Arm *arm)
+PS_INLINE PsVec3 surface_drift(const Forecast *forecast, const Arms *arms, PsTwin3 middle)
 {
-    PsVec3 anchors[2] = {arm->anchors[0], arm->anchors[1]}, spin = side->body->velocity.angular;
-    if (is_on_flat_end(side, forecast->normal)) {
-        anchors[0] = arm->ends[0];
-        anchors[1] = ps_rotate(side->turn, anchors[0]);
+    const PsTwin3 *anchors = arms->anchors;
+    PsTwin3 anchor = mean(anchors[0], anchors[1]);
+    PsTwin3 chord =
+        ps_twin3_scale(ps_twin3_subtract(anchors[1], anchors[0]), forecast->per_duration);
+    PsTwin3 drift = ps_twin3_subtract(chord, ps_twin3_cross(forecast->spin, anchor));
+    if (forecast->wobbles) {
+        PsTwin3 change = ps_twin3_scale(ps_twin3_subtract(forecast->end_spin, forecast->spin), 0.5);
+        drift = ps_twin3_add(drift, ps_twin3_cross(change, ps_twin3_subtract(middle, anchor)));
     }
-    PsVec3 chord = ps_scale(ps_subtract(anchors[1], anchors[0]), 1 / forecast->query->duration);
-    PsVec3 rest = ps_subtract(mean(arm->ends), mean(anchors));
-    return ps_add_scaled(ps_subtract(chord, ps_cross(spin, mean(anchors))),
-                         ps_cross(ps_subtract(side->end_spin, spin), rest), 0.5);
+    return ps_twin3_between(drift);
 }
 
 /* Relative motion: the second body's over the first's. */
@@ -319,46 +349,34 @@ typedef struct PointForecast {
     PsVec3 sliding_drift, sliding_bend;
 } PointForecast;
 
-/* False if a straight line is no guide to the point's path. */
-static bool forecast_point(const Forecast *forecast, const PsContactPoint *point, PsVec3 normal,
-                           PointForecast *result)
+PS_INLINE PsVec3 relative_velocity(const Forecast *forecast, PsTwin3 spin, PsTwin3 arms)
 {
-    double duration = forecast->query->duration;
-    Arm arms[2];
-    PsVec3 zero = ps_vec3(0, 0, 0), gaps[2] = {zero, zero}, speeds[2] = {zero, zero}, middle = zero;
-    gaps[0] = gaps[1] =
-        ps_subtract(forecast->sides[1].body->pose.position, forecast->sides[0].body->pose.position);
-    for (int s = 0; s < 2; s++) {
-        arms[s] = carry(forecast, &forecast->sides[s], point->arms[s]);
-        if (jumps_round_rim(&forecast->sides[s], &arms[s]))
-            return false;
-    }
-    PsVec3 carried[2] = {arms[0].ends[1], arms[1].ends[1]};
-    slide(forecast, arms);
-    result->sliding_drift = zero;
-    for (int s = 0; s < 2; s++) {
-        const Side *side = &forecast->sides[s];
-        const PsVelocity *velocity = &side->body->velocity,
-                         end = {velocity->linear, side->end_spin};
-        double arc = ps_length_squared(ps_cross(velocity->angular, arms[s].anchors[0]));
-        double lever = ps_length_squared(arms[s].ends[0]);
-        if (!(arc * duration * duration <= PS_FORECAST_TURN * PS_FORECAST_TURN * lever))
-            return false;
-        result->arms[s] = mean(arms[s].ends);
-        gaps[0] = ps_add_scaled(gaps[0], arms[s].ends[0], -side->sign);
-        gaps[1] =
-            ps_add_scaled(gaps[1], ps_add_scaled(carried[s], end.linear, duration), -side->sign);
-        speeds[0] = ps_add_scaled(speeds[0], ps_point_velocity(&end, arms[s].ends[0]), -side->sign);
-        speeds[1] = ps_add_scaled(speeds[1], ps_point_velocity(&end, arms[s].ends[1]), -side->sign);
-        middle = ps_add_scaled(middle, ps_point_velocity(velocity, result->arms[s]), -side->sign);
-        result->sliding_drift = ps_add_scaled(result->sliding_drift,
-                                              surface_drift(forecast, side, &arms[s]), -side->sign);
-    }
-    double opened = ps_dot(forecast->end_normal, gaps[1]) - ps_dot(forecast->normal, gaps[0]);
-    result->drift = opened / duration - ps_dot(normal, middle);
+    return ps_add(forecast->velocity, ps_twin3_between(ps_twin3_cross(spin, arms)));
+}
+
+/* False if the surfaces are not what the forecast took them for. */
+PS_INLINE bool forecast_point(const Forecast *forecast, Arms *arms, PsVec3 normal,
+                              PointForecast *result)
+{
+    double duration = forecast->query->duration, per_duration = forecast->per_duration;
+    PsVec3 gap = ps_add(forecast->between, ps_twin3_between(arms->ends[0]));
+    PsVec3 path = ps_add_scaled(ps_twin3_between(ps_twin3_subtract(arms->ends[1], arms->ends[0])),
+                                forecast->velocity, duration);
+    PsTwin3 end = ps_twin3_add(arms->ends[1], slide(forecast, path));
+    PsTwin3 middle = mean(arms->ends[0], end);
+    PsVec3 first = relative_velocity(forecast, forecast->end_spin, arms->ends[0]);
+    PsVec3 last = relative_velocity(forecast, forecast->end_spin, end);
+    double opened = ps_dot(forecast->end_normal, ps_add(gap, path)) - ps_dot(forecast->normal, gap);
+    result->drift =
+        opened * per_duration - ps_dot(normal, relative_velocity(forecast, forecast->spin, middle));
     result->bend =
-        (ps_dot(forecast->end_normal, speeds[1]) - ps_dot(forecast->normal, speeds[0])) / duration;
-    result->sliding_bend = ps_scale(ps_subtract(speeds[1], speeds[0]), 1 / duration);
+        (ps_dot(forecast->end_normal, last) - ps_dot(forecast->normal, first)) * per_duration;
+    result->sliding_bend = ps_scale(ps_subtract(last, first), per_duration);
+    if (forecast->has_rims)
+        anchor_flat_ends(forecast, arms);
+    result->sliding_drift = surface_drift(forecast, arms, middle);
+    result->arms[0] = ps_twin3_get(middle, 0);
+    result->arms[1] = ps_twin3_get(middle, 1);
     return fabs(result->drift) * duration <= PS_FORECAST_DRIFT * forecast->query->motion;
 }
 
@@ -371,22 +389,21 @@ static uint32_t nearest_point(const PsContact *contact)
     return nearest;
 }
 
-/* The widest gap at which a point counts as touching. */
-static double touching_gap(const PsPairQuery *query, const PsContact *contact)
-{
-    return ps_max(contact->points[nearest_point(contact)].separation, 0) +
-           PS_MIDPOINT_GAP * query->size;
-}
-
 /* Friction resists a rigid motion along the surface. This fits one to the points that touch. */
-static void fit_sliding(const PsPairQuery *query, const PointForecast points[], PsContact *contact)
+static void fit_sliding(const PsPairQuery *query, const PointForecast points[], double reach,
+                        PsContact *contact)
 {
-    double reach = touching_gap(query, contact);
-    const PointForecast *touching[PS_MOST_CONTACT_POINTS];
+    const PointForecast *touching[PS_MOST_CONTACT_POINTS] = {points};
     int count = 0;
-    for (uint32_t k = 0; k < contact->point_count; k++)
-        if (contact->points[k].separation <= reach)
-            touching[count++] = &points[k];
+    for (uint32_t k = 0; k < contact->point_count; k++) {
+        touching[count] = &points[k];
+        count += contact->points[k].separation <= reach;
+    }
+    if (count == 1) {
+        contact->curving.drift = ps_narrowed(touching[0]->sliding_drift);
+        contact->curving.bend = ps_narrowed(touching[0]->sliding_bend);
+        return;
+    }
     PsVec3 center = ps_vec3(0, 0, 0), drift = center, bend = center;
     for (int k = 0; k < count; k++) {
         center = ps_add_scaled(center, touching[k]->arms[0], 1.0 / count);
@@ -395,7 +412,7 @@ static void fit_sliding(const PsPairQuery *query, const PointForecast points[], 
     }
     double twist_drift = 0, twist_bend = 0, spread = PS_MIDPOINT_GAP * query->size;
     spread *= spread; /* keeps points that lie together from giving a wild twist */
-    for (int k = 0; k < count && count > 1; k++) {
+    for (int k = 0; k < count; k++) {
         PsVec3 across = ps_cross(contact->normal, ps_subtract(touching[k]->arms[0], center));
         twist_drift += ps_dot(across, touching[k]->sliding_drift);
         twist_bend += ps_dot(across, touching[k]->sliding_bend);
@@ -408,13 +425,13 @@ static void fit_sliding(const PsPairQuery *query, const PointForecast points[], 
     contact->curving.bend = ps_narrowed(ps_add_scaled(bend, first, contact->curving.twist_bend));
 }
 
-static void take_forecast(const PsPairQuery *query, const PointForecast points[],
+static void take_forecast(const PsPairQuery *query, const PointForecast points[], double touching,
                           PsContact *contact)
 {
     contact->is_curving = true;
     contact->curving.start = (float)query->pass->time;
     contact->curving.end = (float)(query->pass->time + query->duration);
-    fit_sliding(query, points, contact);
+    fit_sliding(query, points, touching, contact);
     for (uint32_t k = 0; k < contact->point_count; k++) {
         PsContactPoint *point = &contact->points[k];
         point->arms[0] = points[k].arms[0];
@@ -429,14 +446,16 @@ static void take_forecast(const PsPairQuery *query, const PointForecast points[]
  * forecast is then out by that wobble times the turn, which feeds the next substep's wobble. */
 static bool holds_a_gyroscope(const PsPairQuery *query, const PsContact *contact)
 {
+    if (contact->point_count == 1)
+        return false;
     int touching = 0;
     for (uint32_t k = 0; k < contact->point_count; k++)
         touching += contact->points[k].separation < PS_MIDPOINT_GAP * query->size;
     for (int s = 0; s < 2 && touching > 1; s++)
         if (query->bodies[s]->type == PS_DYNAMIC &&
             ps_collider_type(query->colliders[s])->symmetry != PS_SPHERICAL &&
-            ps_length(query->bodies[s]->velocity.angular) * query->pass->substep >
-                PS_HELD_FORECAST_TURN)
+            ps_length_squared(ps_scale(query->bodies[s]->velocity.angular, query->pass->substep)) >
+                PS_HELD_FORECAST_TURN * PS_HELD_FORECAST_TURN)
             return true;
     return false;
 }
@@ -474,6 +493,45 @@ static bool is_worth_forecasting(const PsPairQuery *query, const PsManifold *man
     return false;
 }
 
+static void join_sides(Forecast *forecast)
+{
+    const Side *sides = forecast->sides;
+    const PsBody *a = sides[0].body, *b = sides[1].body;
+    forecast->bulge = (PsTwin){sides[0].rounding, -sides[1].rounding};
+    forecast->spin = ps_twin3(a->velocity.angular, b->velocity.angular);
+    forecast->end_spin = ps_twin3(sides[0].end_spin, sides[1].end_spin);
+    forecast->between = ps_subtract(b->pose.position, a->pose.position);
+    forecast->velocity = ps_subtract(b->velocity.linear, a->velocity.linear);
+    forecast->per_duration = 1 / forecast->query->duration;
+    forecast->has_rims = sides[0].has_rims || sides[1].has_rims;
+    forecast->wobbles = is_one_substep(forecast->query);
+}
+
+/* Those with a gap beyond `touching` stay as they are, unless they may close it. The nearest comes
+ * first, since the others need its free parting. */
+static bool forecast_points(Forecast *forecast, const PsManifold *manifold,
+                            const PsContact *contact, PsVec3 normal, double touching,
+                            PointForecast points[])
+{
+    for (uint32_t done = 0; done < contact->point_count; done++) {
+        uint32_t k = done == 0 ? forecast->nearest : done - (done <= forecast->nearest);
+        const PsContactPoint *point = &contact->points[k];
+        if (point->separation > touching &&
+            !may_touch(forecast->query, forecast->normal, &manifold->points[k])) {
+            points[k] = (PointForecast){.arms = {point->arms[0], point->arms[1]}};
+            continue;
+        }
+        Arms arms;
+        if (!carry(forecast, point, &arms))
+            return false;
+        if (done == 0)
+            forecast->free_parting = free_parting(forecast, &arms);
+        if (!forecast_point(forecast, &arms, normal, &points[k]))
+            return false;
+    }
+    return true;
+}
+
 bool ps_move_to_midpoint(const PsPairQuery *query, const PsManifold *manifold, PsContact *contact,
                          PsLead *lead)
 {
@@ -489,24 +547,19 @@ bool ps_move_to_midpoint(const PsPairQuery *query, const PsManifold *manifold, P
     find_end_normal(&forecast, contact);
     if (!(ps_dot(forecast.normal, forecast.end_normal) > PS_FORECAST_NORMAL))
         return false;
-    forecast.free_parting = free_parting(&forecast, &contact->points[forecast.nearest]);
+    join_sides(&forecast);
     PsVec3 normal = ps_normalize(ps_add(forecast.normal, forecast.end_normal));
     PointForecast points[PS_MOST_CONTACT_POINTS];
-    double touching = touching_gap(query, contact);
-    for (uint32_t k = 0; k < contact->point_count; k++) {
-        const PsContactPoint *point = &contact->points[k];
-        if (point->separation > touching &&
-            !may_touch(query, forecast.normal, &manifold->points[k]))
-            points[k] = (PointForecast){.arms = {point->arms[0], point->arms[1]}};
-        else if (!forecast_point(&forecast, point, normal, &points[k]))
-            return false;
-    }
+    double touching =
+        ps_max(contact->points[forecast.nearest].separation, 0) + PS_MIDPOINT_GAP * query->size;
+    if (!forecast_points(&forecast, manifold, contact, normal, touching, points))
+        return false;
     int fixed = query->proxies[0]->flags & PS_PROXY_DYNAMIC ? 1 : 0;
     lead->point = (uint8_t)forecast.nearest;
     lead->normal = ps_narrowed(ps_subtract(normal, contact->normal));
     lead->arm = ps_narrowed(
         ps_subtract(points[lead->point].arms[fixed], contact->points[lead->point].arms[fixed]));
     contact->normal = normal;
-    take_forecast(query, points, contact);
+    take_forecast(query, points, touching, contact);
     return true;
 }

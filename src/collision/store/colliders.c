@@ -7,9 +7,9 @@
 /* m. Its square is still a float. */
 static const double LONGEST_FLOAT = 1e18;
 
-static float to_float(double value)
+static float to_float(double length)
 {
-    return (float)ps_clamp(value, -LONGEST_FLOAT, LONGEST_FLOAT);
+    return (float)ps_min(LONGEST_FLOAT, length);
 }
 
 static bool is_endless(const PsShapeDef *shape)
@@ -192,22 +192,23 @@ PS_INLINE PsVec3 axis_of(PsQuat orientation)
     return ps_mat3_column(&axes, 1);
 }
 
-/* The most that a turn about the shape's origin moves its surface. Turning a round shape about
- * its own axis moves nothing. */
-PS_INLINE double surface_motion(const PsCollider *collider, PsVec3 axis, PsVec3 turn)
+/* The most that each of two turns about the shape's origin moves its surface. Turning a round shape
+ * about its own axis moves nothing. */
+PS_INLINE PsTwin surface_motions(const PsCollider *collider, PsVec3 axis, PsTwin3 turns)
 {
     const PsShapeType *type = ps_collider_type(collider);
     if (type->symmetry == PS_SPHERICAL)
-        return 0;
+        return (PsTwin){0, 0};
     if (type->symmetry == PS_NO_SYMMETRY)
-        return ps_length(turn) * collider->radius;
+        return ps_twin3_lengths(turns) * collider->radius;
     double lever = type->is_rounded ? collider->shape->geometry.length / 2 : collider->radius;
-    return ps_length(ps_cross(turn, axis)) * lever;
+    return ps_twin3_lengths(ps_twin3_cross(turns, ps_twin3(axis, axis))) * lever;
 }
 
 double ps_collider_arc(const PsCollider *collider, PsVec3 turn)
 {
-    double arc = surface_motion(collider, axis_of(collider->pose.orientation), turn);
+    double arc =
+        surface_motions(collider, axis_of(collider->pose.orientation), ps_twin3(turn, turn))[0];
     if (ps_is_zero(collider->local.position))
         return arc;
     PsQuat body =
@@ -225,6 +226,8 @@ PS_INLINE double chord_of(const PsCollider *collider, double arc)
 
 double ps_collider_spin(const PsCollider *collider, const PsBody *body, double duration)
 {
+    if (body->type == PS_STATIC)
+        return 0;
     return chord_of(collider,
                     ps_collider_arc(collider, ps_scale(body->velocity.angular, duration)));
 }
@@ -278,9 +281,10 @@ typedef struct Course {
     PsWide travel, fall;
     PsVec3 turn;
     float distance, short_travel[3];
+    double padding, padded_passes; /* see PS_BOX_PADDING */
 } Course;
 
-PS_INLINE Course course_of(const PsBody *body, const PsCollisionPass *pass)
+PS_INLINE Course course_of(const PsBody *body, const PsCollisionPass *pass, double lavishness)
 {
     double duration = pass->duration;
     double fall = ps_body_is_simulated(body) ? body->gravity_scale * duration * duration / 2 : 0;
@@ -291,7 +295,9 @@ PS_INLINE Course course_of(const PsBody *body, const PsCollisionPass *pass)
                     ps_wide_scale(ps_wide_of(&pass->gravity), fall),
                     ps_scale(body->velocity.angular, duration),
                     to_float(ps_length(body->velocity.linear) * duration),
-                    {own[0], own[1], own[2]}};
+                    {own[0], own[1], own[2]},
+                    PS_BOX_PADDING * lavishness,
+                    PS_PADDED_PASSES * lavishness};
 }
 
 PS_INLINE void set_boxes(PsProxy *proxy, PsCollider *collider, Span span, const Course *course,
@@ -305,12 +311,12 @@ PS_INLINE void set_boxes(PsProxy *proxy, PsCollider *collider, Span span, const 
         reach = ps_box_union(reach, &proxy->reach);
     proxy->reach = reach;
 
-    double padding = proxy->flags & PS_PROXY_STATIC ? 0 : PS_BOX_PADDING * proxy->inner_radius;
-    padding += PS_PADDED_PASSES * proxy->spin;
-    double slack = 3 * (padding + (PS_PADDED_PASSES + 1) * proxy->distance + proxy->spin);
+    double padding = proxy->flags & PS_PROXY_STATIC ? 0 : course->padding * proxy->inner_radius;
+    padding += course->padded_passes * proxy->spin;
+    double slack = 3 * (padding + (course->padded_passes + 1) * proxy->distance + proxy->spin);
     if (padding_serves(&collider->padded, &reach, (float)ps_min(slack, PS_PLANE_RADIUS)))
         return;
-    span = widen(span, padding, ps_wide_scale(course->travel, PS_PADDED_PASSES));
+    span = widen(span, padding, ps_wide_scale(course->travel, course->padded_passes));
     PsBox padded = ps_box_union(box_around(span), &reach);
     /* So does a padded box within a frame, so that no pair is lost with its impulses. */
     collider->padded = pass->starts_frame ? padded : ps_box_union(padded, &collider->padded);
@@ -355,10 +361,13 @@ PS_INLINE Span place_any(PsProxy *proxy, PsCollider *collider, const PsBody *bod
                    ps_quat_multiply(body->pose.orientation, collider->local.orientation)};
     PsQuat turned = ps_quat_multiply(pose.orientation, ps_quat_inverse(collider->pose.orientation));
     PsVec3 axis = axis_of(pose.orientation);
-    proxy->moved = to_float(ps_distance(collider->pose.position, pose.position) +
-                            2 * surface_motion(collider, axis, ps_quat_vector(turned)));
-    proxy->spin = to_float(chord_of(collider, surface_motion(collider, axis, turn) +
-                                                  ps_length(ps_cross(turn, offset))));
+    /* Since the last pass, and in this one. */
+    PsTwin motions =
+        ps_twin3_lengths(
+            ps_twin3(ps_subtract(pose.position, collider->pose.position), ps_cross(turn, offset))) +
+        surface_motions(collider, axis, ps_twin3(ps_scale(ps_quat_vector(turned), 2), turn));
+    proxy->moved = to_float(motions[0]);
+    proxy->spin = to_float(chord_of(collider, motions[1]));
     collider->pose = pose;
     collider->turned = turned;
     return span_of(collider, pose, axis);
@@ -381,13 +390,14 @@ static void place_colliders(PsCollision *collision, const PsBodies *bodies,
 {
     const PsBody *body = NULL;
     Course course = {0};
+    double lavishness = collision->proxies.count <= PS_FEW_COLLIDERS ? PS_LAVISH_PADDING : 1;
     for (size_t i = begin; i < end; i++) {
         PsProxy *proxy = &collision->proxies.items[i];
         if ((proxy->flags & flags) != flags)
             continue;
         if (!body || body != &bodies->states.items[proxy->body]) {
             body = &bodies->states.items[proxy->body];
-            course = course_of(body, pass);
+            course = course_of(body, pass, lavishness);
         }
         place(proxy, &collision->colliders.items[i], body, &course, pass);
     }
