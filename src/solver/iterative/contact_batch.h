@@ -1,6 +1,9 @@
 /* Eight contacts, one to a lane. Each point has a row along the normal; friction acts at the
  * centre of the points, as two sliding rows, a twisting row and, on request, two rolling rows.
  *
+ * All rows are measured from the relative velocity at that centre, and the bodies are pushed once,
+ * when all are solved. In between, a row passes its change on to the later ones by their couplings.
+ *
  * No lane may change a bit of another's result, since they may belong to far-off bodies. So
  * whatever a batch does because of one lane must leave the others exactly as they are.
  *
@@ -23,16 +26,23 @@ typedef struct PsPointLanes {
     PsLanes target; /* the least speed allowed; when stabilizing, the least separation */
     PsLanes total, found_separation, separation;
     PsLanes last_speed; /* see contact_work.h, as for the other last speeds */
-    PsLever lever;
+    PsLanes slips[2];   /* along the tangents, per impulse here */
 } PsPointLanes;
 
 /* What only contacts with several points need. It follows the points. */
 typedef struct PsSpreadLanes {
     PsLanes twist_mass, twist_impulse, last_speed;
-    /* For each point: its distance from the centre of the points, then its speed per impulse at
-     * each earlier point and at itself. */
-    PsLanes by_point[];
+    PsLanes slips[2];   /* along the tangents, per twisting impulse */
+    PsLanes by_point[]; /* a PsOffsetLanes for each */
 } PsSpreadLanes;
+
+/* How one of several points lies against their centre. */
+typedef struct PsOffsetLanes {
+    PsLever lever; /* about the centre */
+    PsLanes radius;
+    PsLanes twist;       /* the spin about the normal, per impulse here */
+    PsLanes couplings[]; /* its speed per impulse at each earlier point, and at itself */
+} PsOffsetLanes;
 
 typedef struct PsRollingLanes {
     PsLanes mass, friction, spinning_friction, impulses[2], last_speeds[2];
@@ -61,7 +71,7 @@ typedef struct PsContactBatch {
     float residual;          /* the fastest approach that the phase's last sweep met */
     int point_count;
     bool turns;       /* false if every body is a particle or stands still */
-    bool is_still[2]; /* nothing turns, and no body on that side moves */
+    bool is_still[2]; /* every body on that side is static */
     bool rolls;       /* a PsRollingLanes ends the batch */
     bool deep;        /* some point was beyond the slop when last measured */
     bool is_far_sunk; /* set by unpacking */
@@ -78,21 +88,30 @@ typedef struct PsContactBatch {
     PsLanes last_slips[2];
 
     PsLaneMass masses[2];
-    PsLever sliding[2];
+    PsLanes3 arms[2]; /* to the centre of the points */
     PsPointLanes points[];
 } PsContactBatch;
 
-/* A contact's shape is its point count less one, or this if it resists rolling or spinning. */
-enum { PS_ROLLING_SHAPE = PS_MOST_CONTACT_POINTS, PS_CONTACT_SHAPE_COUNT };
+/* A contact's shape is twice its point count less two, or the first of these if it resists rolling
+ * or spinning. One is added if both bodies move. */
+enum {
+    PS_ROLLING_SHAPE = 2 * PS_MOST_CONTACT_POINTS,
+    PS_CONTACT_SHAPE_COUNT = PS_ROLLING_SHAPE + 2
+};
+
+static inline uint32_t ps_shape_of_points(uint32_t count)
+{
+    return 2 * (count - 1);
+}
 
 static inline int ps_shape_points(uint32_t shape)
 {
-    return shape == PS_ROLLING_SHAPE ? PS_MOST_CONTACT_POINTS : (int)shape + 1;
+    return shape >= PS_ROLLING_SHAPE ? PS_MOST_CONTACT_POINTS : (int)shape / 2 + 1;
 }
 
 PS_INLINE int ps_spread_start(int point)
 {
-    return point * (point + 3) / 2;
+    return point * (int)(sizeof(PsOffsetLanes) / sizeof(PsLanes)) + point * (point + 1) / 2;
 }
 
 static inline size_t ps_contact_batch_size(uint32_t shape)
@@ -100,7 +119,7 @@ static inline size_t ps_contact_batch_size(uint32_t shape)
     int count = ps_shape_points(shape);
     size_t spread = sizeof(PsSpreadLanes) + (size_t)ps_spread_start(count) * sizeof(PsLanes);
     return sizeof(PsContactBatch) + (size_t)count * sizeof(PsPointLanes) +
-           (count > 1 ? spread : 0) + (shape == PS_ROLLING_SHAPE ? sizeof(PsRollingLanes) : 0);
+           (count > 1 ? spread : 0) + (shape >= PS_ROLLING_SHAPE ? sizeof(PsRollingLanes) : 0);
 }
 
 /* `count` is the batch's number of points, given apart so that it can be a constant. */
@@ -109,54 +128,21 @@ PS_INLINE PsSpreadLanes *ps_spread_lanes(const PsContactBatch *batch, int count)
     return (PsSpreadLanes *)(batch->points + count);
 }
 
-PS_INLINE PsLanes *ps_point_radius(const PsContactBatch *batch, int count, int point)
+PS_INLINE PsOffsetLanes *ps_point_offset(const PsContactBatch *batch, int count, int point)
 {
-    return &ps_spread_lanes(batch, count)->by_point[ps_spread_start(point)];
+    return (PsOffsetLanes *)&ps_spread_lanes(batch, count)->by_point[ps_spread_start(point)];
 }
 
 /* The speed at one point per impulse at another. */
 PS_INLINE PsLanes *ps_point_coupling(const PsContactBatch *batch, int count, int a, int b)
 {
-    return a < b ? ps_point_radius(batch, count, b) + 1 + a
-                 : ps_point_radius(batch, count, a) + 1 + b;
+    return a < b ? &ps_point_offset(batch, count, b)->couplings[a]
+                 : &ps_point_offset(batch, count, a)->couplings[b];
 }
 
 PS_INLINE PsRollingLanes *ps_rolling_lanes(const PsContactBatch *batch)
 {
-    return (PsRollingLanes *)ps_point_radius(batch, PS_MOST_CONTACT_POINTS, PS_MOST_CONTACT_POINTS);
-}
-
-/* The motions of a batch's two sides. `turn` is a constant in each copy of a kernel, so that the
- * copy for particles has no angular terms. */
-typedef struct PsContactEnds {
-    PsLaneMotion sides[2];
-    bool turn;
-} PsContactEnds;
-
-PS_INLINE PsContactEnds ps_gather_ends(const PsPackedMotion *motions, const PsContactBatch *batch,
-                                       bool turn)
-{
-    PsContactEnds ends = {.turn = turn};
-#pragma GCC unroll 2
-    for (int side = 0; side < 2; side++) {
-        if (!turn && batch->is_still[side])
-            continue;
-        ends.sides[side].linear = ps_lanes_gather(&motions->linear, batch->bodies[side].read);
-        if (turn)
-            ends.sides[side].angular = ps_lanes_gather(&motions->angular, batch->bodies[side].read);
-    }
-    return ends;
-}
-
-PS_INLINE PsLanes ps_lever_speed(const PsLever *lever, PsLanes3 direction,
-                                 const PsContactEnds *ends)
-{
-    const PsLaneMotion *sides = ends->sides;
-    PsLanes speed = ps_lanes3_dot(direction, ps_lanes3_subtract(sides[1].linear, sides[0].linear));
-    if (!ends->turn)
-        return speed;
-    return speed + (ps_lanes3_dot(lever->moments[1], sides[1].angular) -
-                    ps_lanes3_dot(lever->moments[0], sides[0].angular));
+    return (PsRollingLanes *)ps_point_offset(batch, PS_MOST_CONTACT_POINTS, PS_MOST_CONTACT_POINTS);
 }
 
 PS_INLINE PsLanes3 ps_along_tangents(const PsContactBatch *batch, const PsLanes amounts[2])

@@ -8,8 +8,6 @@
 #include "solver/iterative/contact_masses.h"
 #include "solver/iterative/contact_work.h"
 
-#define EACH_POINT(k, first, count) _Pragma("GCC unroll 4") for (int k = (first); k < (count); k++)
-
 /* A target that any speed meets, which lets go of the point. */
 static const float NO_TARGET = -1e15F;
 
@@ -31,94 +29,18 @@ PS_INLINE void ask_for_next(const PsBatchRun *run, int count, bool turns, size_t
     if (run->schedule->is_compact)
         return;
     const PsContactBatch *batch = run->data;
-    size_t whole = ps_contact_batch_size((uint32_t)count - 1);
+    size_t whole = ps_contact_batch_size(ps_shape_of_points((uint32_t)count));
     size_t wanted = turns ? whole : offsetof(PsContactBatch, masses[0].diagonal);
     size_t lines = (wanted + PS_CACHE_LINE - 1) / PS_CACHE_LINE;
     size_t first = lines * piece / pieces, end = lines * (piece + 1) / pieces;
     ps_prefetch((const char *)batch + whole + first * PS_CACHE_LINE, (end - first) * PS_CACHE_LINE);
 }
 
-PS_INLINE void scatter_ends(const PsBatchRun *run, PsPackedMotion *motions,
-                            const PsContactEnds *ends)
-{
-    const PsContactBatch *batch = run->data;
-#pragma GCC unroll 2
-    for (int side = 0; side < 2; side++) {
-        if (!ends->turn && batch->is_still[side])
-            continue;
-        PsLanePlaces targets;
-        ps_write_targets(run, &batch->bodies[side], targets);
-        ps_lanes_scatter(&motions->linear, targets, ends->sides[side].linear);
-        if (ends->turn)
-            ps_lanes_scatter(&motions->angular, targets, ends->sides[side].angular);
-    }
-}
-
-PS_INLINE void turn(const PsContactBatch *batch, PsLanes3 on_first, PsLanes3 on_second,
-                    PsContactEnds *ends)
-{
-    if (!ends->turn)
-        return;
-    ends->sides[0].angular =
-        ps_lanes3_subtract(ends->sides[0].angular, ps_lane_spin(&batch->masses[0], on_first));
-    ends->sides[1].angular =
-        ps_lanes3_add(ends->sides[1].angular, ps_lane_spin(&batch->masses[1], on_second));
-}
-
-PS_INLINE void push(const PsContactBatch *batch, PsLanes3 impulse, const PsLever *moment,
-                    PsContactEnds *ends)
-{
-    ends->sides[0].linear = ps_lanes3_subtract(
-        ends->sides[0].linear, ps_lanes3_multiply(batch->masses[0].inverse_mass, impulse));
-    ends->sides[1].linear = ps_lanes3_add(
-        ends->sides[1].linear, ps_lanes3_multiply(batch->masses[1].inverse_mass, impulse));
-    turn(batch, moment->moments[0], moment->moments[1], ends);
-}
-
-PS_INLINE PsLever scaled_lever(const PsLever *lever, PsLanes factor)
-{
-    return (PsLever){
-        {ps_lanes3_scale(lever->moments[0], factor), ps_lanes3_scale(lever->moments[1], factor)}};
-}
-
-PS_INLINE void add_lever(PsLever *sum, const PsLever *lever, PsLanes factor)
-{
-    sum->moments[0] = ps_lanes3_add_scaled(sum->moments[0], lever->moments[0], factor);
-    sum->moments[1] = ps_lanes3_add_scaled(sum->moments[1], lever->moments[1], factor);
-}
-
-PS_INLINE void push_apart(const PsContactBatch *batch, int count, const PsLanes impulses[],
-                          PsContactEnds *ends)
-{
-    PsLanes total = impulses[0];
-    PsLever moment = scaled_lever(&batch->points[0].lever, impulses[0]);
-    EACH_POINT (k, 1, count) {
-        total += impulses[k];
-        add_lever(&moment, &batch->points[k].lever, impulses[k]);
-    }
-    push(batch, ps_lanes3_scale(batch->normal, total), &moment, ends);
-}
-
-PS_INLINE void push_sideways(const PsContactBatch *batch, const PsLanes impulses[2],
-                             PsContactEnds *ends)
-{
-    PsLever moment = scaled_lever(&batch->sliding[0], impulses[0]);
-    add_lever(&moment, &batch->sliding[1], impulses[1]);
-    push(batch, ps_along_tangents(batch, impulses), &moment, ends);
-}
-
 /* Adds the effect of the impulses that the batch holds. */
-PS_INLINE void push_with_all(PsContactBatch *batch, int count, PsContactEnds *ends)
+PS_INLINE void push_with_all(const PsContactBatch *batch, int count, PsContactEnds *ends)
 {
-    PsLanes impulses[PS_MOST_CONTACT_POINTS] = {batch->points[0].impulse};
-    for (int k = 1; k < count; k++)
-        impulses[k] = batch->points[k].impulse;
-    push_apart(batch, count, impulses, ends);
-    push_sideways(batch, batch->sliding_impulses, ends);
-    if (count == 1)
-        return;
-    PsLanes3 angular = ps_angular_impulse(batch);
-    turn(batch, angular, angular, ends);
+    PsContactRows held = ps_held_impulses(batch, count);
+    ps_push_ends(batch, count, &held, true, ends);
 }
 
 PS_INLINE void carry_with(const PsBatchRun *run, int count, bool turns)
@@ -130,7 +52,7 @@ PS_INLINE void carry_with(const PsBatchRun *run, int count, bool turns)
     ask_for_next(run, count, turns, 1, 3);
     push_with_all(batch, count, &ends);
     ask_for_next(run, count, turns, 2, 3);
-    scatter_ends(run, sweep->carried, &ends);
+    ps_scatter_ends(run, sweep->carried, &ends);
 }
 
 static void carry(const PsBatchRun *run)
@@ -138,23 +60,29 @@ static void carry(const PsBatchRun *run)
     BY_SHAPE(carry_with, run, (const PsContactBatch *)run->data);
 }
 
+/* What those impulses do to bodies at rest. */
+static PsContactEnds effect_of(const PsContactBatch *batch)
+{
+    PsContactEnds effect = {.turn = true, .is_still = {batch->is_still[0], batch->is_still[1]}};
+    push_with_all(batch, batch->point_count, &effect);
+    return effect;
+}
+
 /* Adds the difference between two effects, which is exactly zero in the lanes that are alike. */
-PS_INLINE void add_difference(const PsBatchRun *run, PsPackedMotion *motions, PsContactEnds *after,
-                              const PsContactEnds *before)
+static void add_difference(const PsBatchRun *run, PsPackedMotion *motions, PsContactEnds *after,
+                           const PsContactEnds *before)
 {
     PsContactEnds ends = ps_gather_ends(motions, run->data, true);
-    for (int side = 0; side < 2; side++) {
+    PS_EACH_SIDE (side) {
         ps_lane_motion_add(&after->sides[side], &before->sides[side], ps_lanes(-1));
         ps_lane_motion_add(&ends.sides[side], &after->sides[side], ps_lanes(1));
     }
-    scatter_ends(run, motions, &ends);
+    ps_scatter_ends(run, motions, &ends);
 }
 
 static void uncarry(const PsBatchRun *run)
 {
-    PsContactBatch *batch = run->data;
-    PsContactEnds before = {.turn = true}, after = before;
-    push_with_all(batch, batch->point_count, &before);
+    PsContactEnds before = effect_of(run->data), after = {0};
     add_difference(run, ((const PsSweep *)run->context)->carried, &after, &before);
 }
 
@@ -170,8 +98,7 @@ static void withdraw(const PsBatchRun *run)
     PsMask leaving = ps_leaving_lanes(batch, sweep->leaving);
     if (!ps_mask_any(leaving))
         return;
-    PsContactEnds before = {.turn = true}, after = before;
-    push_with_all(batch, batch->point_count, &before);
+    PsContactEnds before = effect_of(batch);
     for (int k = 0; k < batch->point_count; k++) {
         PsPointLanes *point = &batch->points[k];
         clear_lanes(leaving, &point->impulse);
@@ -185,7 +112,7 @@ static void withdraw(const PsBatchRun *run)
     }
     if (batch->point_count > 1)
         clear_lanes(leaving, &ps_spread_lanes(batch, batch->point_count)->twist_impulse);
-    push_with_all(batch, batch->point_count, &after);
+    PsContactEnds after = effect_of(batch);
     add_difference(run, sweep->carried, &after, &before);
 }
 
@@ -227,11 +154,10 @@ static void follow_inertia(const PsBatchRun *run)
     }
     if (!stale)
         return;
-    PsContactEnds before = {.turn = true}, after = before;
-    push_with_all(batch, batch->point_count, &before);
+    PsContactEnds before = effect_of(batch);
     batch->masses[0] = masses[0];
     batch->masses[1] = masses[1];
-    push_with_all(batch, batch->point_count, &after);
+    PsContactEnds after = effect_of(batch);
     add_difference(run, sweep->motions, &after, &before);
     ps_weigh_contacts(batch);
 }
@@ -245,10 +171,10 @@ PS_INLINE bool measure_with(const PsBatchRun *run, int count, bool turns)
     const PsCurvingLanes *curving = batch->curving;
     float time = (float)sweep->problem->time;
     PsLanes least = ps_lanes(0);
-    EACH_POINT (k, 0, count) {
+    PsContactRows moved = ps_contact_speeds(batch, count, &moves);
+    PS_EACH_POINT (k, 0, count) {
         PsPointLanes *point = &batch->points[k];
-        point->separation =
-            point->found_separation + ps_lever_speed(&point->lever, batch->normal, &moves);
+        point->separation = point->found_separation + moved.points[k];
         if (curving)
             point->separation +=
                 (time - curving->end) *
@@ -284,7 +210,7 @@ PS_INLINE void set_rhs(const PsBatchRun *run, int count, bool turns)
         follow_inertia(run);
     bool is_position = sweep->phase == PS_PHASE_POSITION, parts = sweep->parting_rate > 0;
     PsLanes per_step = ps_lanes(sweep->per_step);
-    EACH_POINT (k, 0, count) {
+    PS_EACH_POINT (k, 0, count) {
         PsPointLanes *point = &batch->points[k];
         PsLanes parting = ps_lanes(0);
         if (parts)
@@ -304,7 +230,7 @@ PS_INLINE void set_rhs(const PsBatchRun *run, int count, bool turns)
     float time = (float)sweep->problem->time;
     float step = (float)ps_phase_duration(sweep->problem, sweep->phase);
     ps_follow_curving(batch, time, step);
-    EACH_POINT (k, 0, count) {
+    PS_EACH_POINT (k, 0, count) {
         curving->speeds[k] =
             ps_curving_speeds(curving, curving->drifts[k], curving->bends[k], time, step);
         batch->points[k].target -= curving->speeds[k];
@@ -329,16 +255,16 @@ PS_INLINE void relax_point(const PsContactBatch *batch, int count, int index, bo
     points->impulses[index] += change;
     if (count == 1)
         return;
-    EACH_POINT (k, 0, count)
+    PS_EACH_POINT (k, 0, count)
         points->shortfalls[k] -= *ps_point_coupling(batch, count, k, index) * change;
 }
 
 /* There and back, so that no corner is favoured: one way alone tips a tower over. */
 PS_INLINE void relax_points(const PsContactBatch *batch, int count, Points *points)
 {
-    EACH_POINT (k, 0, count)
+    PS_EACH_POINT (k, 0, count)
         relax_point(batch, count, k, false, points);
-    EACH_POINT (k, 1, count)
+    PS_EACH_POINT (k, 1, count)
         relax_point(batch, count, count - 1 - k, true, points);
 }
 
@@ -346,37 +272,42 @@ typedef struct Load {
     PsLanes force, twisting; /* impulses: along the normal, and that times each point's radius */
 } Load;
 
-PS_INLINE Load solve_points(PsContactBatch *batch, int count, bool is_last, PsContactEnds *ends)
+/* These take the rows' speeds, pass on what they change in those of later rows, and note their
+ * changes of impulse. */
+PS_INLINE Load solve_points(PsContactBatch *batch, int count, bool is_last, PsContactRows *speeds,
+                            PsLanes *twist, PsContactRows *changes)
 {
     Points points;
-    PsLanes speeds[PS_MOST_CONTACT_POINTS], changes[PS_MOST_CONTACT_POINTS], residual = ps_lanes(0);
-    EACH_POINT (k, 0, count) {
-        const PsPointLanes *point = &batch->points[k];
-        points.impulses[k] = point->impulse;
-        speeds[k] = ps_lever_speed(&point->lever, batch->normal, ends);
-        points.shortfalls[k] = point->target - speeds[k];
+    PsLanes residual = ps_lanes(0);
+    PS_EACH_POINT (k, 0, count) {
+        points.impulses[k] = batch->points[k].impulse;
+        points.shortfalls[k] = batch->points[k].target - speeds->points[k];
         residual = ps_lanes_max(residual, points.shortfalls[k]);
     }
     relax_points(batch, count, &points);
     Load load = {ps_lanes(0), ps_lanes(0)};
-    EACH_POINT (k, 0, count) {
+    PS_EACH_POINT (done, 0, count) {
+        int k = count - 1 - done; /* in the order in which they became final */
         PsPointLanes *point = &batch->points[k];
-        changes[k] = points.impulses[k] - point->impulse;
+        PsLanes change = changes->points[k] = points.impulses[k] - point->impulse;
         point->impulse = points.impulses[k];
-        load.force += point->impulse;
-        if (count > 1)
-            load.twisting += point->impulse * *ps_point_radius(batch, count, k);
+        load.force = done == 0 ? point->impulse : load.force + point->impulse;
+        for (int t = 0; t < 2; t++)
+            speeds->sliding[t] += point->slips[t] * change;
+        if (count == 1)
+            continue;
+        load.twisting += point->impulse * ps_point_offset(batch, count, k)->radius;
+        *twist += ps_point_offset(batch, count, k)->twist * change;
     }
-    push_apart(batch, count, changes, ends);
     if (!is_last)
         return load;
     batch->residual = ps_lanes_largest(residual);
-    EACH_POINT (k, 0, count) {
+    PS_EACH_POINT (k, 0, count) {
         PsPointLanes *point = &batch->points[k];
         PsLanes curving = batch->curving ? batch->curving->speeds[k] : ps_lanes(0);
         PsLanes speed = ps_lanes_select(ps_lanes_less(ps_lanes(0), point->impulse),
                                         ps_lanes_min(point->target + curving, ps_lanes(0)),
-                                        speeds[k] + curving);
+                                        speeds->points[k] + curving);
         batch->twice_lost -= ps_twice_work(point->impulse, &point->last_speed, speed);
     }
     return load;
@@ -393,12 +324,9 @@ PS_INLINE void limit_to_circle(PsLanes impulses[2], PsLanes radius)
 /* Sticking is solved exactly. Sliding steps by one mass for both rows, whose fixed point has the
  * friction straight against the slip; clipping the exact answer would skew it. */
 PS_INLINE void solve_sliding(PsContactBatch *batch, PsLanes limit, bool is_last,
-                             PsContactEnds *ends)
+                             const PsLanes slips[2], PsLanes changes[2])
 {
-    PsLanes *impulses = batch->sliding_impulses, slips[2], sliding[2] = {0}, changes[2];
-    for (int t = 0; t < 2; t++)
-        slips[t] =
-            ps_lever_speed(&batch->sliding[t], batch->tangents[t], ends) - batch->surface_speeds[t];
+    PsLanes *impulses = batch->sliding_impulses, sliding[2] = {0};
     const PsLanes *masses = batch->block_masses;
     PsLanes sticking[2] = {impulses[0] - (masses[0] * slips[0] + masses[1] * slips[1]),
                            impulses[1] - (masses[1] * slips[0] + masses[2] * slips[1])};
@@ -421,32 +349,38 @@ PS_INLINE void solve_sliding(PsContactBatch *batch, PsLanes limit, bool is_last,
             batch->twice_lost -=
                 ps_twice_work(impulse, &batch->last_slips[t], ps_unless(sticks, slips[t]));
     }
-    push_sideways(batch, changes, ends);
 }
 
-PS_INLINE void solve_twisting(PsContactBatch *batch, int count, PsLanes limit, bool is_last,
-                              PsContactEnds *ends)
+/* Gives the change of its impulse. */
+PS_INLINE PsLanes solve_twisting(PsContactBatch *batch, int count, PsLanes limit, bool is_last,
+                                 PsLanes speed, PsLanes slips[2])
 {
     PsSpreadLanes *spread = ps_spread_lanes(batch, count);
-    PsLanes speed = ps_lanes3_dot(
-        batch->normal, ps_lanes3_subtract(ends->sides[1].angular, ends->sides[0].angular));
-    if (batch->curving)
-        speed += batch->curving->twist_speed;
     PsLanes impulse =
         ps_lanes_clamp(spread->twist_impulse - spread->twist_mass * speed, -limit, limit);
-    PsLanes3 change = ps_lanes3_scale(batch->normal, impulse - spread->twist_impulse);
-    turn(batch, change, change, ends);
+    PsLanes change = impulse - spread->twist_impulse;
+    for (int t = 0; t < 2; t++)
+        slips[t] += spread->slips[t] * change;
     spread->twist_impulse = impulse;
     if (is_last)
         batch->twice_lost -=
             ps_twice_work(impulse, &spread->last_speed,
                           ps_unless(ps_lanes_less(ps_lanes_abs(impulse), limit), speed));
+    return change;
 }
 
-PS_INLINE void solve_rolling(PsContactBatch *batch, PsLanes load, bool is_last, PsContactEnds *ends)
+/* What impulses at the points and about the centre add to the rows' speeds. */
+static PsContactRows speeds_from(const PsContactBatch *batch, const PsContactRows *impulses)
+{
+    PsContactEnds effect = {.turn = true};
+    ps_push_ends(batch, PS_MOST_CONTACT_POINTS, impulses, true, &effect);
+    return ps_contact_speeds(batch, PS_MOST_CONTACT_POINTS, &effect);
+}
+
+/* Gives the change of its impulse. */
+static PsLanes3 solve_rolling(PsContactBatch *batch, PsLanes load, bool is_last, PsLanes3 relative)
 {
     PsRollingLanes *rolling = ps_rolling_lanes(batch);
-    PsLanes3 relative = ps_lanes3_subtract(ends->sides[1].angular, ends->sides[0].angular);
     PsLanes impulses[2];
     for (int t = 0; t < 2; t++)
         impulses[t] =
@@ -457,18 +391,32 @@ PS_INLINE void solve_rolling(PsContactBatch *batch, PsLanes load, bool is_last, 
     limit_to_circle(impulses, limit);
     PsLanes3 change = ps_lanes3_subtract(ps_along_tangents(batch, impulses),
                                          ps_along_tangents(batch, rolling->impulses));
-    turn(batch, change, change, ends);
     for (int t = 0; t < 2; t++)
         rolling->impulses[t] = impulses[t];
     for (int t = 0; t < 2 && is_last; t++)
         batch->twice_lost -=
             ps_twice_work(impulses[t], &rolling->last_speeds[t],
                           ps_unless(sticks, ps_lanes3_dot(batch->tangents[t], relative)));
+    return change;
+}
+
+/* Rolling is too rare to keep couplings for. */
+PS_INLINE void resist_rolling(PsContactBatch *batch, PsLanes load, bool is_last,
+                              PsContactRows *speeds, PsLanes *twist, PsContactRows *changes)
+{
+    PsContactRows pushed = *changes;
+    PsLanes3 relative = ps_lanes3_add(speeds->turning, speeds_from(batch, &pushed).turning);
+    PsContactRows turned = {.turning = solve_rolling(batch, load, is_last, relative)};
+    PsContactRows more = speeds_from(batch, &turned);
+    changes->turning = turned.turning;
+    *twist += ps_lanes3_dot(batch->normal, more.turning);
+    for (int t = 0; t < 2; t++)
+        speeds->sliding[t] += more.sliding[t];
 }
 
 PS_INLINE void add_to_totals(PsContactBatch *batch, int count)
 {
-    EACH_POINT (k, 0, count)
+    PS_EACH_POINT (k, 0, count)
         batch->points[k].total += batch->points[k].impulse;
     for (int t = 0; t < 2; t++)
         batch->sliding_totals[t] += batch->sliding_impulses[t];
@@ -483,20 +431,30 @@ PS_INLINE void solve_with(const PsBatchRun *run, int count, bool turns)
         set_rhs(run, count, turns);
     PsContactEnds ends = ps_gather_ends(sweep->motions, batch, turns);
     ask_for_next(run, count, turns, 1, 5);
-    Load load = solve_points(batch, count, sweep->is_last_sweep, &ends);
+    PsContactRows speeds = ps_contact_speeds(batch, count, &ends), changes = {0};
+    PsLanes twist = ps_lanes3_dot(batch->normal, speeds.turning);
+    if (count > 1 && batch->curving)
+        twist += batch->curving->twist_speed;
+    for (int t = 0; t < 2; t++)
+        speeds.sliding[t] -= batch->surface_speeds[t];
+    bool is_last = sweep->is_last_sweep;
+    Load load = solve_points(batch, count, is_last, &speeds, &twist, &changes);
     ask_for_next(run, count, turns, 2, 5);
     PsLanes twisting_limit = batch->friction * load.twisting;
     if (count == PS_MOST_CONTACT_POINTS && batch->rolls) {
-        solve_rolling(batch, load.force, sweep->is_last_sweep, &ends);
+        resist_rolling(batch, load.force, is_last, &speeds, &twist, &changes);
         twisting_limit += ps_rolling_lanes(batch)->spinning_friction * load.force;
     }
     if (count > 1)
-        solve_twisting(batch, count, twisting_limit, sweep->is_last_sweep, &ends);
+        changes.turning = ps_lanes3_add_scaled(
+            changes.turning, batch->normal,
+            solve_twisting(batch, count, twisting_limit, is_last, twist, speeds.sliding));
+    solve_sliding(batch, batch->friction * load.force, is_last, speeds.sliding, changes.sliding);
     ask_for_next(run, count, turns, 3, 5);
-    solve_sliding(batch, batch->friction * load.force, sweep->is_last_sweep, &ends);
+    ps_push_ends(batch, count, &changes, true, &ends);
     ask_for_next(run, count, turns, 4, 5);
-    scatter_ends(run, sweep->motions, &ends);
-    if (sweep->is_last_sweep)
+    ps_scatter_ends(run, sweep->motions, &ends);
+    if (is_last)
         add_to_totals(batch, count);
 }
 
@@ -539,15 +497,17 @@ PS_INLINE void stabilize_with(const PsBatchRun *run, int count, bool turns)
     else
         measure_separations(run);
     Points points;
-    EACH_POINT (k, 0, count) {
-        PsPointLanes *point = &batch->points[k];
+    PsContactRows rows = ps_contact_speeds(batch, count, &ends);
+    PS_EACH_POINT (k, 0, count) {
         points.impulses[k] = ps_lanes(0);
         points.shortfalls[k] =
-            point->target - point->separation - ps_lever_speed(&point->lever, batch->normal, &ends);
+            batch->points[k].target - batch->points[k].separation - rows.points[k];
     }
     relax_points(batch, count, &points);
-    push_apart(batch, count, points.impulses, &ends);
-    scatter_ends(run, sweep->motions, &ends);
+    PS_EACH_POINT (k, 0, count)
+        rows.points[k] = points.impulses[k];
+    ps_push_ends(batch, count, &rows, false, &ends);
+    ps_scatter_ends(run, sweep->motions, &ends);
 }
 
 static void solve(const PsBatchRun *run)

@@ -28,6 +28,11 @@ PS_INLINE PsLanes speed_along(const PsLever *lever, PsLanes3 direction, const Re
            ps_lanes3_dot(lever->moments[1], response->spins[1]);
 }
 
+PS_INLINE PsLanes twist_of(const PsContactBatch *batch, const Response *response)
+{
+    return ps_lanes3_dot(batch->normal, ps_lanes3_add(response->spins[0], response->spins[1]));
+}
+
 /* The relative spin about one axis that a unit angular impulse about another makes. */
 PS_INLINE PsLanes turning_mobility(const PsContactBatch *batch, PsLanes3 first, PsLanes3 second)
 {
@@ -35,25 +40,43 @@ PS_INLINE PsLanes turning_mobility(const PsContactBatch *batch, PsLanes3 first, 
                                               ps_lane_spin(&batch->masses[1], second)));
 }
 
-PS_INLINE void weigh_points(PsContactBatch *batch)
+PS_INLINE PsLever ps_make_lever(const PsLanes3 arms[2], PsLanes3 direction)
+{
+    return (PsLever){{ps_lanes3_cross(arms[0], direction), ps_lanes3_cross(arms[1], direction)}};
+}
+
+PS_INLINE void weigh_points(PsContactBatch *batch, const PsLever sliding[2])
 {
     int count = batch->point_count;
+    PsLever center = ps_make_lever(batch->arms, batch->normal), levers[PS_MOST_CONTACT_POINTS];
     for (int k = 0; k < count; k++) {
         PsPointLanes *point = &batch->points[k];
-        Response response = respond(batch, &point->lever, batch->normal);
-        point->mass = ps_lanes_inverse(speed_along(&point->lever, batch->normal, &response));
-        for (int other = 0; count > 1 && other <= k; other++)
-            *ps_point_coupling(batch, count, k, other) =
-                speed_along(&batch->points[other].lever, batch->normal, &response);
+        PsOffsetLanes *offset = ps_point_offset(batch, count, k);
+        levers[k] = center;
+        for (int side = 0; count > 1 && side < 2; side++)
+            levers[k].moments[side] =
+                ps_lanes3_add(center.moments[side], offset->lever.moments[side]);
+        Response response = respond(batch, &levers[k], batch->normal);
+        PsLanes mobility = speed_along(&levers[k], batch->normal, &response);
+        point->mass = ps_lanes_inverse(mobility);
+        for (int t = 0; t < 2; t++)
+            point->slips[t] = speed_along(&sliding[t], batch->tangents[t], &response);
+        if (count == 1)
+            return;
+        offset->twist = twist_of(batch, &response);
+        offset->couplings[k] = mobility;
+        for (int other = 0; other < k; other++)
+            offset->couplings[other] = speed_along(&levers[other], batch->normal, &response);
     }
 }
 
-PS_INLINE void weigh_sliding(PsContactBatch *batch)
+PS_INLINE void weigh_sliding(PsContactBatch *batch, const PsLever levers[2])
 {
     const PsLanes3 *tangents = batch->tangents;
-    const PsLever *levers = batch->sliding;
     Response responses[2] = {respond(batch, &levers[0], tangents[0]),
                              respond(batch, &levers[1], tangents[1])};
+    for (int t = 0; batch->point_count > 1 && t < 2; t++)
+        ps_spread_lanes(batch, batch->point_count)->slips[t] = twist_of(batch, &responses[t]);
     PsLanes first = speed_along(&levers[0], tangents[0], &responses[0]);
     PsLanes mixed = speed_along(&levers[0], tangents[0], &responses[1]);
     PsLanes second = speed_along(&levers[1], tangents[1], &responses[1]);
@@ -74,8 +97,10 @@ PS_INLINE void weigh_sliding(PsContactBatch *batch)
 
 PS_INLINE void ps_weigh_contacts(PsContactBatch *batch)
 {
-    weigh_points(batch);
-    weigh_sliding(batch);
+    PsLever sliding[2] = {ps_make_lever(batch->arms, batch->tangents[0]),
+                          ps_make_lever(batch->arms, batch->tangents[1])};
+    weigh_points(batch, sliding);
+    weigh_sliding(batch, sliding);
     if (batch->point_count > 1)
         ps_spread_lanes(batch, batch->point_count)->twist_mass =
             ps_lanes_inverse(turning_mobility(batch, batch->normal, batch->normal));

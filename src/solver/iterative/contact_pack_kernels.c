@@ -12,7 +12,6 @@ typedef struct Geometry {
     PsLanes3 surface_velocity, friction_impulse, angular_impulse;
     PsLanes static_friction, rolling_friction, spinning_friction;
     const void *contacts[PS_LANE_COUNT];
-    PsLanes3 center; /* of friction, on the first body */
     PsMask has_several_points;
     bool curves;
 } Geometry;
@@ -123,11 +122,6 @@ PS_INLINE void find_tangents(PsLanes3 normal, PsLanes3 tangents[2])
     tangents[1] = (PsLanes3){mixed, sign + normal.y * normal.y * factor, -normal.y};
 }
 
-PS_INLINE PsLever make_lever(const PsLanes3 arms[2], PsLanes3 direction)
-{
-    return (PsLever){{ps_lanes3_cross(arms[0], direction), ps_lanes3_cross(arms[1], direction)}};
-}
-
 PS_INLINE void prepare_points(PsContactBatch *batch, const Geometry *geometry, const PsSweep *sweep)
 {
     PsContactEnds moves = {0};
@@ -135,23 +129,34 @@ PS_INLINE void prepare_points(PsContactBatch *batch, const Geometry *geometry, c
         moves = ps_gather_ends(sweep->moves, batch, true);
     for (int k = 0; k < batch->point_count; k++) {
         PsPointLanes *point = &batch->points[k];
-        point->lever = make_lever(geometry->arms[k], batch->normal);
         point->separation = point->found_separation;
-        if (sweep->problem->time > 0)
-            point->separation += ps_lever_speed(&point->lever, batch->normal, &moves);
         point->total = ps_lanes(0);
+        if (sweep->problem->time == 0)
+            continue;
+        PsLanes3 moved = {0};
+        PS_EACH_SIDE (side) {
+            const PsLaneMotion *own = &moves.sides[side];
+            PsLanes3 swing = ps_lanes3_cross(own->angular, geometry->arms[k][side]);
+            moved = ps_add_for_side(moved, ps_lanes3_add(own->linear, swing), side);
+        }
+        point->separation += ps_lanes3_dot(batch->normal, moved);
     }
 }
 
 /* The mean of the points that touch, or are about to. */
-PS_INLINE void find_center(PsContactBatch *batch, const Geometry *geometry, PsLanes3 center[2])
+PS_INLINE void find_center(PsContactBatch *batch, const Geometry *geometry)
 {
+    if (batch->point_count == 1) {
+        for (int side = 0; side < 2; side++)
+            batch->arms[side] = geometry->arms[0][side];
+        return;
+    }
     PsLanes nearest = batch->points[0].separation, sum = ps_lanes(0);
     for (int k = 1; k < batch->point_count; k++)
         nearest = ps_lanes_min(nearest, batch->points[k].separation);
     nearest = ps_lanes_max(nearest, ps_lanes(0));
     PsLanes per_reach = 1 / (PS_FRICTION_REACH * batch->scale);
-    center[0] = center[1] = (PsLanes3){0};
+    PsLanes3 center[2] = {0};
     for (int k = 0; k < batch->point_count; k++) {
         PsLanes weight = ps_lanes_clamp(1 - (batch->points[k].separation - nearest) * per_reach,
                                         ps_lanes(0), ps_lanes(1));
@@ -160,30 +165,33 @@ PS_INLINE void find_center(PsContactBatch *batch, const Geometry *geometry, PsLa
             center[side] = ps_lanes3_add_scaled(center[side], geometry->arms[k][side], weight);
     }
     for (int side = 0; side < 2; side++)
-        center[side] = ps_lanes3_scale(center[side], 1 / sum);
-    if (batch->point_count == 1)
-        return;
+        batch->arms[side] = ps_lanes3_scale(center[side], 1 / sum);
+}
+
+PS_INLINE void prepare_offsets(PsContactBatch *batch, const Geometry *geometry)
+{
+    const PsLanes3 *center = batch->arms;
     /* The shorter arm has the finer digits: a wide floor's centre may be far away. */
     PsMask use_first =
         ps_lanes_less(ps_lanes3_dot(center[0], center[0]), ps_lanes3_dot(center[1], center[1]));
     for (int k = 0; k < batch->point_count; k++) {
         PsLanes3 first = ps_lanes3_subtract(geometry->arms[k][0], center[0]),
                  second = ps_lanes3_subtract(geometry->arms[k][1], center[1]);
-        *ps_point_radius(batch, batch->point_count, k) = ps_lanes_sqrt(
+        PsOffsetLanes *offset = ps_point_offset(batch, batch->point_count, k);
+        offset->lever = ps_make_lever((PsLanes3[]){first, second}, batch->normal);
+        offset->radius = ps_lanes_sqrt(
             ps_lanes_select(use_first, ps_lanes3_dot(first, first), ps_lanes3_dot(second, second)));
     }
 }
 
-PS_INLINE void prepare_sliding(PsContactBatch *batch, Geometry *geometry)
+PS_INLINE void prepare_sliding(PsContactBatch *batch, const Geometry *geometry)
 {
-    PsLanes3 center[2];
-    find_center(batch, geometry, center);
-    geometry->center = center[0];
+    find_center(batch, geometry);
+    if (batch->point_count > 1)
+        prepare_offsets(batch, geometry);
     find_tangents(batch->normal, batch->tangents);
     const PsLanes3 *tangents = batch->tangents;
-    PsLever *levers = batch->sliding;
     for (int t = 0; t < 2; t++) {
-        levers[t] = make_lever(center, tangents[t]);
         batch->surface_speeds[t] = ps_lanes3_dot(geometry->surface_velocity, tangents[t]);
         batch->sliding_impulses[t] = ps_lanes3_dot(geometry->friction_impulse, tangents[t]);
         batch->sliding_totals[t] = ps_lanes(0);
@@ -197,10 +205,10 @@ PS_INLINE void choose_friction(PsContactBatch *batch, const Geometry *geometry,
             ps_lanes_less(ps_lanes(0), ps_lanes_abs(geometry->static_friction - batch->friction))))
         return;
     PsContactEnds ends = ps_gather_ends(sweep->motions, batch, true);
+    PsContactRows speeds = ps_contact_speeds(batch, batch->point_count, &ends);
     PsLanes square = ps_lanes(0);
     for (int t = 0; t < 2; t++) {
-        PsLanes speed = ps_lever_speed(&batch->sliding[t], batch->tangents[t], &ends) -
-                        batch->surface_speeds[t];
+        PsLanes speed = speeds.sliding[t] - batch->surface_speeds[t];
         square += speed * speed;
     }
     PsLanes sticking = batch->scale * (float)PS_STICKING_SPEED;
@@ -240,14 +248,13 @@ PS_INLINE bool any_spins(const PsLaneBodies *bodies, const PsSweep *sweep)
     return ps_mask_any(ps_lanes_less(ps_lanes(0), ps_lanes3_dot(spin, spin)));
 }
 
-PS_INLINE bool any_is_kinematic(const PsContactBatch *batch, const PsSweep *sweep)
+PS_INLINE bool any_is_kinematic(const PsLaneBodies *lanes, const PsSweep *sweep)
 {
-    const PsBody *bodies = sweep->problem->bodies->states.items;
-    for (int side = 0; sweep->problem->bodies->kinematic.count > 0 && side < 2; side++)
-        for (int lane = 0; lane < PS_LANE_COUNT; lane++)
-            if (batch->bodies[side].write[lane] == PS_NONE &&
-                bodies[ps_body_at(batch->bodies[side].read[lane])].type == PS_KINEMATIC)
-                return true;
+    const PsBodies *bodies = sweep->problem->bodies;
+    for (int lane = 0; bodies->kinematic.count > 0 && lane < PS_LANE_COUNT; lane++)
+        if (lanes->write[lane] == PS_NONE &&
+            bodies->states.items[ps_body_at(lanes->read[lane])].type == PS_KINEMATIC)
+            return true;
     return false;
 }
 
@@ -264,15 +271,14 @@ PS_INLINE bool any_turns(const PsContactBatch *batch, const PsSweep *sweep)
         if (!none_is_dynamic(&batch->bodies[side]) && any_spins(&batch->bodies[side], sweep))
             return true;
     }
-    return any_is_kinematic(batch, sweep);
+    return batch->is_driven;
 }
 
 PS_INLINE void prepare_work(PsContactBatch *batch, const PsSweep *sweep)
 {
     const PsLanes *speeds = ps_conveyor_speeds(batch);
     PsLanes conveying = ps_lanes_abs(speeds[0]) + ps_lanes_abs(speeds[1]);
-    batch->is_driven =
-        ps_mask_any(ps_lanes_less(ps_lanes(0), conveying)) || any_is_kinematic(batch, sweep);
+    batch->is_driven |= ps_mask_any(ps_lanes_less(ps_lanes(0), conveying));
     batch->supplied = batch->twice_lost = ps_lanes(0);
     PsContactEnds ends = ps_gather_ends(sweep->motions, batch, batch->turns);
     ps_restart_speeds(batch, &ends, ~(PsMask){0}, sweep->problem->book->is_jolted);
@@ -328,7 +334,7 @@ PS_INLINE void prepare_curving(const PsBatchRun *run, const Geometry *geometry)
     ps_prefetch(lanes + 1, sizeof *lanes);
     fill_curving(lanes, geometry, batch->point_count, &drift, &bend);
     PsLanes3 across =
-        ps_lanes3_cross(batch->normal, ps_lanes3_subtract(geometry->center, geometry->arms[0][0]));
+        ps_lanes3_cross(batch->normal, ps_lanes3_subtract(batch->arms[0], geometry->arms[0][0]));
     drift = ps_lanes3_add_scaled(drift, across, lanes->twist_drift);
     bend = ps_lanes3_add_scaled(bend, across, lanes->twist_bend);
     for (int t = 0; t < 2; t++) {
@@ -346,14 +352,17 @@ static void pack(const PsBatchRun *run)
     PsContactBatch *batch = run->data;
     Geometry geometry;
     batch->point_count = ps_shape_points(run->plan->shape);
-    batch->rolls = run->plan->shape == PS_ROLLING_SHAPE;
+    batch->rolls = run->plan->shape >= PS_ROLLING_SHAPE;
     batch->residual = 0;
     fill_lanes(run, &geometry);
-    for (int side = 0; side < 2; side++)
+    batch->is_driven = false;
+    for (int side = 0; side < 2; side++) {
+        bool drives = any_is_kinematic(&batch->bodies[side], sweep);
+        batch->is_driven |= drives;
+        batch->is_still[side] = !drives && none_is_dynamic(&batch->bodies[side]);
         batch->masses[side] = ps_gather_mass(sweep->masses, &batch->bodies[side]);
+    }
     batch->turns = any_turns(batch, sweep);
-    for (int side = 0; side < 2; side++)
-        batch->is_still[side] = !batch->turns && none_is_dynamic(&batch->bodies[side]);
     prepare_points(batch, &geometry, sweep);
     prepare_sliding(batch, &geometry);
     batch->curving = NULL;

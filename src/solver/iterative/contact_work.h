@@ -8,7 +8,7 @@
 #ifndef PS_SOLVER_ITERATIVE_CONTACT_WORK_H
 #define PS_SOLVER_ITERATIVE_CONTACT_WORK_H
 
-#include "solver/iterative/contact_batch.h"
+#include "solver/iterative/contact_ends.h"
 
 /* Ends a row's phase at `speed`, and gives twice its work. */
 PS_INLINE PsLanes ps_twice_work(PsLanes impulse, PsLanes *last_speed, PsLanes speed)
@@ -34,11 +34,11 @@ PS_INLINE void ps_restart_speeds(PsContactBatch *batch, const PsContactEnds *end
                                  bool jolted)
 {
     PsLanes load = ps_lanes(0), least = ps_lanes(jolted ? INFINITY : 0);
+    PsContactRows speeds = ps_contact_speeds(batch, batch->point_count, ends);
     for (int k = 0; k < batch->point_count; k++) {
         PsPointLanes *point = &batch->points[k];
         PsMask holds = ps_lanes_less(least, point->impulse);
-        ps_restart_speed(&point->last_speed, lanes, holds,
-                         ps_lever_speed(&point->lever, batch->normal, ends));
+        ps_restart_speed(&point->last_speed, lanes, holds, speeds.points[k]);
         load += ps_lanes_select(holds, point->impulse, ps_lanes(0));
     }
     const PsLanes *impulses = batch->sliding_impulses;
@@ -47,11 +47,10 @@ PS_INLINE void ps_restart_speeds(PsContactBatch *batch, const PsContactEnds *end
         ps_lanes_less(impulses[0] * impulses[0] + impulses[1] * impulses[1], limit * limit);
     for (int t = 0; t < 2; t++)
         ps_restart_speed(&batch->last_slips[t], lanes, sticks,
-                         ps_lever_speed(&batch->sliding[t], batch->tangents[t], ends) -
-                             batch->surface_speeds[t]);
+                         speeds.sliding[t] - batch->surface_speeds[t]);
     if (batch->point_count == 1)
         return;
-    PsLanes3 spin = ps_lanes3_subtract(ends->sides[1].angular, ends->sides[0].angular);
+    PsLanes3 spin = speeds.turning;
     ps_restart_speed(&ps_spread_lanes(batch, batch->point_count)->last_speed, lanes, (PsMask){0},
                      ps_lanes3_dot(batch->normal, spin));
     for (int t = 0; t < 2 && batch->rolls; t++)

@@ -29,7 +29,7 @@ static void follow_bounces(const PsBatchRun *run)
     if (!ps_mask_any(bounced))
         return;
     PsContactEnds ends = {{gather_velocities(velocities[0]), gather_velocities(velocities[1])},
-                          true};
+                          .turn = true};
     ps_restart_speeds(batch, &ends, bounced, true);
 }
 
@@ -51,16 +51,13 @@ static void add_driven_work(const PsBatchRun *run)
         }
         ends.sides[side] = gather_velocities(velocities);
     }
-    PsLanes work = ps_lanes3_dot(ps_angular_impulse(batch),
-                                 ps_lanes3_subtract(ends.sides[0].angular, ends.sides[1].angular));
+    PsContactRows speeds = ps_contact_speeds(batch, batch->point_count, &ends);
+    PsLanes work = -ps_lanes3_dot(ps_angular_impulse(batch), speeds.turning);
     for (int k = 0; k < batch->point_count; k++)
-        work -= batch->points[k].impulse *
-                ps_lever_speed(&batch->points[k].lever, batch->normal, &ends);
+        work -= batch->points[k].impulse * speeds.points[k];
     const PsLanes *conveyor_speeds = ps_conveyor_speeds(batch);
     for (int t = 0; t < 2; t++)
-        work +=
-            batch->sliding_impulses[t] *
-            (conveyor_speeds[t] - ps_lever_speed(&batch->sliding[t], batch->tangents[t], &ends));
+        work += batch->sliding_impulses[t] * (conveyor_speeds[t] - speeds.sliding[t]);
     batch->supplied += work;
 }
 

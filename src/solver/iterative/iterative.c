@@ -107,7 +107,9 @@ static void add_to_set(PsContactSet *set, PsMirror *mirror, PsContact *contact)
         if (set->far_turn == 0)
             mirror->follows_mass.items[contact->bodies[side]] = true;
     }
-    uint32_t shape = ps_turn_resistance(contact) > 0 ? PS_ROLLING_SHAPE : contact->point_count - 1;
+    uint32_t shape = ps_turn_resistance(contact) > 0 ? PS_ROLLING_SHAPE
+                                                     : ps_shape_of_points(contact->point_count);
+    shape += mirror->sweep.dynamic[contact->bodies[0]] & mirror->sweep.dynamic[contact->bodies[1]];
     ps_schedule_add(&set->schedule, mirror->sweep.dynamic, contact->bodies, 2, shape,
                     ps_mirror_seed(mirror, contact->bodies, 2));
 }
