@@ -56,6 +56,7 @@ typedef struct PsTrackedBody {
     PsVec3 predicted_spin;
     double turn_margin;       /* rad by which it may turn otherwise than predicted */
     double ccd_margin;        /* m by which it may deviate without crossing anything */
+    uint32_t central; /* which of its solid shapes holds its centre of mass, or PS_NONE */
     bool is_impaled;          /* one of its pairs is */
     bool path_may_be_blocked; /* it has a partial pair, which may miss an obstacle */
 } PsTrackedBody;

@@ -68,22 +68,13 @@ static bool stop_at_walls(Crossing *crossing, const PsTree *tree)
     return crossing->share < 1;
 }
 
-/* The solid shape whose core holds the body's centre of mass; null if there is none. */
 static const PsProxy *central_proxy(const PsCollision *collision, uint32_t body)
 {
-    if (body >= collision->tracked.count)
+    if (ps_collider_count(collision, body) == 0)
         return NULL;
     const PsTrackedBody *tracked = &collision->tracked.items[body];
-    for (uint32_t i = tracked->first; i < tracked->first + tracked->count; i++) {
-        const PsCollider *collider = &collision->colliders.items[i];
-        const PsProxy *proxy = &collision->proxies.items[i];
-        if (collider->shape->sensor)
-            continue;
-        PsVec3 center = ps_to_world(collider->local, ps_geometry_core(&collider->shape->geometry));
-        if (ps_length(center) < PS_PROBE_RADIUS * proxy->inner_radius)
-            return proxy;
-    }
-    return NULL;
+    return tracked->central == PS_NONE ? NULL
+                                       : &collision->proxies.items[tracked->first + tracked->central];
 }
 
 bool ps_collision_is_impaled(const PsCollision *collision, uint32_t body)

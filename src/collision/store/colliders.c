@@ -47,11 +47,18 @@ static double turn_margin(const PsProxy *proxy, const PsCollider *collider)
     return ps_min(PS_FOLLOWED_TURN, thin);
 }
 
+static bool is_central(const PsProxy *proxy, const PsCollider *collider)
+{
+    PsVec3 core = ps_to_world(collider->local, ps_geometry_core(&collider->shape->geometry));
+    return ps_length(core) < PS_PROBE_RADIUS * proxy->inner_radius;
+}
+
 void ps_colliders_describe(PsCollision *collision, const PsBodies *bodies, uint32_t body)
 {
     const PsBodyRecord *record = &bodies->records.items[body];
     PsTrackedBody *tracked = &collision->tracked.items[body];
     tracked->ccd_margin = tracked->turn_margin = INFINITY;
+    tracked->central = PS_NONE;
     const PsShapeDef *shape = record->def->shapes;
     for (uint32_t k = 0; k < tracked->count; k++, shape++) {
         while (!shape->collides)
@@ -82,6 +89,8 @@ void ps_colliders_describe(PsCollision *collision, const PsBodies *bodies, uint3
         if (!shape->sensor) {
             tracked->ccd_margin = ps_min(tracked->ccd_margin, proxy->inner_radius / 2);
             tracked->turn_margin = ps_min(tracked->turn_margin, turn_margin(proxy, collider));
+            if (tracked->central == PS_NONE && is_central(proxy, collider))
+                tracked->central = k;
         }
         collision->has_sensors |= shape->sensor;
         collision->has_restitution |= shape->material.restitution > 0;

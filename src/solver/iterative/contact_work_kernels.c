@@ -3,13 +3,13 @@
 
 static PsLaneMotion gather_velocities(const void *const velocities[PS_LANE_COUNT])
 {
-    PsLaneMotion motion;
+    PsQuad linear[PS_LANE_COUNT], angular[PS_LANE_COUNT];
     for (int lane = 0; lane < PS_LANE_COUNT; lane++) {
         const PsVelocity *velocity = velocities[lane];
-        ps_lanes3_set(&motion.linear, lane, velocity->linear);
-        ps_lanes3_set(&motion.angular, lane, velocity->angular);
+        linear[lane] = ps_quad(velocity->linear);
+        angular[lane] = ps_quad(velocity->angular);
     }
-    return motion;
+    return (PsLaneMotion){ps_lanes_from_quads(linear), ps_lanes_from_quads(angular)};
 }
 
 /* A bounce has changed the speeds that the last phase left, and has booked its own work. */

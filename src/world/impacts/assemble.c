@@ -364,6 +364,14 @@ static void close_joints(const Assembly *assembly)
     }
 }
 
+/* The other members of an impact within a heap are only jostled, as they are by the solvers. They
+ * get new contacts as any body does, once they leave their predicted path. */
+static bool is_party(const PsImpacts *impacts, uint32_t contact, uint32_t body)
+{
+    const uint32_t *pair = impacts->contacts->items[contact]->bodies;
+    return body == pair[0] || body == pair[1];
+}
+
 bool ps_impacts_apply(PsWorld *world, uint32_t contact, double time)
 {
     PsImpacts *impacts = world->stepper.impacts;
@@ -391,7 +399,8 @@ bool ps_impacts_apply(PsWorld *world, uint32_t contact, double time)
         ps_velocity_add(&body->velocity, state->change, 1);
         ps_velocity_add(&body->start, state->change, 1);
         turn_back(body, state->change, time);
-        ps_impacts_mark_stale(impacts, impacts->members[m]);
+        if (!assembly.overflowed || is_party(impacts, contact, impacts->members[m]))
+            ps_impacts_mark_stale(impacts, impacts->members[m]);
         state->last_impact_at = ps_max(state->last_impact_at, time);
     }
     if (acted && time > 0)
