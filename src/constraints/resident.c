@@ -1,5 +1,7 @@
 #include "constraints/resident.h"
 
+#include <float.h>
+
 #include "constraints/joints/layout.h"
 
 enum { TWIST = PS_PIN_ROWS };
@@ -21,8 +23,30 @@ static int lane_row(const PsConstraint *constraint, int row)
                : constraint->lock_count + constraint->rows[row].coordinate - TWIST;
 }
 
+static bool is_drive(const PsRow *row)
+{
+    return row->role == PS_ROW_FRICTION || row->role == PS_ROW_SPEED_MOTOR;
+}
+
+static const PsRow *drive_of(const PsConstraint *constraint)
+{
+    for (int i = constraint->lock_count; i < constraint->row_count; i++)
+        if (is_drive(&constraint->rows[i]))
+            return &constraint->rows[i];
+    return NULL;
+}
+
+static bool suits_drive(const PsConstraint *constraint, const PsRow *row)
+{
+    return constraint->form == PS_FORM_HINGE && row == drive_of(constraint) &&
+           ps_row_is_rigid(row) && !row->program && row->slip == 0 && row->max_force < FLT_MAX &&
+           !constraint->load_friction_row && isinf(constraint->coordinates[TWIST].speed_limit);
+}
+
 static bool suits_row(const PsConstraint *constraint, const PsRow *row)
 {
+    if (is_drive(row))
+        return suits_drive(constraint, row);
     if (!ps_row_has_gap(row) || row->program)
         return false;
     double from = row->coordinate == TWIST ? initial_twist(constraint) : 0;
@@ -59,9 +83,14 @@ PsResidentShape ps_resident_shape(const PsConstraint *constraint)
 {
     const PsJointGeometry *geometry = constraint->geometry;
     PsResidentShape shape = {{geometry->frames[0].orientation, geometry->frames[1].orientation},
-                             {{-INFINITY, INFINITY}, {-INFINITY, INFINITY}}};
+                             {{-INFINITY, INFINITY}, {-INFINITY, INFINITY}},
+                             0};
     for (int i = constraint->lock_count; i < constraint->row_count; i++) {
         const PsRow *row = &constraint->rows[i];
+        if (is_drive(row)) {
+            shape.most_torque = row->max_force;
+            continue;
+        }
         shape.limits[row->coordinate - TWIST][row->role == PS_ROW_UPPER_LIMIT] =
             row->setpoint.end - (row->coordinate == TWIST ? geometry->initial_position : 0);
     }
@@ -87,8 +116,34 @@ void ps_constraint_send_impulses(const PsConstraint *constraint)
     int lane = constraint->lane;
     for (size_t i = 0; i < PS_COUNT_OF(residence->impulses); i++)
         residence->impulses[i][lane] = 0;
-    for (int i = 0; i < constraint->row_count; i++)
-        residence->impulses[lane_row(constraint, i)][lane] += (float)constraint->rows[i].impulse;
+    for (int i = 0; i < constraint->row_count; i++) {
+        const PsRow *row = &constraint->rows[i];
+        if (is_drive(row))
+            residence->drive.impulse[lane] = (float)row->impulse;
+        else
+            residence->impulses[lane_row(constraint, i)][lane] += (float)row->impulse;
+    }
+}
+
+static void put_drive(PsDriveLanes *drive, int lane, const PsConstraint *constraint)
+{
+    const PsRow *row = drive_of(constraint);
+    if (!row)
+        return;
+    drive->speed[lane] = (float)row->setpoint.end;
+    drive->is_motor[lane] = -(row->role == PS_ROW_SPEED_MOTOR);
+    drive->total_impulse[lane] = (float)row->total_impulse;
+    drive->lost_travel[lane] = (float)constraint->coordinates[TWIST].lost_travel;
+}
+
+static void get_drive(const PsDriveLanes *drive, int lane, PsConstraint *constraint, PsRow *row)
+{
+    row->target = row->setpoint.end;
+    row->lower = -drive->most[lane];
+    row->upper = drive->most[lane];
+    row->impulse = drive->impulse[lane];
+    row->total_impulse = drive->total_impulse[lane];
+    constraint->coordinates[TWIST].lost_travel = drive->lost_travel[lane];
 }
 
 void ps_constraint_move_in(PsConstraint *constraint, PsResidence *residence, int lane)
@@ -96,6 +151,7 @@ void ps_constraint_move_in(PsConstraint *constraint, PsResidence *residence, int
     constraint->residence = residence;
     constraint->lane = (uint8_t)lane;
     ps_constraint_send_impulses(constraint);
+    put_drive(&residence->drive, lane, constraint);
     if (counts_turns(constraint)) {
         double twist = constraint->coordinates[TWIST].expected - initial_twist(constraint);
         double turns = round(twist / (2 * PS_PI));
@@ -119,6 +175,10 @@ void ps_constraint_fetch(PsConstraint *constraint)
     for (int i = 0; i < constraint->row_count; i++) {
         PsRow *row = &constraint->rows[i];
         row->target = row->compliance = 0;
+        if (is_drive(row)) {
+            get_drive(&residence->drive, lane, constraint, row);
+            continue;
+        }
         row->lower = row->role == PS_ROW_LOWER_LIMIT ? 0 : -INFINITY;
         row->upper = row->role == PS_ROW_UPPER_LIMIT ? 0 : INFINITY;
         row->impulse =

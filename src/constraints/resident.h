@@ -8,12 +8,21 @@
 #include "math/lanes.h"
 
 /* The first three rows pin the anchors together. Rows on angles follow, locks first, and one row
- * serves both limits of an angle. */
+ * serves both limits of an angle. A hinge's friction or motor shares that row, as its drive. */
 enum { PS_PIN_ROWS = 3, PS_MOST_ANGLE_ROWS = 3, PS_MOST_LIMITED_ANGLES = 2 };
 
 typedef struct PsLaneLoad {
     PsLanes3 linear, angular;
 } PsLaneLoad;
+
+/* Friction, or a motor: it asks for a constant speed, with a bounded torque. All is zero in a lane
+ * that has none. */
+typedef struct PsDriveLanes {
+    PsLanes speed, most; /* rad/s, and the impulse in half a substep */
+    PsMask is_motor;
+    PsLanes impulse, total_impulse; /* as in PsRow */
+    PsLanes lost_travel;            /* as in PsCoordinate */
+} PsDriveLanes;
 
 /* All that eight resident joints carry from one substep to the next. */
 struct PsResidence {
@@ -23,16 +32,18 @@ struct PsResidence {
     PsLanes force, last_force;          /* as in PsSolverMemory */
     PsLaneLoad pending, substep, frame; /* as in PsLoad; `pending` gathers the coming `substep` */
     PsLanes peak_force;
+    PsDriveLanes drive;
 };
 
 /* What never changes while a joint is resident. */
 typedef struct PsResidentShape {
     PsQuat frames[2];                         /* in each body's axes */
     double limits[PS_MOST_LIMITED_ANGLES][2]; /* of the twist and the swing; maybe infinite */
+    double most_torque;                       /* N m, of its drive */
 } PsResidentShape;
 
-/* Whether lanes can hold it: a ball, hinge or weld with nothing but rigid, constant limits, between
- * bodies that single precision can solve it for. */
+/* Whether lanes can hold it: a ball, hinge or weld with nothing but rigid, constant limits and a
+ * hinge's drive, between bodies that single precision can solve it for. */
 bool ps_constraint_can_reside(const PsConstraint *constraint, const PsBody *bodies);
 
 PsResidentShape ps_resident_shape(const PsConstraint *constraint);

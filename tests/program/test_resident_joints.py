@@ -11,6 +11,11 @@ FORMS = {
     "cone": "type: ball, axis: [1, 0, 0], swing_limit: 0.7, twist_limits: [-0.2, 0.3]",
     "free hinge": "type: hinge, axis: [0, 0.6, 0.8]",
     "hinge": "type: hinge, axis: [0, 0.6, 0.8], limits: [-0.6, 0.2]",
+    "rubbing hinge": "type: hinge, axis: [0, 0.6, 0.8], friction: 15",
+    "hinge that sticks": "type: hinge, axis: [0, 0.6, 0.8], limits: [-0.6, 0.2], friction: 22",
+    "motor": "type: hinge, axis: [0, 0.6, 0.8], motor: {speed: 9, max_torque: 60}",
+    "motor at a stop": "type: hinge, axis: [0, 0.6, 0.8], limits: [-0.6, 0.2], "
+                       "motor: {speed: 1.1, max_torque: 40}",
     "weld": "type: fixed",
 }
 
@@ -47,8 +52,12 @@ class ResidentJoints(ProgramTest):
                      for run in runs]
             self.assert_near(numpy.abs(loads[0] - loads[1]).max(), 0,
                              1e-3 * (1 + numpy.abs(loads[1]).max()))
-        lost = [run.frame()["energy"]["dissipated"] for run in runs]
-        self.assert_near(*lost, 1e-3 * (1 + lost[1]))
+        for field in ("dissipated", "supplied"):
+            work = [run.frame()["energy"][field] for run in runs]
+            self.assert_near(*work, 1e-3 * (1 + abs(work[1])))
+        torques = [numpy.array([frame["joints"]["joint"].get("motor_force", 0)
+                                for frame in run.frames]) for run in runs]
+        self.assert_near(numpy.abs(torques[0] - torques[1]).max(), 0, 0.05)
 
     def test_each_form_moves_and_loads_its_base_as_rows_do(self):
         for name, form in FORMS.items():
@@ -58,7 +67,7 @@ class ResidentJoints(ProgramTest):
                                   scene.replace("BASE", "kinematic"))
 
     def test_two_free_bodies_meet_their_limits_as_with_rows(self):
-        for name in ("cone", "hinge"):
+        for name in ("cone", "hinge", "hinge that sticks", "motor at a stop"):
             with self.subTest(name):
                 scene = IN_FLIGHT.replace("FORM", FORMS[name])
                 self.assert_alike(scene, scene.replace("limits: [", "limits: [0 * t + "))

@@ -31,12 +31,24 @@ typedef struct PsLimitLanes {
     PsLanes approach, twice_taken;
 } PsLimitLanes;
 
+/* What a hinge's drive needs within a substep. Its work is that of world/account/rows.c. */
+typedef struct PsDriveWork {
+    PsLanes most_torque;
+    PsMask was_stuck;    /* before the substep */
+    PsLanes start_twist; /* rad, less whole turns */
+    PsLanes mean_speed;  /* over the drift, as the law has it */
+    PsLanes due;         /* rad that a motor with torque to spare is to turn */
+    PsMask is_due;
+    PsLanes twice_work; /* J, in the position phase */
+} PsDriveWork;
+
 /* What a plain ball joint does without. */
 typedef struct PsAngleLanes {
     PsLaneQuat frames[2];       /* in the bodies' axes */
     PsLaneQuat first, relative; /* the first frame in the world, and the second in the first */
     PsLanes3 axes[PS_MOST_ANGLE_ROWS]; /* the gradients by the second body's turn */
     PsLimitLanes limits[PS_MOST_LIMITED_ANGLES];
+    PsDriveWork drive;
 } PsAngleLanes;
 
 /* Spare lanes repeat the first, and write to no body. */
@@ -54,10 +66,11 @@ typedef struct PsJointBatch {
     /* The lower triangle by rows: L under the locks, 1 / D on the diagonal, and between two limits
      * their coupling while the locks hold. */
     PsLanes factors[PS_MOST_JOINT_ROWS * (PS_MOST_JOINT_ROWS + 1) / 2];
-    PsLanes residual;     /* the largest error in a lock's speed that the last sweep met */
-    PsLanes twice_lost;   /* J, in inelastic impacts, not yet booked */
-    PsLanes twice_jolted; /* J: the same for the locks, as signed shares of an impact */
-    bool needs_correction;
+    PsLanes residual;       /* the largest error in a lock's speed that the last sweep met */
+    PsLanes twice_lost;     /* J, in inelastic impacts and by friction, not yet booked */
+    PsLanes twice_jolted;   /* J: the same for the locks, as signed shares of an impact */
+    PsLanes twice_supplied; /* J: the same for motors */
+    bool needs_correction, has_drives;
     PsAngleLanes angles[]; /* one, or none */
 } PsJointBatch;
 

@@ -1,6 +1,6 @@
 /* The laws of resident joints, as constraints/row_laws.c has them for rigid locks and limits, and
  * the block Gauss-Seidel step that solves them. */
-#include "solver/iterative/joint_batch.h"
+#include "solver/iterative/joint_drive.h"
 
 enum { TWIST, SWING };
 
@@ -30,6 +30,23 @@ PS_INLINE PsLaneLoad load_of(const PsJointBatch *batch, PsJointForm form, const 
         load.angular = i == PS_PIN_ROWS ? torque : ps_lanes3_add(load.angular, torque);
     }
     return load;
+}
+
+PS_INLINE bool has_drives(const PsJointBatch *batch, PsJointForm form)
+{
+    return form == PS_FORM_HINGE && batch->has_drives;
+}
+
+/* That of the impulses which the batch holds. */
+PS_INLINE PsLaneLoad held_load(const PsJointBatch *batch, PsJointForm form)
+{
+    PsLanes impulses[PS_MOST_JOINT_ROWS];
+    PS_UNROLLED
+    for (int i = 0; i < ps_form_rows(form); i++)
+        impulses[i] = batch->state.impulses[i];
+    if (has_drives(batch, form))
+        impulses[ps_form_locks(form)] += batch->state.drive.impulse;
+    return load_of(batch, form, impulses);
 }
 
 /* Adds the load's effect to the second body, and takes it from the first; or the reverse. */
@@ -135,14 +152,15 @@ PS_INLINE void start_as(const PsBatchRun *run, PsJointForm form)
             ps_lanes_clamp(impulses[i], where(ps_lanes_less(limit->fastest, endless), -endless),
                            where(ps_lanes_less(-endless, limit->slowest), endless));
     }
-    push(run, form, load_of(batch, form, impulses), false, NULL, sweep->motions);
+    if (has_drives(batch, form))
+        ps_drive_start(batch, sweep);
+    push(run, form, held_load(batch, form), false, NULL, sweep->motions);
 }
 
 PS_INLINE void uncarry_as(const PsBatchRun *run, PsJointForm form)
 {
     const PsJointBatch *batch = run->data;
-    push(run, form, load_of(batch, form, batch->state.impulses), true, NULL,
-         ((const PsSweep *)run->context)->carried);
+    push(run, form, held_load(batch, form), true, NULL, ((const PsSweep *)run->context)->carried);
 }
 
 /* Gives the change of impulse that brings the motion back within the limits, or lets go. */
@@ -178,8 +196,12 @@ PS_INLINE void solve_as(const PsBatchRun *run, PsJointForm form)
             continue;
         }
         PsLimitLanes *limit = &batch->angles->limits[i - locks];
-        changes[i] = solve_limit(limit, shortfalls[i], factors[ps_factor_at(i, i)],
-                                 stabilizes ? &limit->correction : &batch->state.impulses[i]);
+        PsLanes mass = factors[ps_factor_at(i, i)], driven = ps_lanes(0);
+        PsLanes *impulse = stabilizes ? &limit->correction : &batch->state.impulses[i];
+        if (has_drives(batch, form) && !stabilizes)
+            driven = ps_drive_solve(&batch->state.drive, limit, *impulse, shortfalls[i], mass);
+        *impulse -= driven; /* what the drive has added, the limit need not */
+        changes[i] = solve_limit(limit, shortfalls[i], mass, impulse);
     }
     PS_UNROLLED
     for (int j = locks - 1; j >= 0; j--) {
@@ -208,6 +230,17 @@ static void find_start_speeds(const PsJointBatch *batch, PsJointForm form, PsLan
     find_speeds(batch, form, motions, speeds);
 }
 
+PS_INLINE PsLanes3 present_spin(const PsJointBatch *batch, const PsSweep *sweep)
+{
+    return ps_lanes3_subtract(ps_lanes_gather(&sweep->motions->angular, batch->bodies[1].read),
+                              ps_lanes_gather(&sweep->motions->angular, batch->bodies[0].read));
+}
+
+PS_INLINE PsLanes hinge_speed(const PsJointBatch *batch, PsLanes3 spin)
+{
+    return ps_lanes3_dot(batch->angles->axes[ps_form_locks(PS_FORM_HINGE) - PS_PIN_ROWS], spin);
+}
+
 /* A row that was not holding meets its setpoint in an inelastic impact, which is booked as in
  * world/account/rows.c. For a lock that happens only after the world has been changed. */
 PS_INLINE void record_drift(PsJointBatch *batch, PsJointForm form, const PsSweep *sweep)
@@ -222,9 +255,13 @@ PS_INLINE void record_drift(PsJointBatch *batch, PsJointForm form, const PsSweep
     }
     if (rows == locks)
         return;
-    PsLanes3 spin =
-        ps_lanes3_subtract(ps_lanes_gather(&sweep->motions->angular, batch->bodies[1].read),
-                           ps_lanes_gather(&sweep->motions->angular, batch->bodies[0].read));
+    PsLanes3 spin = present_spin(batch, sweep);
+    if (has_drives(batch, form)) {
+        find_start_speeds(batch, form, start_speeds);
+        ps_drive_record_drift(batch, batch->values[locks], start_speeds[locks],
+                              hinge_speed(batch, spin) - batch->targets[locks],
+                              (float)sweep->problem->step);
+    }
     PS_UNROLLED
     for (int i = locks; i < rows; i++) {
         PsLimitLanes *limit = &batch->angles->limits[i - locks];
@@ -252,13 +289,15 @@ PS_INLINE void record_as(const PsBatchRun *run, PsJointForm form)
     const PsSweep *sweep = run->context;
     PsJointBatch *batch = run->data;
     PsResidence *state = &batch->state;
-    PsLaneLoad load = load_of(batch, form, state->impulses);
+    PsLaneLoad load = held_load(batch, form);
     load = add_loads(&state->pending, &load);
     if (sweep->phase == PS_PHASE_POSITION) {
         state->pending = load;
         record_drift(batch, form, sweep);
         return;
     }
+    if (has_drives(batch, form))
+        ps_drive_record_end(batch, hinge_speed(batch, present_spin(batch, sweep)));
     state->substep = load;
     state->frame = add_loads(&state->frame, &load);
     state->pending.linear = state->pending.angular = (PsLanes3){0};

@@ -22,6 +22,7 @@ static void set_angles(PsAngleLanes *angles, int lane, const PsConstraint *joint
         angles->limits[i].least[lane] = (float)shape.limits[i][0];
         angles->limits[i].most[lane] = (float)shape.limits[i][1];
     }
+    angles->drive.most_torque[lane] = (float)shape.most_torque;
 }
 
 static void fill_lane(PsJointBatch *batch, int lane, PsConstraint *joint, const PsSweep *sweep)
@@ -38,6 +39,7 @@ static void fill_lane(PsJointBatch *batch, int lane, PsConstraint *joint, const 
     batch->opening_share[lane] = may_open ? 0.5F : 0;
     if (joint->form != PS_FORM_PIN)
         set_angles(batch->angles, lane, joint);
+    batch->has_drives |= joint->form == PS_FORM_HINGE && batch->angles->drive.most_torque[lane] > 0;
     ps_constraint_move_in(joint, &batch->state, lane);
 }
 
@@ -103,8 +105,11 @@ void ps_joint_solver_prepare(PsJointSolver *solver, bool starts_frame)
                 batch->sources[k][lane] = &states[ps_body_at(batch->bodies[k].read[lane])];
         if (starts_frame) {
             batch->state.frame.linear = batch->state.frame.angular = (PsLanes3){0};
-            batch->state.peak_force = (PsLanes){0};
+            batch->state.peak_force = batch->state.drive.total_impulse = (PsLanes){0};
         }
+        if (batch->has_drives)
+            batch->state.drive.most =
+                batch->angles->drive.most_torque * (float)(solver->sweep->problem->step / 2);
     }
     solver->states = states;
 }
@@ -218,15 +223,17 @@ void ps_joint_solver_book(const PsJointSolver *solver)
     for (size_t i = 0; i < solver->schedule.batches.count; i++) {
         PsJointBatch *batch = batch_at(solver, i);
         for (uint32_t lane = 0; lane < solver->schedule.batches.items[i].count; lane++) {
-            if (!(batch->twice_lost[lane] > 0) && batch->twice_jolted[lane] == 0)
+            if (batch->twice_lost[lane] == 0 && batch->twice_jolted[lane] == 0 &&
+                batch->twice_supplied[lane] == 0)
                 continue;
             uint32_t first = batch->bodies[0].write[lane], second = batch->bodies[1].write[lane];
             uint32_t body = ps_body_at(first != PS_NONE ? first : second);
-            ps_book_work(solver->sweep->problem->book, body, 0, batch->twice_lost[lane] / 2);
+            ps_book_work(solver->sweep->problem->book, body, batch->twice_supplied[lane] / 2,
+                         batch->twice_lost[lane] / 2);
             if (batch->twice_jolted[lane] != 0)
                 ps_book_impact(solver->sweep->problem->book, body, batch->twice_jolted[lane] / 2);
         }
-        batch->twice_lost = batch->twice_jolted = (PsLanes){0};
+        batch->twice_lost = batch->twice_jolted = batch->twice_supplied = (PsLanes){0};
     }
 }
 
