@@ -3,7 +3,7 @@ import copy
 import math
 import random
 
-from harness import GRAVITY, ProgramTest
+from harness import GRAVITY, SCENES, ProgramTest
 
 REDUCED = {"solver.type": "direct", "solver.direct.form": "reduced"}
 FLOOR = {"name": "floor", "type": "static", "shape": {"type": "plane"}}
@@ -131,6 +131,29 @@ class BothForms(ProgramTest):
                                  2e-3 if field == "position" else 0.2)
         self.assert_near(mine["energy"]["total"], other["energy"]["total"], 0.02)
         self.assert_near(mine["energy"]["numerical"], 0, 0.01)
+
+
+class OverlappingLinks(ProgramTest):
+    """A link that grows into its neighbours is wedged among them, or comes to a dead centre."""
+
+    def test_they_gain_no_wild_speed(self):
+        box, ball = "{type: box, size: [0.3, 0.2, 0.5]}", "{type: sphere, radius: 0.1}"
+        for scene, link, shape, correction in (
+                ("pick", "right_finger", ball, "post_stabilization"),
+                ("pick", "left_finger", box, "post_stabilization"),
+                ("pick", "left_finger", ball, "baumgarte"),
+                ("trot", "front_left_thigh", ball, "post_stabilization"),
+                ("trot", "hind_left_shin", box, "post_stabilization"),
+                ("trot", "hind_right_shin", box, "post_stabilization"),
+                ("trot", "front_left_shin", box, "baumgarte")):
+            with self.subTest(link=link, correction=correction):
+                run = self.simulate(SCENES / "robots" / f"{scene}.yaml", {
+                    "timeline": f"[{{at: 0.05, set: {{bodies.{link}.shape: {shape}}}}}]",
+                    "solver.position_correction": correction, "output.every": 1,
+                }, "--frames", 120, status=1)  # the scene misses its own aims
+                fastest = max(abs(spin) for frame in run.frames for body in frame["bodies"].values()
+                              for spin in body["angular_velocity"])
+                self.assertLess(fastest, 100)
 
 
 class MasslessLinks(ProgramTest):

@@ -1,7 +1,11 @@
 /* The law of a contact point over one substep h. With the separation g and the speed u along the
  * normal at the start, the final speed is at least -(g + h u / 2) / h: the gap at the middle of
  * this substep may close by the middle of the next. Friction acts on the final slip, so what sticks
- * does not creep. */
+ * does not creep.
+ *
+ * Links that are sunk into each other may be at a dead centre, or wedged, where no change of speed
+ * meets what the curve of their paths asks. The points of such an island see only J v, which
+ * standing still always satisfies, and give a little, which bounds the stress in a wedge. */
 #include "solver/tree/stages.h"
 
 static double damping_of(const PsForest *island, const PsContact *contact)
@@ -41,7 +45,7 @@ PS_INLINE void join_arms(PsTouchPoint *touch, int side)
                                            side == 0 ? touch->separation : -touch->separation);
 }
 
-PS_INLINE void measure_touch(const PsForest *island, PsTouchPoint *touch)
+PS_INLINE void measure_touch(PsForest *island, PsTouchPoint *touch)
 {
     const PsContact *contact = touch->contact;
     const PsLink *links[2] = {&island->links.items[touch->links[0]],
@@ -51,8 +55,11 @@ PS_INLINE void measure_touch(const PsForest *island, PsTouchPoint *touch)
     touch->arms[1] = ps_wide_of(&touch->point->arms[1]);
     touch->separation = ps_touch_separation(island, touch);
     touch->stiffness = ps_contact_stiffness(island->problem, contact);
-    if (touch->separation < 0 && isinf(touch->stiffness))
+    if (touch->separation < 0 && isinf(touch->stiffness)) {
         join_arms(touch, links[1]->kind == PS_LINK_CARRIER);
+        island->is_wedged |=
+            touch->separation < -PS_SUNK_SLOPS * ps_contact_slop(island->problem, contact);
+    }
     PS_UNROLLED
     for (int side = 0; side < 2; side++) {
         touch->levers[side] = links[side]->middle.center;
@@ -99,7 +106,7 @@ static bool awaits_bounce(const PsForest *island, const PsTouchPoint *touch)
 void ps_forest_begin_touches(PsForest *island)
 {
     double step = island->step;
-    island->awaits_bounce = false;
+    island->awaits_bounce = island->is_wedged = false;
     for (size_t i = 0; i < island->touches.count; i++) {
         PsTouchPoint *touch = &island->touches.items[i];
         measure_touch(island, touch);
@@ -116,9 +123,31 @@ void ps_forest_begin_touches(PsForest *island)
     }
 }
 
+/* The velocity of one side, at the poses of the middle and the speeds of the start. */
+static PsWide straight_velocity(const PsForest *island, const PsTouchPoint *touch, int side)
+{
+    const PsLink *links = island->links.items, *root = &links[touch->links[side]];
+    PsSpatial motion = ps_spatial_zero();
+    for (uint32_t j = root->freedom; j != PS_GROUND; j = island->freedoms.items[j].parent)
+        motion = ps_spatial_add_scaled(motion, island->freedoms.items[j].motion,
+                                       island->freedoms.items[j].speed);
+    while (root->kind != PS_LINK_CARRIER && root->kind != PS_LINK_FREE)
+        root = &links[root->parent];
+    PsWide velocity = ps_spatial_at(motion, touch->levers[side]);
+    if (root->kind == PS_LINK_FREE)
+        return velocity;
+    PsWide point = ps_wide_add(links[touch->links[side]].origin, touch->levers[side]);
+    PsWide arm = ps_wide_subtract(point, ps_wide_add(root->origin, root->middle.center));
+    return ps_wide_add(velocity, ps_spatial_at(ps_spatial_add(root->start, root->coasting), arm));
+}
+
 PS_INLINE PsWide coasting_slip(const PsForest *island, const PsTouchPoint *touch)
 {
     const PsLink *links = island->links.items;
+    if (island->is_wedged && isinf(touch->stiffness))
+        return ps_wide_subtract(ps_wide_subtract(straight_velocity(island, touch, 1),
+                                                 straight_velocity(island, touch, 0)),
+                                ps_wide_of(&touch->contact->surface_velocity));
     return ps_wide_add(touch->held_slip, relative_velocity(touch, &links[touch->links[0]].coasting,
                                                            &links[touch->links[1]].coasting));
 }
@@ -192,6 +221,14 @@ static void note_stiff_meeting(PsForest *island, const PsTouchPoint *touch, doub
             (PsStiffMeeting){{contact->bodies[0], contact->bodies[1]}, sqrt(excess)};
 }
 
+static void let_give(const PsForest *island, PsTreeRow *row, double target)
+{
+    double compliance = PS_WEDGED_SOFTNESS / island->mass;
+    row->compliance[0] += compliance + ps_least_parting_mobility(island, target * island->step);
+    for (int k = 1; row->kind == PS_TREE_CONE && k < 3; k++)
+        row->compliance[k] += compliance;
+}
+
 void ps_forest_add_contact_rows(PsForest *island, PsTouchPoint *touch)
 {
     const PsContact *contact = touch->contact;
@@ -206,6 +243,8 @@ void ps_forest_add_contact_rows(PsForest *island, PsTouchPoint *touch)
     if (slip > 0 && friction > 0 && contact->solver == PS_SOLVER_DIRECT)
         row->compliance[1] = row->compliance[2] = slip / island->step;
     set_speeds(island, row);
+    if (island->is_wedged && isinf(touch->stiffness))
+        let_give(island, row, touch->target);
     if (contact->is_soft)
         note_stiff_meeting(island, touch, row->diagonal[0]);
     if (isinf(touch->stiffness))

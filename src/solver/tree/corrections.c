@@ -69,18 +69,27 @@ static double find_misplacement(PsForest *island)
     return worst;
 }
 
+/* The share of the present change that turns no joint by more than `most`. */
+static double share_within_turn(const PsForest *island, double most)
+{
+    double turn = 0;
+    for (size_t j = 1; j < island->freedoms.count; j++)
+        if (!island->freedoms.items[j].is_linear)
+            turn = ps_max(turn, fabs(island->freedoms.items[j].change));
+    return ps_min(1, most / turn);
+}
+
 static void settle_positions(PsForest *island)
 {
     for (int pass = 0; pass < PS_MOST_SETTLING_PASSES; pass++) {
         project(island);
-        double turn = 0, longest = 0;
+        double longest = 0;
         for (size_t j = 1; j < island->freedoms.count; j++) {
             const PsFreedomState *freedom = &island->freedoms.items[j];
-            turn = ps_max(turn, freedom->is_linear ? 0 : fabs(freedom->change));
             longest =
                 ps_max(longest, fabs(freedom->change) / (freedom->is_linear ? island->size : 1));
         }
-        ps_forest_move(island, 0, ps_min(1, PS_LONGEST_SETTLING_TURN / turn));
+        ps_forest_move(island, 0, share_within_turn(island, PS_LONGEST_SETTLING_TURN));
         ps_forest_place_middle(island, 0);
         if (!(longest > PS_CLOSED_GAP))
             return;
@@ -295,6 +304,7 @@ static void add_touch_row(PsForest *island, PsTouchPoint *touch)
 {
     PsTreeRow *row = ps_forest_add_touch_row(island, touch, PS_TREE_BOUNDED);
     row->target[0] = touch->bound;
+    row->compliance[0] = ps_least_parting_mobility(island, touch->bound);
     ps_forest_open_row(island, row);
 }
 
@@ -337,11 +347,13 @@ void ps_forest_correct(PsForest *island)
 {
     for (int pass = 0; pass < PS_MOST_CLOSING_PASSES; pass++) {
         bool is_driven = false, misses = aim_terms(island, &is_driven);
-        if (!aim_touches(island, pass == 0) && !misses)
+        bool overlaps = aim_touches(island, pass == 0);
+        if (!overlaps && !misses)
             break;
         double before = is_driven ? ps_forest_energy(island) : 0;
         solve_displacement(island);
-        ps_forest_displace(island, 1);
+        ps_forest_displace(island,
+                           overlaps ? share_within_turn(island, PS_LONGEST_PARTING_TURN) : 1);
         ps_forest_write_velocities(island, false);
         if (is_driven)
             island->supplied += ps_forest_energy(island) - before;

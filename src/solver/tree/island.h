@@ -226,6 +226,7 @@ typedef struct PsForest {
     double kinetic_energy, fastest_spin, speed_scale; /* rough */
     double bounce_time;                               /* s: of the last impact */
     bool may_bounce, awaits_bounce, has_drifted, is_pushed;
+    bool is_wedged; /* or may be: see contacts.c */
     double supplied, dissipated;
     uint32_t idle_link; /* the body of a massless link that moved no mass, or PS_NONE */
     PsStiffMeeting stiff_meeting;

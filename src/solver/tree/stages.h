@@ -118,6 +118,13 @@ PS_INLINE double ps_touch_separation(const PsForest *island, const PsTouchPoint 
                (touch->point->drift + touch->point->bend * (time - contact->curving.start) / 2);
 }
 
+/* A contact that is to part by a `distance` is near a dead centre if its mobility is below this.
+ * Its lever would then change before the links had turned so far. */
+PS_INLINE double ps_least_parting_mobility(const PsForest *island, double distance)
+{
+    return ps_max(distance, 0) * (double)island->link_count / (island->mass * island->size);
+}
+
 /* y . z of one of a row's equations, for any z by freedom. */
 PS_INLINE double ps_tree_row_dot(const PsTreeRow *row, uint32_t part, const double *z)
 {

@@ -178,6 +178,15 @@ static void solve_changes(PsForest *island)
     }
 }
 
+/* Sweeps that find no answer show a wedge that no overlap has told of. */
+static bool finds_wedge(PsForest *island)
+{
+    if (island->is_wedged || island->touches.count == 0 ||
+        !(island->stats.residual > island->tolerance))
+        return false;
+    return island->is_wedged = true;
+}
+
 static void solve_substep(PsForest *island)
 {
     ps_forest_begin_terms(island);
@@ -189,7 +198,7 @@ static void solve_substep(PsForest *island)
         take_first_pushes(island);
     do
         solve_changes(island);
-    while (!ps_forest_close_terms(island));
+    while (finds_wedge(island) || !ps_forest_close_terms(island));
 }
 
 /* Until the second phase a body shows its mean velocity, as it does in RATTLE. */

@@ -64,6 +64,11 @@ enum { PS_MOST_BLOCK_EQUATIONS = 96 };
 #define PS_SLIDING_TOLERANCE 1e-2
 enum { PS_MOST_SLIDING_STEPS = 40 };
 
+/* Slops. An island with a deeper overlap may be wedged: see contacts.c. Its contacts then have this
+ * share of its mobility as one free body for a compliance. */
+#define PS_SUNK_SLOPS 2
+#define PS_WEDGED_SOFTNESS 1e-3
+
 /* ---- Corrections ---- */
 
 /* An overlap is taken back to this share of the slop, which saves the next substeps a solve. */
@@ -80,6 +85,10 @@ enum { PS_MOST_CLOSING_PASSES = 4, PS_MOST_SETTLING_PASSES = 40 };
 
 /* rad. One pass of settling turns no joint by more. */
 #define PS_LONGEST_SETTLING_TURN 0.5
+
+/* rad. Nor does taking back overlaps in one substep. A contact with a short lever asks for far
+ * more, but its gradient holds for no longer. */
+#define PS_LONGEST_PARTING_TURN 0.05
 
 /* ---- Bounces ---- */
 
