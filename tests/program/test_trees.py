@@ -141,6 +141,7 @@ class OverlappingLinks(ProgramTest):
         for scene, link, shape, correction in (
                 ("pick", "right_finger", ball, "post_stabilization"),
                 ("pick", "left_finger", box, "post_stabilization"),
+                ("pick", "left_finger", ball.replace("0.1", "0.25"), "post_stabilization"),
                 ("pick", "left_finger", ball, "baumgarte"),
                 ("trot", "front_left_thigh", ball, "post_stabilization"),
                 ("trot", "hind_left_shin", box, "post_stabilization"),
