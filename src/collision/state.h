@@ -56,7 +56,7 @@ typedef struct PsTrackedBody {
     PsVec3 predicted_spin;
     double turn_margin;       /* rad by which it may turn otherwise than predicted */
     double ccd_margin;        /* m by which it may deviate without crossing anything */
-    uint32_t central; /* which of its solid shapes holds its centre of mass, or PS_NONE */
+    uint32_t central;         /* which of its solid shapes holds its centre of mass, or PS_NONE */
     bool is_impaled;          /* one of its pairs is */
     bool path_may_be_blocked; /* it has a partial pair, which may miss an obstacle */
 } PsTrackedBody;
@@ -106,6 +106,7 @@ enum {
     PS_PAIR_FOLLOWED = 1 << 7, /* it is collided for each substep, until the next full pass */
     PS_PAIR_BYGONE = 1 << 8,   /* some of its patches may be */
     PS_PAIR_IMPALED = 1 << 9,  /* a mesh cuts deep into the other shape */
+    PS_PAIR_WIDE = 1 << 10,    /* its first patch has room for all points: only for prefetching */
 };
 
 typedef struct PsProxyPair {

@@ -9,7 +9,6 @@ engine_sources += files(
   'direct/active_set.c',
   'direct/anderson.c',
   'direct/check.c',
-  'direct/cholesky.c',
   'direct/cholesky_pattern.c',
   'direct/condensation.c',
   'direct/contact_rows.c',
@@ -44,6 +43,7 @@ engine_sources += files(
 )
 
 kernel_sources += files(
+  'direct/cholesky_kernels.c',
   'iterative/contact_kernels.c',
   'iterative/contact_pack_kernels.c',
   'iterative/contact_work_kernels.c',

@@ -124,8 +124,11 @@ PS_INLINE void look_ahead(const PsPairUpdate *update, const Shortlist *list, siz
     uint32_t body = update->collision->proxies.items[pair->colliders[1]].body;
     ps_prefetch(second, offsetof(PsCollider, local));
     ps_prefetch(&update->bodies->states.items[body], PS_BODY_POSE);
+    size_t narrow = offsetof(PsContactPatch, contact.points[2]);
     if (pair->patches)
-        ps_prefetch(pair->patches, offsetof(PsContactPatch, contact.points[2]));
+        ps_prefetch(pair->patches, narrow);
+    if (pair->flags & PS_PAIR_WIDE)
+        ps_prefetch((const char *)pair->patches + narrow, sizeof(PsContactPatch) - narrow);
 }
 
 /* Within a frame the pair keeps what is still to be reported. */

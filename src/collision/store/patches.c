@@ -74,6 +74,8 @@ PsStatus ps_patches_append(PsCollision *collision, PsProxyPair *pair, const PsCo
     ps_patch_copy(*end, patch);
     if (*end != pair->patches)
         pair->flags |= PS_PAIR_SEVERAL;
+    else if ((*end)->capacity == PS_MOST_CONTACT_POINTS)
+        pair->flags |= PS_PAIR_WIDE;
     if (patch->age == PS_BYGONE_AGE)
         pair->flags |= PS_PAIR_BYGONE;
     const PsProxy *proxies = collision->proxies.items;
@@ -89,7 +91,8 @@ void ps_patches_release(PsCollision *collision, PsProxyPair *pair)
         pair->patches = patch->next;
         give_back(collision, patch);
     }
-    pair->flags &= ~(PS_PAIR_PARTED | PS_PAIR_SEVERAL | PS_PAIR_ON_FIXED | PS_PAIR_BYGONE);
+    pair->flags &=
+        ~(PS_PAIR_PARTED | PS_PAIR_SEVERAL | PS_PAIR_ON_FIXED | PS_PAIR_BYGONE | PS_PAIR_WIDE);
 }
 
 void ps_patches_remove(PsCollision *collision, PsProxyPair *pair, PsContactPatch *patch)

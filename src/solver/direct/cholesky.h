@@ -34,8 +34,21 @@ typedef struct PsPanelUpdate {
     size_t places; /* where the target keeps each of the rows from `begin` to the last */
 } PsPanelUpdate;
 
+typedef struct PsCholesky PsCholesky;
+
+typedef struct PsCholeskyKernels {
+    /* Replaces the matrix in `values` by its factors. A pivot that rounding takes below its entry
+     * in `least_pivots` is raised to that. */
+    PsStatus (*factorize)(PsCholesky *factor, const double *least_pivots, PsBackend backend);
+    /* Replaces a right side by the solution. */
+    void (*solve)(const PsCholesky *factor, double *vector);
+} PsCholeskyKernels;
+
+extern const PsCholeskyKernels ps_cholesky_kernels_baseline, ps_cholesky_kernels_avx2;
+
 /* Rows are numbered in the order of elimination. A zeroed factor is empty. */
-typedef struct PsCholesky {
+struct PsCholesky {
+    const PsCholeskyKernels *kernels; /* once it has been analysed */
     uint32_t row_count;
     PsIndexArray first_rows; /* by block */
     PsIndexArray owners;     /* by row: the panel that holds its column */
@@ -45,7 +58,7 @@ typedef struct PsCholesky {
     PsDoubleArray values;
     PsDoubleArray inverse_pivots;
     PsDoubleArray work;
-} PsCholesky;
+};
 
 /* Entry (i, j) of a block is values[offset + i * stride + j]. */
 typedef struct PsBlockPlace {
@@ -58,13 +71,6 @@ PsStatus ps_cholesky_analyze(PsCholesky *factor, const PsBlockGraph *graph);
 
 /* For two coupled blocks, or twice the same. The row block must not be eliminated first. */
 PsBlockPlace ps_cholesky_place(const PsCholesky *factor, uint32_t row_block, uint32_t column_block);
-
-/* Replaces the matrix in `values` by its factors. A pivot that rounding takes below its entry in
- * `least_pivots` is raised to that. */
-PsStatus ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots, PsBackend backend);
-
-/* Replaces a right side by the solution. */
-void ps_cholesky_solve(const PsCholesky *factor, double *vector);
 
 void ps_cholesky_free(PsCholesky *factor);
 

@@ -3,6 +3,7 @@
 #include <suitesparse/amd.h>
 
 #include "base/order.h"
+#include "math/simd.h"
 #include "solver/direct/cholesky.h"
 
 enum { LONGEST_INSERTION_SORT = 32 };
@@ -293,6 +294,8 @@ static PsStatus lay_out(PsCholesky *factor, Elimination *elimination)
 
 PsStatus ps_cholesky_analyze(PsCholesky *factor, const PsBlockGraph *graph)
 {
+    if (!factor->kernels)
+        factor->kernels = PS_CHOOSE_KERNEL(ps_cholesky_kernels);
     Elimination elimination = {.graph = graph};
     PsStatus status = lay_out(factor, &elimination);
     ps_array_free(&elimination.blocks);

@@ -30,8 +30,10 @@ static double sideways_energy(const PsIslandTask *task, const PsConstraint *link
     PsVec3 ends[2];
     for (int k = 0; k < 2; k++) {
         const PsBody *body = ps_task_body(task, link->bodies[k]);
-        ends[k] =
-            ps_point_velocity(&body->velocity, ps_rotate(body->pose.orientation, link->arms[k]));
+        ends[k] = ps_is_zero(link->arms[k])
+                      ? body->velocity.linear
+                      : ps_point_velocity(&body->velocity,
+                                          ps_rotate(body->pose.orientation, link->arms[k]));
     }
     double speed = ps_length(ps_cross(ps_subtract(ends[1], ends[0]), link->jacobians[1].linear));
     double energy = link->memory.sideways_mass * speed * speed / 2;
@@ -49,8 +51,10 @@ double ps_island_notable_added_energy(const PsIslandTask *task, double least_tur
         if (body->inertia_floor > 0 && ps_length_squared(body->velocity.angular) > fast * fast)
             added += ps_island_body_energy(body, &body->velocity) - ps_body_kinetic_energy(body);
     }
-    for (size_t c = 0; island->has_links && c < island->constraints.count; c++)
+    for (size_t c = 0; island->has_links && c < island->constraints.count; c++) {
+        ps_island_look_ahead(island, c, PS_PART_MEMORY | PS_PART_JACOBIANS | PS_PART_COORDINATES);
         added += sideways_energy(task, island->constraints.items[c].constraint, fast);
+    }
     for (size_t k = 0; added > PS_NOTABLE_SHARE * whole && k < island->bodies.count; k++)
         whole += ps_body_kinetic_energy(ps_task_body(task, island->bodies.items[k].index));
     return added > PS_NOTABLE_SHARE * whole ? added : 0;

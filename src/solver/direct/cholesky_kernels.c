@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#include "math/twins.h"
+#include "math/simd.h"
+#include "math/wide.h"
 #include "solver/direct/lapack_panel.h"
 
 /* Calls function(width, is_regular, ...), where a regular panel is a narrow one that has a `next`.
@@ -106,21 +107,21 @@ typedef struct Tile {
  * Entries just above the diagonal, which do not count, are written too. */
 PS_INLINE void update_tile(uint32_t width, uint32_t depth, uint32_t count, Tile tile)
 {
-    PsTwin left[DEEPEST_TILE], right[DEEPEST_TILE];
+    PsWide across[DEEPEST_TILE];
     PS_UNROLLED
     for (size_t k = 0; k < depth; k++) {
         const double *column = &tile.scaled[k];
-        left[k] = (PsTwin){column[0], count > 1 ? column[width] : 0};
-        right[k] = (PsTwin){count > 2 ? column[2 * width] : 0, count > 3 ? column[3 * width] : 0};
+        across[k] =
+            ps_wide_make(column[0], count > 1 ? column[width] : 0,
+                         count > 2 ? column[2 * width] : 0, count > 3 ? column[3 * width] : 0);
     }
     for (size_t i = 0; i < tile.row_count; i++) {
         const double *factors = &tile.lower[i * width];
-        PsTwin first = left[0] * factors[0], second = right[0] * factors[0];
+        PsWide sum = ps_wide_scale(across[0], factors[0]);
         PS_UNROLLED
-        for (size_t k = 1; k < depth; k++) {
-            first += left[k] * factors[k];
-            second += right[k] * factors[k];
-        }
+        for (size_t k = 1; k < depth; k++)
+            sum = ps_wide_add_scaled(sum, across[k], factors[k]);
+        PsTwin first = ps_wide_low(sum), second = ps_wide_high(sum);
         double *row = &tile.columns[tile.places[i] * tile.stride];
         if (count == 1)
             row[0] -= first[0];
@@ -217,7 +218,7 @@ static bool factorize_by_lapack(PsCholesky *factor, const PsPanel *panel,
     return true;
 }
 
-PsStatus ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots, PsBackend backend)
+static PsStatus factorize(PsCholesky *factor, const double *least_pivots, PsBackend backend)
 {
     uint32_t least_lapack_width = backend == PS_BACKEND_LAPACK ? 1
                                   : backend == PS_BACKEND_AUTO ? LEAST_LAPACK_WIDTH
@@ -267,7 +268,7 @@ PS_INLINE void substitute_back(uint32_t width, bool is_regular, const PsCholesky
     }
 }
 
-void ps_cholesky_solve(const PsCholesky *factor, double *vector)
+static void solve(const PsCholesky *factor, double *vector)
 {
     const PsPanel *panels = factor->panels.items;
     for (size_t k = 0; k < factor->panels.count; k++)
@@ -275,3 +276,5 @@ void ps_cholesky_solve(const PsCholesky *factor, double *vector)
     for (size_t k = factor->panels.count; k-- > 0;)
         FOR_PANEL(&panels[k], substitute_back, factor, &panels[k], vector)
 }
+
+const PsCholeskyKernels PS_KERNEL(ps_cholesky_kernels) = {factorize, solve};
