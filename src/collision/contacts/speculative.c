@@ -46,21 +46,32 @@ static PsStatus collide_solid(const PsPairQuery *query, const PsPlacedShape shap
     return ps_collide_passing(passing, margin, cache, manifolds);
 }
 
-/* Appends the manifolds of shapes whose bodies have their centres of mass at `centers`. With
- * `passing`, a solid's pieces that only pass are left out, and it tells of them. */
+/* What the narrow phase may leave out because it only passes by, and what it tells of that. */
+typedef struct Bypass {
+    PsPassing pieces; /* of a solid */
+    PsSieve whole;    /* two convex shapes */
+} Bypass;
+
+static inline void start_bypass(Bypass *bypass, PsSieve sieve)
+{
+    bypass->pieces.least_gap = INFINITY;
+    bypass->whole = sieve;
+}
+
+/* Appends the manifolds of shapes whose bodies have their centres of mass at `centers`. */
 static PsStatus collide(const PsPairQuery *query, const PsPlacedShape shapes[2],
                         const PsVec3 centers[2], double margin, PsNarrowCache *cache,
-                        PsManifoldArray *manifolds, PsPassing *passing)
+                        PsManifoldArray *manifolds, Bypass *bypass)
 {
     size_t first = manifolds->count;
-    if (passing && ps_query_has_pieces(query)) {
-        PS_TRY(collide_solid(query, shapes, centers, margin, cache, manifolds, passing));
-    } else if (has_parts(query)) {
-        PS_TRY(ps_collide(&shapes[0], &shapes[1], margin, cache, manifolds));
-    } else {
+    if (bypass && !has_parts(query)) {
         PS_TRY(ps_array_reserve(manifolds, first + 1));
-        manifolds->count +=
-            ps_collide_convex(&shapes[0], &shapes[1], margin, cache, &manifolds->items[first]);
+        manifolds->count += ps_collide_sifted(&shapes[0], &shapes[1], margin, &bypass->whole, cache,
+                                              &manifolds->items[first]);
+    } else if (bypass && ps_query_has_pieces(query)) {
+        PS_TRY(collide_solid(query, shapes, centers, margin, cache, manifolds, &bypass->pieces));
+    } else {
+        PS_TRY(ps_collide(&shapes[0], &shapes[1], margin, cache, manifolds));
     }
     for (size_t i = first; i < manifolds->count; i++)
         for (int side = 0; side < 2; side++) {
@@ -195,11 +206,11 @@ static PsStatus take_impact(const PsPairQuery *query, double share, PsProxyPair 
         shapes[side] = ps_swept_shape_at(&swept, 1);
         centers[side] = ps_add(swept.pivot, swept.travel);
     }
-    PsPassing passing;
-    passing.least_gap = INFINITY;
+    Bypass bypass;
+    start_bypass(&bypass, (PsSieve){.least_gap = INFINITY});
     PS_TRY(collide(query, shapes, centers, usable_margin(query, query->margin), &pair->cache,
-                   manifolds, &passing));
-    if (isfinite(passing.least_gap))
+                   manifolds, &bypass));
+    if (isfinite(bypass.pieces.least_gap))
         pair->flags |= PS_PAIR_FOLLOWED;
     size_t kept = present;
     for (size_t i = present; i < manifolds->count; i++) {
@@ -243,6 +254,19 @@ static double standing_reach(const PsPairQuery *query, PsVec3 normal, double *al
     *alone = ps_clamp(speed * query->duration, 0, query->size);
     return query->tolerance + fabs(ps_dot(pass->gravity, normal)) * query->fall +
            ps_query_curving(query);
+}
+
+/* Whether every point that far apart along the normal would be idle, and call for no sweep. */
+static bool stays_open(const void *context, PsVec3 normal, double gap)
+{
+    const PsPairQuery *query = context;
+    PsVec3 velocity =
+        ps_subtract(query->bodies[0]->velocity.linear, query->bodies[1]->velocity.linear);
+    double closing = ps_dot(normal, velocity) * query->duration + query->spins[0] + query->spins[1];
+    if (!(gap > PS_SWEPT_AHEAD * closing))
+        return false;
+    double alone, reach = standing_reach(query, normal, &alone);
+    return gap > reach + ps_max(closing, alone);
 }
 
 static void drop_idle_points(const PsPairQuery *query, PsManifold *manifold)
@@ -305,7 +329,7 @@ static void face_downhill(PsPlacedShape *cylinder, PsVec3 gravity)
 }
 
 static PsStatus collide_now(const PsPairQuery *query, double margin, PsNarrowCache *cache,
-                            PsManifoldArray *manifolds, PsPassing *passing)
+                            PsManifoldArray *manifolds, Bypass *bypass)
 {
     PsPlacedShape shapes[2] = {ps_collider_placed(query->colliders[0]),
                                ps_collider_placed(query->colliders[1])};
@@ -314,7 +338,7 @@ static PsStatus collide_now(const PsPairQuery *query, double margin, PsNarrowCac
         if (ps_collider_type(query->colliders[side])->has_rims)
             face_downhill(&shapes[side], query->pass->gravity);
     manifolds->count = 0;
-    return collide(query, shapes, centers, margin, cache, manifolds, passing);
+    return collide(query, shapes, centers, margin, cache, manifolds, bypass);
 }
 
 PsStatus ps_query_collide(const PsPairQuery *query, double margin, PsNarrowCache *cache,
@@ -402,22 +426,24 @@ PsStatus ps_find_speculative_contacts(PsPairQuery *query, PsProxyPair *pair,
         follow(query, pair);
     double ahead = ps_current_patch(pair->patches) ? 0 : PS_CLEARANCE_LOOK_AHEAD * query->size;
     double clearance = usable_margin(query, query->margin + ahead);
-    PsPassing passing;
-    passing.least_gap = INFINITY;
-    PS_TRY(collide_now(query, clearance, &pair->cache, manifolds, &passing));
+    Bypass bypass;
+    start_bypass(&bypass, (PsSieve){query->tolerance, stays_open, query, 0});
+    PS_TRY(collide_now(query, clearance, &pair->cache, manifolds, &bypass));
+    if (bypass.whole.gap > 0)
+        clearance = bypass.whole.gap;
     if (ps_query_has_pieces(query))
-        clearance = ps_min(ps_min(clearance, passing.least_gap), passing.reach);
+        clearance = ps_min(ps_min(clearance, bypass.pieces.least_gap), bypass.pieces.reach);
     for (size_t i = 0; i < manifolds->count; i++)
         clearance = ps_min(clearance, ps_manifold_separation(&manifolds->items[i]));
     pair->clearance = (float)ps_clamp(clearance, 0, 1e30);
 
     decide_following(query, pair, manifolds);
-    if (ps_query_has_pieces(query) && passing.is_running)
+    if (ps_query_has_pieces(query) && bypass.pieces.is_running)
         follow(query, pair);
     /* Pieces pass only for as long as the velocities hold, and may hide one that is hit. */
-    if (isfinite(passing.least_gap))
+    if (isfinite(bypass.pieces.least_gap))
         pair->flags |= PS_PAIR_FOLLOWED;
-    if (isfinite(passing.least_gap) || needs_sweep(query, manifolds))
+    if (isfinite(bypass.pieces.least_gap) || needs_sweep(query, manifolds))
         PS_TRY(sweep(query, pair, manifolds));
     /* A pair without contacts is collided in every pass, which for a solid at rest costs far more
      * than to keep idle ones for reuse. */

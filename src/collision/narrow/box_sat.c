@@ -203,23 +203,29 @@ static void clip_faces_reversed(const Boxes *boxes, int axis, int other_axis, Ps
     }
 }
 
-bool ps_touch_boxes(PsVec3 half_a, PsVec3 half_b, PsPose pose_b, double margin,
-                    PsNarrowCache *cache, PsPatch *patch)
+bool ps_touch_boxes(PsVec3 half_a, PsVec3 half_b, PsPose pose_b, double margin, PsSieve *sieve,
+                    const PsPairFrame *frame, PsNarrowCache *cache, PsPatch *patch)
 {
     Boxes boxes = {half_a, half_b, pose_b.position, ps_mat3_from_quat(pose_b.orientation)};
     int axis = cache->axis < AXIS_COUNT ? (int)cache->axis : 0;
     double separation = axis_separation(&boxes, axis);
     patch->count = 0;
-    if (separation > margin)
+    if (separation > margin) {
+        sieve->gap = separation;
         return true;
+    }
     PsVec3 least = ps_lesser(half_a, half_b);
     double thinnest = ps_min(least.x, ps_min(least.y, least.z));
     separation =
         find_best_axis(&boxes, margin, PS_SAT_AXIS_HYSTERESIS * thinnest, &axis, separation);
     cache->axis = (uint16_t)axis;
-    if (!(separation <= margin))
+    if (!(separation <= margin)) {
+        sieve->gap = separation;
         return true;
+    }
     patch->normal = axis_normal(&boxes, axis);
+    if (ps_sieve_settles(sieve, frame, patch->normal, separation))
+        return true;
     PsVec3 normal_in_b = ps_mat3_apply_transposed(&boxes.rotation, patch->normal);
     int face_a = ps_main_axis(patch->normal), face_b = ps_main_axis(normal_in_b);
     if (axis >= 3 && axis < FIRST_EDGE_AXIS)

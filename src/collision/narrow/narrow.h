@@ -51,6 +51,19 @@ typedef struct PsNarrowCache {
 bool ps_collide_convex(const PsPlacedShape *a, const PsPlacedShape *b, double margin,
                        PsNarrowCache *cache, PsManifold *manifold);
 
+/* Lets the caller settle a pair by the gap along one direction, before its points are sought. */
+typedef struct PsSieve {
+    double least_gap; /* m: nothing nearer is asked about */
+    /* Whether such a gap cannot close. The normal leads from the first shape to the second. */
+    bool (*stays_open)(const void *context, PsVec3 normal, double gap);
+    const void *context;
+    double gap; /* m: set to what they are apart at least, if one direction has settled it */
+} PsSieve;
+
+/* As ps_collide_convex, but also false when the sieve has settled it. */
+bool ps_collide_sifted(const PsPlacedShape *a, const PsPlacedShape *b, double margin,
+                       PsSieve *sieve, PsNarrowCache *cache, PsManifold *manifold);
+
 /* For any two shapes: appends their manifolds, no two with the same `part`. Parts that meet with
  * the same normal share a manifold. Only growing `manifolds` allocates, or can fail. */
 PsStatus ps_collide(const PsPlacedShape *a, const PsPlacedShape *b, double margin,

@@ -68,6 +68,19 @@ static inline PsPairFrame ps_pair_frame(PsPose first, PsPose second, bool swappe
                          ps_subtract(second.position, first.position), swapped};
 }
 
+/* For a `gap` along a normal in the first shape's frame. */
+static inline bool ps_sieve_settles(PsSieve *sieve, const PsPairFrame *frame, PsVec3 normal,
+                                    double gap)
+{
+    if (!(gap > sieve->least_gap))
+        return false;
+    normal = ps_mat3_apply(&frame->rotation, normal);
+    if (!sieve->stays_open(sieve->context, frame->swapped ? ps_negate(normal) : normal, gap))
+        return false;
+    sieve->gap = gap;
+    return true;
+}
+
 /* The patch has at most four points. */
 static inline void ps_patch_finish(const PsPatch *patch, const PsPairFrame *frame,
                                    PsManifold *manifold)

@@ -23,9 +23,11 @@ bool ps_nearest_cylinders(const PsConvex *a, const PsConvex *b, double limit, Ps
 
 void ps_touch_rounded(const PsRounded *a, const PsRounded *b, double margin, PsPatch *patch);
 void ps_touch_box_rounded(PsVec3 half, const PsRounded *b, double margin, PsPatch *patch);
+/* The plane passes through the origin. */
+void ps_touch_plane_capsule(PsVec3 normal, const PsRounded *b, double margin, PsPatch *patch);
 
 /* False when clipping faces may have missed the nearest points: the general method decides. */
-bool ps_touch_boxes(PsVec3 half_a, PsVec3 half_b, PsPose pose_b, double margin,
-                    PsNarrowCache *cache, PsPatch *patch);
+bool ps_touch_boxes(PsVec3 half_a, PsVec3 half_b, PsPose pose_b, double margin, PsSieve *sieve,
+                    const PsPairFrame *frame, PsNarrowCache *cache, PsPatch *patch);
 
 #endif

@@ -198,3 +198,18 @@ void ps_touch_box_rounded(PsVec3 half, const PsRounded *b, double margin, PsPatc
         add_ends_over_face(half, b, margin, patch);
     add_if_deeper(patch, &nearest, b->radius);
 }
+
+/* The ends of an upright capsule are one point. */
+void ps_touch_plane_capsule(PsVec3 normal, const PsRounded *b, double margin, PsPatch *patch)
+{
+    ps_patch_start(patch, normal);
+    double spacing = PS_CONVEX_POINT_SPACING * b->radius;
+    bool is_upright = ps_length_squared(ps_cross(normal, b->core.span)) <= spacing * spacing;
+    uint32_t lower = ps_dot(normal, b->core.span) < 0;
+    for (uint32_t end = 0; end < 2; end++) {
+        PsVec3 center = ps_segment_at(b->core, end);
+        double height = ps_dot(normal, center);
+        if (height - b->radius <= margin && !(is_upright && end != lower))
+            ps_patch_add(patch, ps_add_scaled(center, normal, -height), height - b->radius, end);
+    }
+}

@@ -107,7 +107,7 @@ void ps_node_system_clear(PsNodeSystem *system)
 
 PsStatus ps_node_system_solve(PsNodeSystem *system, PsBackend backend)
 {
-    PS_TRY(system->factor.kernels->factorize(&system->factor, system->least_pivots.items, backend));
-    system->factor.kernels->solve(&system->factor, system->vector.items);
+    PS_TRY(ps_cholesky_factorize(&system->factor, system->least_pivots.items, backend));
+    ps_cholesky_solve(&system->factor, system->vector.items);
     return PS_OK;
 }

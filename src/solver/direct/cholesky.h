@@ -37,10 +37,7 @@ typedef struct PsPanelUpdate {
 typedef struct PsCholesky PsCholesky;
 
 typedef struct PsCholeskyKernels {
-    /* Replaces the matrix in `values` by its factors. A pivot that rounding takes below its entry
-     * in `least_pivots` is raised to that. */
     PsStatus (*factorize)(PsCholesky *factor, const double *least_pivots, PsBackend backend);
-    /* Replaces a right side by the solution. */
     void (*solve)(const PsCholesky *factor, double *vector);
 } PsCholeskyKernels;
 
@@ -71,6 +68,22 @@ PsStatus ps_cholesky_analyze(PsCholesky *factor, const PsBlockGraph *graph);
 
 /* For two coupled blocks, or twice the same. The row block must not be eliminated first. */
 PsBlockPlace ps_cholesky_place(const PsCholesky *factor, uint32_t row_block, uint32_t column_block);
+
+/* Replaces the matrix in `values` by its factors. A pivot that rounding takes below its entry in
+ * `least_pivots` is raised to that. */
+static inline PsStatus ps_cholesky_factorize(PsCholesky *factor, const double *least_pivots,
+                                             PsBackend backend)
+{
+    return factor->row_count > 0 ? factor->kernels->factorize(factor, least_pivots, backend)
+                                 : PS_OK;
+}
+
+/* Replaces a right side by the solution. */
+static inline void ps_cholesky_solve(const PsCholesky *factor, double *vector)
+{
+    if (factor->row_count > 0)
+        factor->kernels->solve(factor, vector);
+}
 
 void ps_cholesky_free(PsCholesky *factor);
 

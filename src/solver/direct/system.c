@@ -108,7 +108,7 @@ static PsStatus factorize(PsSystem *system, const PsSystemInput *input)
         add_coupling(system, input, &system->couplings.items[k]);
     double *added = system->vector.items, *sums = &added[factor->row_count];
     add_diagonal(system, input, added, sums);
-    PS_TRY(factor->kernels->factorize(factor, added, input->backend));
+    PS_TRY(ps_cholesky_factorize(factor, added, input->backend));
     const double *inverse_pivots = factor->inverse_pivots.items;
     double shrinkage = 0;
     for (size_t row = 0; row < factor->row_count; row++)
@@ -166,7 +166,7 @@ void ps_system_solve(PsSystem *system, const double *speeds, double *impulses)
     size_t count = system->factor.row_count;
     for (size_t row = 0; row < count; row++)
         vector[row] = sources[row] == PS_NONE ? 0 : speeds[sources[row]];
-    system->factor.kernels->solve(&system->factor, vector);
+    ps_cholesky_solve(&system->factor, vector);
     vector[count] = 0;
     for (size_t row = 0; row < system->positions.count; row++)
         impulses[row] = vector[positions[row]];

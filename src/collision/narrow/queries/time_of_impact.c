@@ -26,9 +26,10 @@ typedef struct Sweep {
     double gap, tolerance;
     double from, to; /* the slice of the motion whose parts are being searched */
     const PsConvex *guest_part;
-    double resolution;   /* m, of two solids; else 0 */
-    PsTreeMotion motion; /* with a solid */
-    PsPose guest_pose;   /* with a solid: at the start, in the host's frame */
+    double host_reach, guest_reach; /* of the present parts' cores, from their pivots */
+    double resolution;              /* m, of two solids; else 0 */
+    PsTreeMotion motion;            /* with a solid */
+    PsPose guest_pose;              /* with a solid: at the start, in the host's frame */
     bool found;
     PsSweepHit hit;
 } Sweep;
@@ -74,7 +75,8 @@ static double core_reach_from_pivot(const PsSweptShape *shape, const PsConvex *p
 }
 
 /* The most that turning can bring a part forward along a fixed normal, per unit of fraction. */
-static double turning_bound(const PsSweptShape *shape, const PsConvex *part, PsVec3 normal)
+static double turning_bound(const PsSweptShape *shape, const PsConvex *part, double reach,
+                            PsVec3 normal)
 {
     if (ps_is_zero(shape->turn))
         return 0;
@@ -85,18 +87,17 @@ static double turning_bound(const PsSweptShape *shape, const PsConvex *part, PsV
         return ps_length(ps_cross(shape->turn, arm)) +
                ps_length(ps_cross(shape->turn, axis)) * ps_convex_reach(part);
     }
-    return ps_length(ps_cross(shape->turn, normal)) * core_reach_from_pivot(shape, part);
+    return ps_length(ps_cross(shape->turn, normal)) * reach;
 }
 
 static double closing_bound(const Sweep *sweep, const PsConvex *host_part, PsVec3 normal)
 {
     const PsSweptShape *host = &sweep->host, *guest = &sweep->guest;
     double bound = ps_dot(normal, ps_subtract(host->travel, guest->travel)) +
-                   turning_bound(guest, sweep->guest_part, normal);
+                   turning_bound(guest, sweep->guest_part, sweep->guest_reach, normal);
     if (host_part->core != &ps_half_space_core)
-        return bound + turning_bound(host, host_part, normal);
-    double reach = core_reach_from_pivot(guest, sweep->guest_part);
-    return bound + ps_length(host->turn) * (farthest_pivots(host, guest) + reach);
+        return bound + turning_bound(host, host_part, sweep->host_reach, normal);
+    return bound + ps_length(host->turn) * (farthest_pivots(host, guest) + sweep->guest_reach);
 }
 
 static PsVec3 point_velocity(const PsSweptShape *shape, double fraction, PsVec3 point)
@@ -159,12 +160,12 @@ static double height_over_plane(const PsConvex *part, PsPose pose, PsVec3 point,
 
 /* The most that the mover's points accelerate as the observer sees them. */
 static double greatest_acceleration(const PsSweptShape *observer, const PsSweptShape *mover,
-                                    const PsConvex *part)
+                                    double reach)
 {
     double own = ps_length(observer->turn), both = own + ps_length(mover->turn);
     return own * (own * farthest_pivots(observer, mover) +
                   2 * ps_distance(observer->travel, mover->travel)) +
-           both * both * core_reach_from_pivot(mover, part);
+           both * both * reach;
 }
 
 /* The normal goes with the larger part, whose far corners would else swing through its plane. */
@@ -178,8 +179,8 @@ static Chords plan_chords(const Sweep *sweep, const PsConvex *host_part)
     if (host_part->core == &ps_half_space_core ||
         ps_convex_reach(host_part) >= ps_convex_reach(sweep->guest_part))
         return (Chords){true,
-                        greatest_acceleration(&sweep->host, &sweep->guest, sweep->guest_part)};
-    return (Chords){false, greatest_acceleration(&sweep->guest, &sweep->host, host_part)};
+                        greatest_acceleration(&sweep->host, &sweep->guest, sweep->guest_reach)};
+    return (Chords){false, greatest_acceleration(&sweep->guest, &sweep->host, sweep->host_reach)};
 }
 
 /* For the `span` after `now`, the gap stays above a line that falls at this rate. */
@@ -258,6 +259,10 @@ static void advance_parts(void *context, const PsConvex *host_part)
             if (sweep->hit.fraction == fraction || fraction == 0 || room <= 0 || step == MOST_STEPS)
                 return;
             room = sweep->tolerance;
+        }
+        if (step == 1) {
+            sweep->host_reach = core_reach_from_pivot(&sweep->host, host_part);
+            sweep->guest_reach = core_reach_from_pivot(&sweep->guest, sweep->guest_part);
         }
         double left = sweep->hit.fraction - fraction, span = ps_min(left, STEPS_PER_CHORD * stride);
         stride = safe_step(sweep, room, closing_bound(sweep, host_part, normal), left);
