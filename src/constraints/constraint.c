@@ -276,6 +276,8 @@ double ps_constraint_error(const PsConstraint *constraint, PsMotionKind kind)
 
 double ps_constraint_energy(const PsConstraint *constraint)
 {
+    if (constraint->residence) /* it has no spring */
+        return 0;
     double energy = 0;
     for (const PsRow *row = constraint->rows; row < constraint->rows + constraint->row_count;
          row++) {

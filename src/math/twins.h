@@ -101,9 +101,14 @@ PS_INLINE PsTwin3 ps_twin3_along(PsVec3 v, PsTwin factors)
     return (PsTwin3){v.x * factors, v.y * factors, v.z * factors};
 }
 
+PS_INLINE PsTwin ps_twin3_dots(PsTwin3 a, PsTwin3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
 PS_INLINE PsTwin ps_twin3_squares(PsTwin3 a)
 {
-    return a.x * a.x + a.y * a.y + a.z * a.z;
+    return ps_twin3_dots(a, a);
 }
 
 PS_INLINE PsTwin ps_twin3_lengths(PsTwin3 a)
@@ -121,6 +126,29 @@ PS_INLINE PsTwin3 ps_twin3_rotate(PsQuat first, PsQuat second, PsTwin3 v)
     PsTwin w = {first.w, second.w};
     return (PsTwin3){v.x + twice.x * w + across.x, v.y + twice.y * w + across.y,
                      v.z + twice.z * w + across.z};
+}
+
+/* The rows of two rotation matrices, for turning several vectors. */
+typedef struct PsTwinTurn {
+    PsTwin3 x, y, z;
+} PsTwinTurn;
+
+PS_INLINE PsTwinTurn ps_twin_turn(PsQuat first, PsQuat second)
+{
+    PsTwin3 v = ps_twin3(ps_quat_vector(first), ps_quat_vector(second)), twice = ps_twin3_add(v, v);
+    PsTwin w = {first.w, second.w};
+    PsTwin xx = v.x * twice.x, yy = v.y * twice.y, zz = v.z * twice.z;
+    PsTwin xy = v.x * twice.y, xz = v.x * twice.z, yz = v.y * twice.z;
+    PsTwin wx = w * twice.x, wy = w * twice.y, wz = w * twice.z;
+    return (PsTwinTurn){{1 - (yy + zz), xy - wz, xz + wy},
+                        {xy + wz, 1 - (xx + zz), yz - wx},
+                        {xz - wy, yz + wx, 1 - (xx + yy)}};
+}
+
+PS_INLINE PsTwin3 ps_twin3_turn(const PsTwinTurn *turn, PsTwin3 v)
+{
+    return (PsTwin3){ps_twin3_dots(turn->x, v), ps_twin3_dots(turn->y, v),
+                     ps_twin3_dots(turn->z, v)};
 }
 
 /* A velocity or a Jacobian. */

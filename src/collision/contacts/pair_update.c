@@ -73,12 +73,11 @@ static double gap_of_bounding_spheres(const PsPairQuery *query)
     return ps_distance(a->pose.position, b->pose.position) - a->radius - b->radius;
 }
 
-PS_INLINE PsPairQuery measured_query(const PsPairUpdate *update, const PsProxyPair *pair)
+PS_INLINE void measure(const PsPairUpdate *update, const PsProxyPair *pair, PsPairQuery *query)
 {
-    PsPairQuery query = ps_query_of_pair(update->collision, update->bodies, update->pass, pair);
-    query.gravity = update->gravity;
-    ps_query_measure(&query);
-    return query;
+    ps_query_start(query, update->collision, update->bodies, update->pass, pair);
+    query->gravity = update->gravity;
+    ps_query_measure(query);
 }
 
 /* Takes the last motion off the clearance of a pair without contacts. */
@@ -176,7 +175,8 @@ static void sift_by_clearance(const PsPairUpdate *update, Shortlist *open)
     size_t count = open->count;
     open->count = 0;
     for (size_t i = 0; i < count; i++) {
-        PsPairQuery query = measured_query(update, open->pairs[i]);
+        PsPairQuery query;
+        measure(update, open->pairs[i], &query);
         list_if(open, open->pairs[i], !is_still_clear(&query, open->pairs[i]));
     }
 }
@@ -188,12 +188,14 @@ static PsStatus update_run(const PsPairUpdate *update, size_t begin, size_t end)
     sift_by_clearance(update, &open);
     for (size_t i = 0; i < patched.count; i++) {
         look_ahead(update, &patched, i);
-        PsPairQuery query = measured_query(update, patched.pairs[i]);
+        PsPairQuery query;
+        measure(update, patched.pairs[i], &query);
         PS_TRY(update_patched_pair(update, &query, patched.pairs[i]));
     }
     for (size_t i = 0; i < open.count; i++) {
         look_ahead(update, &open, i);
-        PsPairQuery query = measured_query(update, open.pairs[i]);
+        PsPairQuery query;
+        measure(update, open.pairs[i], &query);
         PS_TRY(update_open_pair(update, &query, open.pairs[i]));
     }
     return PS_OK;
@@ -202,7 +204,8 @@ static PsStatus update_run(const PsPairUpdate *update, size_t begin, size_t end)
 static PsStatus follow_pair(const PsPairUpdate *update, PsProxyPair *pair)
 {
     PsCollider placed[2];
-    PsPairQuery query = ps_query_of_pair(update->collision, update->bodies, update->pass, pair);
+    PsPairQuery query;
+    ps_query_start(&query, update->collision, update->bodies, update->pass, pair);
     ps_query_place_now(&query, placed);
     query.gravity = update->gravity;
     ps_query_look_ahead(&query, pair->flags & PS_PAIR_FOLLOWED ? update->pass->substep

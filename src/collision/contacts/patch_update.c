@@ -4,6 +4,7 @@
 #include "collision/contacts/patch_update.h"
 
 #include "collision/tolerances.h"
+#include "math/twins.h"
 
 enum { OLD_AGE = 15 };
 
@@ -54,27 +55,25 @@ static void carry_points(const PsPairQuery *query, PsContact *contact)
     PsVec3 normal = ps_rotate(query->colliders[1 - smaller]->turned, old_normal);
     normal = ps_scale(normal, 1.5 - ps_length_squared(normal) / 2);
     contact->normal = normal;
-    for (int side = 0; side < 2; side++) {
-        const PsCollider *collider = query->colliders[side];
-        PsMat3 turned = ps_mat3_from_quat(collider->turned);
-        for (uint32_t k = 0; k < contact->point_count; k++)
-            contact->points[k].arms[side] = ps_mat3_apply(&turned, contact->points[k].arms[side]);
-        double radius =
-            side == 0 ? ps_collider_rounding(collider) : -ps_collider_rounding(collider);
-        if (radius == 0)
-            continue;
-        PsVec3 shift = ps_subtract(ps_scale(normal, radius),
-                                   ps_mat3_apply(&turned, ps_scale(old_normal, radius)));
-        for (uint32_t k = 0; k < contact->point_count; k++)
-            contact->points[k].arms[side] = ps_add(contact->points[k].arms[side], shift);
-    }
+    PsTwinTurn turned = ps_twin_turn(query->colliders[0]->turned, query->colliders[1]->turned);
+    PsTwin bulge = {ps_collider_rounding(query->colliders[0]),
+                    -ps_collider_rounding(query->colliders[1])};
+    PsTwin3 shift = {0};
+    if (bulge[0] != bulge[1])
+        shift = ps_twin3_subtract(ps_twin3_along(normal, bulge),
+                                  ps_twin3_turn(&turned, ps_twin3_along(old_normal, bulge)));
     PsVec3 between = ps_subtract(query->bodies[1]->pose.position, query->bodies[0]->pose.position);
-    for (uint32_t k = 0; k < contact->point_count; k++) {
-        PsContactPoint *point = &contact->points[k];
-        PsVec3 gap = ps_add(between, ps_subtract(point->arms[1], point->arms[0]));
-        point->separation = ps_dot(gap, normal);
-        PsVec3 slid = ps_add_scaled(gap, normal, -point->separation);
-        point->arms[1 - smaller] = ps_add_scaled(point->arms[1 - smaller], slid, smaller ? 1 : -1);
+    PsTwin sliding = {smaller, smaller - 1}; /* the larger side's point follows the other */
+    for (PsContactPoint *point = contact->points; point < contact->points + contact->point_count;
+         point++) {
+        PsTwin3 arms =
+            ps_twin3_add(ps_twin3_turn(&turned, ps_twin3(point->arms[0], point->arms[1])), shift);
+        PsVec3 gap = ps_add(between, ps_twin3_between(arms));
+        double separation = ps_dot(gap, normal);
+        arms = ps_twin3_add(arms, ps_twin3_along(ps_add_scaled(gap, normal, -separation), sliding));
+        point->arms[0] = ps_twin3_get(arms, 0);
+        point->arms[1] = ps_twin3_get(arms, 1);
+        point->separation = separation;
     }
 }
 

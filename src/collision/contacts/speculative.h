@@ -34,20 +34,23 @@ static inline bool ps_query_has_pieces(const PsPairQuery *query)
             ps_collider_type(query->colliders[1])->has_pieces);
 }
 
-/* With its size and tolerance, but no motion yet. */
-static inline PsPairQuery ps_query_of_pair(const PsCollision *collision, const PsBodies *bodies,
-                                           const PsCollisionPass *pass, const PsProxyPair *pair)
+/* Gives it its size and tolerance, but no motion yet. It is filled in place, since a copy would be
+ * read wider than it was written, and stall. */
+static inline void ps_query_start(PsPairQuery *query, const PsCollision *collision,
+                                  const PsBodies *bodies, const PsCollisionPass *pass,
+                                  const PsProxyPair *pair)
 {
-    const PsProxy *a = &collision->proxies.items[pair->colliders[0]];
-    const PsProxy *b = &collision->proxies.items[pair->colliders[1]];
-    double size = ps_smaller_size(a, b);
-    return (PsPairQuery){.pass = pass,
-                         .proxies = {a, b},
-                         .colliders = {&collision->colliders.items[pair->colliders[0]],
-                                       &collision->colliders.items[pair->colliders[1]]},
-                         .bodies = {&bodies->states.items[a->body], &bodies->states.items[b->body]},
-                         .size = size,
-                         .tolerance = ps_scaled_tolerance(pass->tolerance, ps_scale_of_size(size))};
+    query->pass = pass;
+    for (int side = 0; side < 2; side++) {
+        query->proxies[side] = &collision->proxies.items[pair->colliders[side]];
+        query->colliders[side] = &collision->colliders.items[pair->colliders[side]];
+        query->bodies[side] = &bodies->states.items[query->proxies[side]->body];
+        query->spins[side] = 0;
+    }
+    query->is_followed = false;
+    query->gravity = query->duration = query->fall = query->motion = query->margin = 0;
+    query->size = ps_smaller_size(query->proxies[0], query->proxies[1]);
+    query->tolerance = ps_scaled_tolerance(pass->tolerance, ps_scale_of_size(query->size));
 }
 
 /* Colliders stay where the last pass placed them. This gives the query copies at the present poses.

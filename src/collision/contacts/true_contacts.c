@@ -132,7 +132,8 @@ PsStatus ps_collision_visit_true_contacts(PsCollision *collision, const PsBodies
         if (!(pair->flags & PS_PAIR_NEAR))
             continue;
         PsCollider placed[2];
-        PsPairQuery query = ps_query_of_pair(collision, bodies, pass, pair);
+        PsPairQuery query;
+        ps_query_start(&query, collision, bodies, pass, pair);
         if ((query.proxies[0]->flags | query.proxies[1]->flags) & PS_PROXY_SENSOR)
             continue;
         ps_query_place_now(&query, placed);

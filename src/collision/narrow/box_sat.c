@@ -114,16 +114,16 @@ static inline int clip_side(const Corner *from, int count, int side, double limi
     for (const Corner *corner = from; corner < from + count; last = corner++) {
         double over = sign * corner->at[axis] - limit;
         bool leaves = over > flush;
-        if (leaves != (last_over > flush) && ps_min(over, last_over) < -flush) {
-            double t = last_over / (last_over - over);
-            uint32_t line = last->feature & 15, border = 4 + (uint32_t)side;
-            to[kept++] = (Corner){{last->at[0] + t * (corner->at[0] - last->at[0]),
-                                   last->at[1] + t * (corner->at[1] - last->at[1])},
-                                  last->separation + t * (corner->separation - last->separation),
-                                  leaves ? line << 4 | border : border << 4 | line};
-        }
-        if (!leaves)
-            to[kept++] = *corner;
+        /* Both are written, and counted only if they are due: a branch would often be wrong. */
+        double t = last_over / (last_over - over);
+        uint32_t line = last->feature & 15, border = 4 + (uint32_t)side;
+        to[kept] = (Corner){{last->at[0] + t * (corner->at[0] - last->at[0]),
+                             last->at[1] + t * (corner->at[1] - last->at[1])},
+                            last->separation + t * (corner->separation - last->separation),
+                            line << 4 * leaves | border << 4 * !leaves};
+        kept += (leaves != (last_over > flush)) & (ps_min(over, last_over) < -flush);
+        to[kept] = *corner;
+        kept += !leaves;
         last_over = over;
     }
     return kept;

@@ -64,17 +64,23 @@ PS_INLINE void subtract(uint32_t width, uint32_t count, double factor, const dou
         vector[k] -= factor * row[k];
 }
 
+PS_INLINE void eliminate_entry(uint32_t width, uint32_t j, const double *square,
+                               const double *restrict inverse_pivots, double *row,
+                               double *restrict scaled)
+{
+    double entry = j ? row[j] - dot(width, j, scaled, &square[j * width]) : row[j];
+    scaled[j] = entry;
+    row[j] = entry * inverse_pivots[j];
+}
+
 /* Turns the first `count` entries of a row into those of L, and gives those of L D in `scaled`. */
 PS_INLINE void eliminate_row(uint32_t width, uint32_t count, const double *square,
                              const double *restrict inverse_pivots, double *row,
                              double *restrict scaled)
 {
     PS_UNROLLED
-    for (uint32_t j = 0; j < count; j++) {
-        double entry = j ? row[j] - dot(width, j, scaled, &square[j * width]) : row[j];
-        scaled[j] = entry;
-        row[j] = entry * inverse_pivots[j];
-    }
+    for (uint32_t j = 0; j < count; j++)
+        eliminate_entry(width, j, square, inverse_pivots, row, scaled);
 }
 
 PS_INLINE void factorize_square(uint32_t width, double *square, const double *least_pivots,
@@ -199,8 +205,14 @@ PS_INLINE void factorize_panel(uint32_t width, bool is_regular, PsCholesky *fact
     double *inverse_pivots = &factor->inverse_pivots.items[panel->first];
     double local[NARROW * NARROW], *scaled = is_regular ? local : factor->work.items;
     factorize_square(width, square, &least_pivots[panel->first], inverse_pivots, scaled);
-    for (size_t i = 0; i < (is_regular ? width : panel->height); i++)
+    size_t height = is_regular ? width : panel->height;
+    for (size_t i = 0; width <= NARROW && i < height; i++)
         eliminate_row(width, width, square, inverse_pivots, &lower[i * width], &scaled[i * width]);
+    /* Each entry of a long row would wait for the one before it, so these go by columns. */
+    for (uint32_t j = 0; width > NARROW && j < width; j++)
+        for (size_t i = 0; i < height; i++)
+            eliminate_entry(width, j, square, inverse_pivots, &lower[i * width],
+                            &scaled[i * width]);
     if (is_regular)
         update_later_panels(width, true, factor, panel, lower, scaled);
     else
