@@ -404,7 +404,9 @@ static PsLanes3 solve_rolling(PsContactBatch *batch, PsLanes load, bool is_last,
 PS_INLINE void resist_rolling(PsContactBatch *batch, PsLanes load, bool is_last,
                               PsContactRows *speeds, PsLanes *twist, PsContactRows *changes)
 {
-    PsContactRows pushed = *changes;
+    PsContactRows pushed = {0};
+    PS_EACH_POINT (k, 0, PS_MOST_CONTACT_POINTS)
+        pushed.points[k] = changes->points[k];
     PsLanes3 relative = ps_lanes3_add(speeds->turning, speeds_from(batch, &pushed).turning);
     PsContactRows turned = {.turning = solve_rolling(batch, load, is_last, relative)};
     PsContactRows more = speeds_from(batch, &turned);
@@ -431,7 +433,8 @@ PS_INLINE void solve_with(const PsBatchRun *run, int count, bool turns)
         set_rhs(run, count, turns);
     PsContactEnds ends = ps_gather_ends(sweep->motions, batch, turns);
     ask_for_next(run, count, turns, 1, 5);
-    PsContactRows speeds = ps_contact_speeds(batch, count, &ends), changes = {0};
+    PsContactRows speeds = ps_contact_speeds(batch, count, &ends), changes;
+    changes.turning = (PsLanes3){0};
     PsLanes twist = ps_lanes3_dot(batch->normal, speeds.turning);
     if (count > 1 && batch->curving)
         twist += batch->curving->twist_speed;
