@@ -87,6 +87,9 @@ PsStatus ps_joint_solver_schedule(PsJointSolver *solver, PsMirror *mirror)
     solver->turning = PS_CHOOSE_KERNEL(ps_turn_kernels);
     for (size_t i = 0; i < joints->count; i++) {
         const PsConstraint *joint = joints->items[i];
+        /* Those with a drive come last, as rows do. A ragdoll's joints then open a tenth less. */
+        solver->schedule.first_color =
+            ps_resident_shape(joint).most_torque > 0 ? PS_SHUFFLED_COLORS : 0;
         ps_schedule_add(&solver->schedule, sweep->dynamic, joint->bodies, 2, joint->form,
                         ps_mirror_seed(mirror, joint->bodies, 2));
     }

@@ -41,6 +41,7 @@ typedef struct PsSchedule {
     PS_ARRAY(PsItemBodies) item_bodies; /* if so */
     PsIndexArray keys, starts;
     uint32_t shape_count;
+    uint32_t first_color; /* that the next item may have: 0 unless the caller sets it */
     /* Within a colour, runs of items stay together, so that a thread keeps to its own bodies. */
     uint32_t run_bits, run_count;
 } PsSchedule;
@@ -53,13 +54,13 @@ PsStatus ps_schedule_begin(PsSchedule *schedule, size_t item_count, size_t body_
 /* One free colour, as a bit; the last is always free. The choice among the first few is
  * pseudo-random: always taking the lowest gives a regular stack a regular sweep order, whose bias,
  * repeated by warm starting, drives a wave that never dies and walks the stack sideways. */
-static inline uint64_t ps_pick_color(uint64_t taken, uint64_t seed)
+static inline uint64_t ps_pick_color(uint64_t taken, uint64_t seed, uint32_t first)
 {
-    taken &= ~(UINT64_C(1) << PS_COLOR_COUNT);
-    uint64_t open = ~taken & ((1U << PS_SHUFFLED_COLORS) - 1);
+    taken = (taken | ((UINT64_C(1) << first) - 1)) & ~(UINT64_C(1) << PS_COLOR_COUNT);
+    uint64_t open = ~taken & ((UINT64_C(1) << (first + PS_SHUFFLED_COLORS)) - 1);
     if (!open)
         return ~taken & (taken + 1);
-    uint64_t from_start = open & UINT64_MAX << ps_hash_mix(seed) % PS_SHUFFLED_COLORS;
+    uint64_t from_start = open & UINT64_MAX << (first + ps_hash_mix(seed) % PS_SHUFFLED_COLORS);
     open = from_start ? from_start : open;
     return open & -open;
 }
@@ -73,7 +74,7 @@ static inline void ps_schedule_add(PsSchedule *schedule, const bool *dynamic,
     uint64_t *used = schedule->colors_used.items, taken = 0;
     for (int k = 0; k < body_count; k++)
         taken |= used[bodies[k]];
-    uint64_t picked = ps_pick_color(taken, seed);
+    uint64_t picked = ps_pick_color(taken, seed, schedule->first_color);
     for (int k = 0; k < body_count; k++)
         used[bodies[k]] |= dynamic[bodies[k]] ? picked : 0;
     schedule->is_compact &= body_count <= PS_MOST_JOINT_BODIES; /* not so a long tendon */

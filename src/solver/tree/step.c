@@ -182,7 +182,7 @@ static void solve_changes(PsForest *island)
 static bool finds_wedge(PsForest *island)
 {
     if (island->is_wedged || island->touches.count == 0 ||
-        !(island->stats.residual > island->tolerance))
+        !(island->stats.residual > PS_WEDGED_MISS * island->tolerance))
         return false;
     return island->is_wedged = true;
 }

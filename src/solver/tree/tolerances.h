@@ -69,6 +69,9 @@ enum { PS_MOST_SLIDING_STEPS = 40 };
 #define PS_SUNK_SLOPS 2
 #define PS_WEDGED_SOFTNESS 1e-3
 
+/* So may one whose sweeps end at this many times their tolerance. */
+#define PS_WEDGED_MISS 10
+
 /* ---- Corrections ---- */
 
 /* An overlap is taken back to this share of the slop, which saves the next substeps a solve. */
