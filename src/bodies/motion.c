@@ -107,14 +107,21 @@ PS_INLINE void set_orientation(PsBody *body, PsQuat orientation)
         refresh_inertia(body, orientation);
 }
 
-static PsVec3 slowed_spin(const PsBody *body, PsVec3 spin, double floor)
+static PsVec3 slowed_about_axes(const PsBody *body, PsVec3 moments, PsVec3 spin, double floor)
 {
     PsQuat axes = ps_quat_multiply(body->pose.orientation, body->principal_axes);
-    PsVec3 local = ps_unrotate(axes, spin), moments = effective_moments(body);
+    PsVec3 local = ps_unrotate(axes, spin);
     for (int k = 0; k < 3; k++)
         if (floor > moments.at[k])
             local.at[k] *= sqrt(moments.at[k] / floor);
-    spin = ps_rotate(axes, local);
+    return ps_rotate(axes, local);
+}
+
+static PsVec3 slowed_spin(const PsBody *body, PsVec3 spin, double floor)
+{
+    PsVec3 moments = effective_moments(body);
+    spin = is_isotropic(moments) ? ps_scale(spin, sqrt(moments.x / floor))
+                                 : slowed_about_axes(body, moments, spin, floor);
     for (int k = 0; k < 3; k++)
         if (ps_body_locks_turning(body, k))
             spin.at[k] = 0;

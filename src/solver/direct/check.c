@@ -60,27 +60,35 @@ PsResiduals ps_island_allowance(const PsIslandTask *task)
 }
 
 /* Notes how far each row's softness lets it yield. */
-static void find_yields(const PsIterate *iterate, PsIslandOutcome *outcome)
+static double largest_yield(const PsIterate *iterate, uint32_t begin, uint32_t end)
 {
-    for (uint32_t i = 0; i < iterate->count; i++) {
+    double most = 0;
+    for (uint32_t i = begin; i < end; i++) {
         PsIslandRow *row = &iterate->rows[i];
         double push = fabs(iterate->impulses[i]) * ps_row_lever(iterate->island, row);
-        double *most =
-            i < iterate->first_contact_row ? &outcome->joint_yield : &outcome->contact_yield;
         row->yield = row->regularization * push;
-        *most = ps_max(*most, row->yield);
+        most = ps_max(most, row->yield);
     }
+    return most;
+}
+
+static void find_yields(const PsIterate *iterate, PsIslandOutcome *outcome)
+{
+    outcome->joint_yield = largest_yield(iterate, 0, iterate->first_contact_row);
+    outcome->contact_yield = largest_yield(iterate, iterate->first_contact_row, iterate->count);
 }
 
 /* Whether a row yields under an impulse that no motion of the island can explain. Rows that
  * contradict each other carry impulses in inverse proportion to their softness. */
-static bool is_overstrained(const PsIterate *iterate)
+static bool is_overstrained(const PsIterate *iterate, const PsIslandOutcome *outcome)
 {
     const PsIsland *island = iterate->island;
     double duration = ps_task_duration(iterate->task);
     double bearable = island->mass * (island->size / duration + 2 * island->mean_speed);
     double of_joints = PS_ALLOWED_JOINT_ERROR * island->size / duration,
            of_contacts = PS_LOOSEST_TOLERANCE * iterate->unit;
+    if (outcome->joint_yield <= of_joints && outcome->contact_yield <= of_contacts)
+        return false;
     for (uint32_t i = 0; i < iterate->count; i++)
         if (iterate->rows[i].yield > (i < iterate->first_contact_row ? of_joints : of_contacts) &&
             fabs(iterate->impulses[i]) > bearable * ps_row_lever(island, &iterate->rows[i]))
@@ -119,7 +127,7 @@ void ps_iterate_check(PsIterate *iterate, const PsConcessions *made, bool may_yi
                                               misses_bounds ? PS_STIRRED_SHARE * left.bounded : 0));
     if (is_open || (displaces && !is_rigid && overshoots(iterate)))
         outcome->verdict = PS_JOINTS_OPEN;
-    else if (may_yield && (is_rigid || !displaces) && is_overstrained(iterate))
+    else if (may_yield && (is_rigid || !displaces) && is_overstrained(iterate, outcome))
         outcome->verdict = PS_OVERSTRAINED;
     else
         outcome->verdict = misses_bounds ? PS_BOUNDS_MISSED : PS_SOUND;

@@ -10,56 +10,72 @@
 #include "solver/direct/island.h"
 #include "solver/direct/tolerances.h"
 
+/* Four points with friction. The loops are compiled for this count too, and then unroll. */
+enum { FACE_ROWS = 12 };
+
 static double component(const PsJacobian *jacobian, int index)
 {
     return index < 3 ? jacobian->linear.at[index] : jacobian->angular.at[index - 3];
 }
 
-/* By Gram and Schmidt, from the first body's columns: the second's are combinations of those. */
-static void find_basis(PsCondensed *condensed, const PsJacobian *jacobians, uint32_t body_count)
+PS_INLINE void take_out(size_t count, const double *unit, double *column)
 {
-    size_t count = condensed->row_count;
+    ps_subtract_scaled(count, column, ps_dot_product(count, column, unit), unit, column);
+}
+
+/* By Gram and Schmidt, from the first body's columns: the second's are combinations of those. Each
+ * new vector is taken out of all later columns at once, as those steps need not wait for each
+ * other. */
+PS_INLINE void find_basis(size_t count, PsCondensed *condensed, const PsJacobian *jacobians,
+                          uint32_t body_count)
+{
+    double columns[PS_CONDENSED_ROWS][PS_MOST_CONTACT_ROWS], before[PS_CONDENSED_ROWS];
+    for (size_t i = 0; i < count; i++)
+        for (int index = 0; index < PS_CONDENSED_ROWS; index++)
+            columns[index][i] = condensed->scales[i] *
+                                component(&jacobians[condensed->rows[i] * body_count], index);
+    for (int index = 0; index < PS_CONDENSED_ROWS; index++)
+        before[index] = ps_dot_product(count, columns[index], columns[index]);
     condensed->rank = 0;
     for (int index = 0; index < PS_CONDENSED_ROWS; index++) {
-        double *column = condensed->basis[condensed->rank];
-        for (size_t i = 0; i < count; i++)
-            column[i] = condensed->scales[i] *
-                        component(&jacobians[condensed->rows[i] * body_count], index);
-        double before = ps_dot_product(count, column, column), square = before;
+        double *column = columns[index], square = ps_dot_product(count, column, column);
         /* A second round mends what cancellation did to the first. */
-        for (int round = 0; round < (square > PS_REORTHOGONALIZE_SQUARE * before ? 1 : 2);
-             round++) {
+        if (!(square > PS_REORTHOGONALIZE_SQUARE * before[index])) {
             for (uint32_t k = 0; k < condensed->rank; k++)
-                ps_subtract_scaled(count, column,
-                                   ps_dot_product(count, column, condensed->basis[k]),
-                                   condensed->basis[k], column);
+                take_out(count, condensed->basis[k], column);
             square = ps_dot_product(count, column, column);
         }
-        if (!(square > PS_DEPENDENT_SQUARE * before))
+        if (!(square > PS_DEPENDENT_SQUARE * before[index]))
             continue;
-        double factor = 1 / sqrt(square);
+        double factor = 1 / sqrt(square), *unit = condensed->basis[condensed->rank++];
         for (size_t i = 0; i < count; i++)
-            column[i] *= factor;
-        condensed->rank++;
+            unit[i] = column[i] * factor;
+        for (int later = index + 1; later < PS_CONDENSED_ROWS; later++)
+            take_out(count, unit, columns[later]);
     }
 }
 
-static void write_rows(PsIsland *island, const PsCondensed *condensed, const PsRowBlock *block,
-                       size_t at)
+/* A contact moves one body or two. */
+PS_INLINE void write_rows(size_t count, PsIsland *island, const PsCondensed *condensed,
+                          const PsRowBlock *block, size_t at)
 {
     const PsJacobian *jacobians = &island->jacobians.items[block->first_jacobian];
-    for (uint32_t k = 0; k < condensed->rank; k++)
-        for (uint32_t body = 0; body < block->body_count; body++, at++) {
-            PsSix sum = {0};
-            for (uint32_t i = 0; i < condensed->row_count; i++)
-                sum = ps_six_add_scaled(
-                    sum, ps_six_at(&jacobians[condensed->rows[i] * block->body_count + body]),
-                    condensed->basis[k][i] * condensed->scales[i]);
-            ps_six_store(&island->jacobians.items[at], sum);
+    uint32_t last = block->body_count - 1;
+    for (uint32_t k = 0; k < condensed->rank; k++) {
+        PsSix first = {0}, second = {0};
+        for (size_t i = 0; i < count; i++) {
+            const PsJacobian *row = &jacobians[condensed->rows[i] * block->body_count];
+            double share = condensed->basis[k][i] * condensed->scales[i];
+            first = ps_six_add_scaled(first, ps_six_at(row), share);
+            second = ps_six_add_scaled(second, ps_six_at(&row[last]), share);
+        }
+        ps_six_store(&island->jacobians.items[at], first);
+        ps_six_store(&island->jacobians.items[at + last], second);
+        for (uint32_t body = 0; body <= last; body++, at++)
             ps_six_store(&island->responses.items[at],
                          ps_mass_response(&island->masses.items[block->bodies[body]],
                                           &island->jacobians.items[at]));
-        }
+    }
 }
 
 /* The new rows take the first places of the block, with their Jacobians in the island's spare. */
@@ -88,9 +104,15 @@ static PsStatus condense(PsIsland *island, size_t contact, double *diagonal)
             condensed->rows[condensed->row_count] = i;
             condensed->scales[condensed->row_count++] = 1 / sqrt(own[i]);
         }
-    find_basis(condensed, &island->jacobians.items[block->first_jacobian], block->body_count);
     size_t spare = island->jacobians.count - (contact + 1) * 2 * PS_CONDENSED_ROWS;
-    write_rows(island, condensed, block, spare);
+    const PsJacobian *jacobians = &island->jacobians.items[block->first_jacobian];
+    if (count == FACE_ROWS) {
+        find_basis(FACE_ROWS, condensed, jacobians, block->body_count);
+        write_rows(FACE_ROWS, island, condensed, block, spare);
+    } else {
+        find_basis(count, condensed, jacobians, block->body_count);
+        write_rows(count, island, condensed, block, spare);
+    }
     island->condensed_blocks.items[index].first_jacobian = (uint32_t)spare;
     for (uint32_t i = 0; i < block->row_count; i++)
         own[i] = i < condensed->rank ? 1 : INFINITY;

@@ -157,6 +157,9 @@ static void find_trial_poses(const PsIslandTask *task)
         uint32_t index = island->bodies.items[k].index;
         const PsBody *body = ps_task_body(task, index);
         const PsVelocity *motion = &island->velocities.items[k];
+        if (k + 4 < island->bodies.count)
+            ps_prefetch(&ps_task_body(task, island->bodies.items[k + 4].index)->moments,
+                        PS_CACHE_LINE);
         if (task->phase == PS_PHASE_POSITION)
             poses[index] = ps_body_drifted_pose(body, motion, task->problem->step);
         else
