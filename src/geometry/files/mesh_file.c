@@ -33,10 +33,10 @@ static PsStatus read_text(PsLines *lines, PsPolygons *polygons)
     return ps_obj_read(lines, polygons);
 }
 
-static bool is_named_stl(const char *path)
+static bool has_extension(const char *path, const char *extension)
 {
-    size_t length = strlen(path);
-    return length >= 4 && strcasecmp(path + length - 4, ".stl") == 0;
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
 }
 
 PsStatus ps_mesh_file_read(const char *path, const char *bytes, size_t size, PsPolygons *polygons,
@@ -44,6 +44,10 @@ PsStatus ps_mesh_file_read(const char *path, const char *bytes, size_t size, PsP
 {
     if (ps_is_assimp_file(path))
         return ps_assimp_read(path, bytes, size, polygons, error);
+    if (has_extension(path, ".msh"))
+        return ps_fail(error, PS_BAD_INPUT,
+                       "%s is in the MSH format, which is not read; convert it to OBJ or STL",
+                       path);
     /* A binary file may begin with "solid" too, so its size decides. */
     if (ps_is_whole_binary_stl(bytes, size))
         return ps_binary_stl_read(path, bytes, size, polygons, error);
@@ -51,7 +55,7 @@ PsStatus ps_mesh_file_read(const char *path, const char *bytes, size_t size, PsP
     PsStatus status = ps_lines_open(&lines, path, bytes, size, error);
     if (status == PS_OK)
         status = read_text(&lines, polygons);
-    else if (status == PS_BAD_INPUT && is_named_stl(path) && memchr(bytes, 0, size))
+    else if (status == PS_BAD_INPUT && has_extension(path, ".stl") && memchr(bytes, 0, size))
         status = ps_binary_stl_read(path, bytes, size, polygons, error);
     ps_lines_close(&lines);
     if (status == PS_OK && polygons->vertices.count == 0)

@@ -105,6 +105,10 @@ TEST(faults_name_the_line_and_the_cause)
     };
     for (size_t i = 0; i < PS_COUNT_OF(faults); i++)
         check_refused(faults[i][0], strlen(faults[i][0]), faults[i][1]);
+    PsError error;
+    assert_int_equal(ps_mesh_file_read("wing.msh", "\4\0\0", 4, &(PsPolygons){0}, &error),
+                     PS_BAD_INPUT);
+    check_message(&error, "wing.msh is in the MSH format");
 }
 
 TEST(every_spelling_of_a_table_of_heights_is_read)
