@@ -1,5 +1,7 @@
 /* When the audits come, and which overlaps and open joints they hold against a run: those that are
  * gross or that last, unless they were there from the start and are closing. */
+#include <string.h>
+
 #include "world/diagnostics/parts.h"
 
 PsStatus ps_audit_create(PsAudit **audit)
@@ -199,10 +201,30 @@ PsStatus ps_world_close_audit(PsWorld *world)
     return ps_audit_islands(world, 0);
 }
 
+/* The bytes from `begin` to `end` of each body's watch, as one array. */
+static void archive_watches(PsAudit *audit, PsArchive *archive, const char *name, size_t begin,
+                            size_t end)
+{
+    size_t size = end - begin, count = audit->bodies.count;
+    char *parts = malloc(count * size);
+    if (!parts) {
+        ps_archive_fail(archive, PS_NO_MEMORY, NULL);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        memcpy(parts + i * size, (char *)&audit->bodies.items[i] + begin, size);
+    ps_archive_doubles(archive, name, (double *)parts, count * size / sizeof(double));
+    for (size_t i = 0; ps_archive_is_loading(archive) && i < count; i++)
+        memcpy((char *)&audit->bodies.items[i] + begin, parts + i * size, size);
+    free(parts);
+}
+
+/* A stored array keeps its length, so new fields of the watch need a name of their own. */
 void ps_audit_archive(PsWorld *world, PsArchive *archive)
 {
     PsAudit *audit = world->diagnostics.audit;
+    size_t slow = offsetof(PsBodyWatch, short_slip_audits);
     ps_archive_fail(archive, begin_search(world), NULL);
-    ps_archive_doubles(archive, "watch", (double *)audit->bodies.items,
-                       audit->bodies.count * sizeof(PsBodyWatch) / sizeof(double));
+    archive_watches(audit, archive, "watch", 0, slow);
+    archive_watches(audit, archive, "slow_watch", slow, sizeof(PsBodyWatch));
 }
