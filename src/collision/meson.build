@@ -4,6 +4,7 @@ engine_sources += files(
   'checkpoint.c',
   'collision.c',
   'contacts/midpoint.c',
+  'contacts/ovals.c',
   'contacts/overlap_warnings.c',
   'contacts/pair_update.c',
   'contacts/patch_update.c',

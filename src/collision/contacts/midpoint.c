@@ -11,6 +11,7 @@
  * position phase the true path. Then each phase delivers half of a substep's change of velocity,
  * and so friction needs no more than its share of the cone. With J alone, a box on a turntable is
  * asked for a whole stretch's change in half a substep, and slips; and each new J takes energy. */
+#include "collision/contacts/ovals.h"
 #include "collision/contacts/speculative.h"
 #include "collision/tolerances.h"
 #include "math/twins.h"
@@ -23,6 +24,7 @@ typedef struct Side {
     PsVec3 end_spin;
     PsFlat flat; /* where it touches */
     PsVec3 end_edge;
+    const PsCollider *oval; /* null for any other shape */
 
     /* A shape with an axis, whose spin about it moves no contact. */
     bool has_axis, has_rims;
@@ -44,7 +46,7 @@ typedef struct Forecast {
     PsTwin3 spin, end_spin;
     PsVec3 between, velocity; /* of the second's centre of mass, over the first's */
     double per_duration;      /* 1/s */
-    bool has_rims, wobbles;   /* either side has, or may change its spin */
+    bool is_curved, wobbles;  /* either side has rims or is oval, or may change its spin */
 } Forecast;
 
 /* Both sides of one point. An anchor is the nearest point that moves with the body: a corner, or
@@ -103,7 +105,10 @@ static void set_side(Side *side, const PsPairQuery *query, int index, const PsMa
     side->has_rims = type->has_rims;
     side->on_rim = false;
     side->flat.dimension = 0;
+    side->oval = ps_is_oval(type) ? collider : NULL;
     set_turn(side, query, collider);
+    if (side->oval)
+        return;
     if (side->has_axis) {
         set_axis(side, collider, manifold->normal);
         return;
@@ -133,7 +138,7 @@ static bool edges_cross(const Side sides[2])
 /* Whether the surface falls away smoothly from the contact, about a centre of curvature. */
 static bool is_round(const Side *side, PsVec3 normal)
 {
-    return side->rounding > 0 ||
+    return side->rounding > 0 || side->oval ||
            (side->has_rims && fabs(ps_dot(side->axis, normal)) < PS_FLAT_SLOPE);
 }
 
@@ -174,6 +179,11 @@ static bool is_on_flat_end(const Side *side, PsVec3 normal)
 /* Where the piece of surface has its centre of curvature at the end of the stretch. */
 static PsVec3 end_center(const Forecast *forecast, const Side *side, PsVec3 arm)
 {
+    if (side->oval)
+        return ps_add_scaled(ps_oval_end_center(side->oval, side->body, side->turn, arm,
+                                                ps_scale(forecast->normal, side->sign),
+                                                ps_scale(forecast->end_normal, side->sign)),
+                             side->body->velocity.linear, forecast->query->duration);
     PsVec3 anchor = anchor_of(side, forecast->normal, arm);
     PsVec3 center = ps_add_scaled(ps_rotate(side->turn, anchor), side->body->velocity.linear,
                                   forecast->query->duration);
@@ -212,7 +222,10 @@ static void find_end_normal(Forecast *forecast, const PsContact *contact)
         for (Side *side = forecast->sides; side < forecast->sides + 2; side++)
             if (side->flat.dimension == 1)
                 side->end_edge = ps_rotate(side->swing, side->flat.edge);
-        forecast->end_normal = normal_between(forecast, contact);
+        forecast->end_normal = forecast->normal;
+        int rounds = forecast->sides[0].oval || forecast->sides[1].oval ? PS_OVAL_ROUNDS : 1;
+        while (rounds-- > 0)
+            forecast->end_normal = normal_between(forecast, contact);
         if (ps_dot(forecast->end_normal, forecast->normal) > PS_FORECAST_NORMAL)
             return;
         host->flat.dimension = 2;
@@ -257,6 +270,20 @@ static bool carry_round_rim(const Forecast *forecast, int s, Arms *arms)
     return !(ps_dot(radial, end) < PS_FORECAST_NORMAL * ps_length_squared(radial));
 }
 
+/* The same for a point that runs over an oval, whose anchor is its origin. */
+static bool carry_over_oval(const Forecast *forecast, int s, Arms *arms)
+{
+    const Side *side = &forecast->sides[s];
+    PsVec3 start = ps_twin3_get(arms->ends[0], s), origin = ps_oval_origin(side->oval, side->body);
+    PsVec3 end = ps_oval_end_arm(side->oval, side->body, side->turn, start,
+                                 ps_scale(forecast->normal, side->sign),
+                                 ps_scale(forecast->end_normal, side->sign));
+    ps_twin3_set(&arms->anchors[0], s, origin);
+    ps_twin3_set(&arms->anchors[1], s, ps_rotate(side->turn, origin));
+    ps_twin3_set(&arms->ends[1], s, end);
+    return ps_dot(start, end) >= PS_FORECAST_NORMAL * ps_length(start) * ps_length(end);
+}
+
 /* False if a straight line is no guide to the point's path. */
 PS_INLINE bool carry(const Forecast *forecast, const PsContactPoint *point, Arms *arms)
 {
@@ -266,8 +293,10 @@ PS_INLINE bool carry(const Forecast *forecast, const PsContactPoint *point, Arms
     *arms =
         (Arms){{anchors, end},
                {start, ps_twin3_add(end, ps_twin3_along(forecast->end_normal, forecast->bulge))}};
-    for (int s = 0; forecast->has_rims && s < 2; s++)
-        if (forecast->sides[s].has_rims && !carry_round_rim(forecast, s, arms))
+    for (int s = 0; forecast->is_curved && s < 2; s++)
+        if (forecast->sides[s].oval
+                ? !carry_over_oval(forecast, s, arms)
+                : forecast->sides[s].has_rims && !carry_round_rim(forecast, s, arms))
             return false;
     double duration = forecast->query->duration;
     PsTwin arcs = ps_twin3_squares(ps_twin3_cross(forecast->spin, arms->anchors[0]));
@@ -372,7 +401,7 @@ PS_INLINE bool forecast_point(const Forecast *forecast, Arms *arms, PsVec3 norma
     result->bend =
         (ps_dot(forecast->end_normal, last) - ps_dot(forecast->normal, first)) * per_duration;
     result->sliding_bend = ps_scale(ps_subtract(last, first), per_duration);
-    if (forecast->has_rims)
+    if (forecast->is_curved)
         anchor_flat_ends(forecast, arms);
     result->sliding_drift = surface_drift(forecast, arms, middle);
     result->arms[0] = ps_twin3_get(middle, 0);
@@ -482,8 +511,9 @@ static bool is_about_to_push(const PsPairQuery *query, PsVec3 normal, const PsMa
 
 static bool is_worth_forecasting(const PsPairQuery *query, const PsManifold *manifold)
 {
-    if (manifold->is_ahead || manifold->in_mesh ||
-        !(query->motion > PS_MIDPOINT_LEAST_MOTION * query->size))
+    bool moves = query->motion > PS_MIDPOINT_LEAST_MOTION * query->size ||
+                 (query->is_followed && ps_has_oval(query->colliders[0], query->colliders[1]));
+    if (manifold->is_ahead || manifold->in_mesh || !moves)
         return false;
     for (const PsManifoldPoint *point = manifold->points;
          point < manifold->points + manifold->point_count; point++)
@@ -503,7 +533,7 @@ static void join_sides(Forecast *forecast)
     forecast->between = ps_subtract(b->pose.position, a->pose.position);
     forecast->velocity = ps_subtract(b->velocity.linear, a->velocity.linear);
     forecast->per_duration = 1 / forecast->query->duration;
-    forecast->has_rims = sides[0].has_rims || sides[1].has_rims;
+    forecast->is_curved = sides[0].has_rims || sides[1].has_rims || sides[0].oval || sides[1].oval;
     forecast->wobbles = is_one_substep(forecast->query);
 }
 

@@ -8,6 +8,7 @@
  * swept, and the manifold is taken at their time of impact. */
 #include "collision/contacts/speculative.h"
 
+#include "collision/contacts/ovals.h"
 #include "collision/narrow/solid/tolerances.h"
 #include "collision/narrow/solid/touch.h"
 
@@ -364,7 +365,7 @@ static bool turns_fast(const PsPairQuery *query, int side)
     PsVec3 turn = ps_scale(query->bodies[side]->velocity.angular, query->duration);
     double square = ps_length_squared(turn);
     if (square <= PS_FOLLOWED_TURN * PS_FOLLOWED_TURN)
-        return false;
+        return square > PS_OVAL_TURN * PS_OVAL_TURN && ps_is_oval(ps_collider_type(collider));
     if (ps_collider_type(collider)->symmetry == PS_SPHERICAL)
         return query->spins[side] > 0;
     return square > PS_FOLLOWED_ROLL * PS_FOLLOWED_ROLL ||
