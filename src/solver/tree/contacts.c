@@ -103,6 +103,34 @@ static bool awaits_bounce(const PsForest *island, const PsTouchPoint *touch)
                   PS_SLOWEST_TREE_BOUNCE * contact->scale);
 }
 
+/* Slops. Points of one contact whose depths differ by less lie flat. */
+static const double LEVEL_SLOPS = 0.25;
+
+static double middle_gap(const PsForest *island, const PsTouchPoint *touch)
+{
+    return touch->separation + touch->speed * island->step / 2;
+}
+
+/* An overlap is held where it is, so a sunk corner is a bump on the surface. Between two jaws, the
+ * least tilt would thus put the whole grip on one corner, about which the part swings. So the other
+ * points of a contact that lies flat may sink as deep as its deepest. Gives the next contact's. */
+static PsTouchPoint *level_contact(const PsForest *island, PsTouchPoint *first)
+{
+    PsTouchPoint *end = first, *last = island->touches.items + island->touches.count;
+    double deepest = 0;
+    for (; end < last && end->contact == first->contact; end++)
+        deepest = ps_min(deepest, middle_gap(island, end));
+    if (end == first + 1 || deepest == 0 || isfinite(first->stiffness))
+        return end;
+    double reach = LEVEL_SLOPS * ps_contact_slop(island->problem, first->contact);
+    for (PsTouchPoint *touch = first; touch < end; touch++) {
+        double rise = middle_gap(island, touch) - deepest;
+        if (rise < reach && touch->target <= 0)
+            touch->target = -rise / island->step;
+    }
+    return end;
+}
+
 void ps_forest_begin_touches(PsForest *island)
 {
     double step = island->step;
@@ -110,7 +138,7 @@ void ps_forest_begin_touches(PsForest *island)
     for (size_t i = 0; i < island->touches.count; i++) {
         PsTouchPoint *touch = &island->touches.items[i];
         measure_touch(island, touch);
-        double gap = touch->separation + touch->speed * step / 2;
+        double gap = middle_gap(island, touch);
         if (gap > 0)
             touch->target = -gap / step;
         else if (isfinite(touch->stiffness))
@@ -121,6 +149,8 @@ void ps_forest_begin_touches(PsForest *island)
         touch->awaits_bounce = awaits_bounce(island, touch);
         island->awaits_bounce |= touch->awaits_bounce;
     }
+    for (size_t i = 0; i < island->touches.count;)
+        i = (size_t)(level_contact(island, &island->touches.items[i]) - island->touches.items);
 }
 
 /* The velocity of one side, at the poses of the middle and the speeds of the start. */
