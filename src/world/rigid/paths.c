@@ -1,5 +1,6 @@
 #include "world/rigid/paths.h"
 
+#include "base/warning.h"
 #include "world/tolerances.h"
 
 typedef struct Follower {
@@ -71,11 +72,28 @@ static void set_velocity(const Follower *follower, PsVelocity velocity)
         follower->body->velocity.angular = velocity.angular;
 }
 
+/* Two orientations do not tell the whole turns between them. About a steady axis, the spin that the
+ * path had at the start does. */
+static PsVec3 with_whole_turns(PsVec3 mean, PsVec3 start, double duration)
+{
+    const double aside = 1e-9; /* rad, by which the two axes may differ */
+    double angle = ps_length(start) * duration;
+    if (!(angle > PS_PI / 2))
+        return mean;
+    PsVec3 axis = ps_normalize(start);
+    double turns = round((angle - ps_dot(mean, axis) * duration) / (2 * PS_PI));
+    if (turns == 0 || ps_length(ps_cross(mean, axis)) * duration > aside * angle)
+        return mean;
+    return ps_add_scaled(mean, axis, 2 * PS_PI * turns / duration);
+}
+
 static PsStatus set_drift_velocity(const Follower *follower, double duration)
 {
     PsPose target;
     PS_TRY(pose_at(follower, follower->world->state.time + duration, &target));
-    set_velocity(follower, mean_velocity(follower->body->pose, target, duration));
+    PsVelocity mean = mean_velocity(follower->body->pose, target, duration);
+    mean.angular = with_whole_turns(mean.angular, follower->body->velocity.angular, duration);
+    set_velocity(follower, mean);
     return PS_OK;
 }
 
@@ -109,11 +127,27 @@ static PsStatus match_velocity(const Follower *follower, double step)
     return PS_OK;
 }
 
+/* Joints take their anchors from the poses as written. */
+static void note_moved_anchors(const Follower *follower, PsPose pose)
+{
+    const double least = 1e-6; /* m or rad */
+    PsVelocity jump = mean_velocity(follower->body->pose, pose, 1);
+    if (follower->world->state.started || follower->record->joint_count == 0 ||
+        !(size_of(jump) > least))
+        return;
+    ps_warn(
+        &follower->world->host.warnings, PS_WARN_ODD_VALUE,
+        "the path of '%s' starts %.3g m and %.3g rad from the pose in which its joints were "
+        "made, so their anchors move with it; give it the position and orientation of that start",
+        follower->record->name, ps_length(jump.linear), ps_length(jump.angular));
+}
+
 static PsStatus start(const Follower *follower, double step)
 {
     PsPose pose;
     PsVelocity velocity;
     PS_TRY(pose_at(follower, follower->world->state.time, &pose));
+    note_moved_anchors(follower, pose);
     follower->body->pose = pose;
     PS_TRY(differentiate(follower, step, &velocity));
     set_velocity(follower, velocity);
