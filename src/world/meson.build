@@ -44,6 +44,8 @@ engine_sources += files(
   'deformables/warnings.c',
   'diagnostics/audit.c',
   'diagnostics/direct_warnings.c',
+  'diagnostics/fast_inputs.c',
+  'diagnostics/gyroscopes.c',
   'diagnostics/islands.c',
   'diagnostics/open_joints.c',
   'diagnostics/overlaps.c',

@@ -192,6 +192,8 @@ PsStatus ps_audit_end_frame(PsWorld *world)
     if (!is_audit_due(world))
         return ps_audit_fears_passage(world) ? look_for_passage(world) : PS_OK;
     PS_TRY(ps_audit_islands(world, (double)frames * world->state.settings.timestep));
+    if (world->state.frame / frames % PS_INPUT_AUDITS == 1)
+        ps_audit_inputs(world);
     return judge_lapses(world);
 }
 

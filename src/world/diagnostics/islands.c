@@ -33,8 +33,7 @@ static void survey_body(PsWorld *world, uint32_t index, double gravity)
     }
 }
 
-/* m: its radius of gyration. */
-static double radius_of(const PsIslandAccount *island, const PsIslandSurvey *survey)
+double ps_island_radius(const PsIslandAccount *island, const PsIslandSurvey *survey)
 {
     double square =
         (survey->second_moment - ps_length_squared(survey->moment) / island->mass) / island->mass;
@@ -43,8 +42,15 @@ static double radius_of(const PsIslandAccount *island, const PsIslandSurvey *sur
 
 static double crawling_energy(const PsIslandAccount *island, const PsIslandSurvey *survey)
 {
-    double speed = PS_NEGLIGIBLE_RATE * radius_of(island, survey);
+    double speed = PS_NEGLIGIBLE_RATE * ps_island_radius(island, survey);
     return island->mass * speed * speed;
+}
+
+/* N that would stop such a crawl in one substep. */
+static double crawling_force(const PsWorld *world, const PsIslandAccount *island,
+                             const PsIslandSurvey *survey)
+{
+    return sqrt(crawling_energy(island, survey) * island->mass) / world->stepper.problem.step;
 }
 
 /* J that mean nothing to the island, even at rest: a slight yielding, the fall of one substep, or a
@@ -54,8 +60,8 @@ static double negligible_energy(const PsWorld *world, const PsIslandAccount *isl
 {
     double load = ps_max(survey->weight, survey->load),
            fall = survey->weight * world->stepper.problem.step;
-    return load * PS_NEGLIGIBLE_YIELD * radius_of(island, survey) + fall * fall / island->mass +
-           crawling_energy(island, survey);
+    return load * PS_NEGLIGIBLE_YIELD * ps_island_radius(island, survey) +
+           fall * fall / island->mass + crawling_energy(island, survey);
 }
 
 static PsWarning fault_of(const PsWorld *world, const PsIslandAccount *island, PsWarningCode code)
@@ -121,8 +127,8 @@ static bool rings_on_springs(const PsWorld *world, const PsIslandAccount *island
     if (survey->load > 0 || survey->sprung_energy == 0)
         return false;
     double step = world->stepper.problem.step;
-    double crawl = sqrt(crawling_energy(island, survey) * island->mass) / step;
-    double twist = survey->joint_torque / (survey->span + radius_of(island, survey));
+    double crawl = crawling_force(world, island, survey);
+    double twist = survey->joint_torque / (survey->span + ps_island_radius(island, survey));
     return sqrt(survey->sprung_energy * island->mass) / step >
            PS_NOTABLE_SPRUNG_RINGING * ps_max(load, ps_max(twist, crawl));
 }
@@ -135,6 +141,8 @@ static bool keeps_ringing(const PsWorld *world, const PsIslandAccount *island,
 {
     double swing = sqrt(survey->residual_energy * island->mass) / world->stepper.problem.step;
     double load = ps_max(survey->weight, ps_max(survey->load, survey->joint_load));
+    if (survey->weight == 0) /* else any rounding would be large beside no load at all */
+        load = ps_max(load, crawling_force(world, island, survey));
     bool rings = swing > PS_NOTABLE_RINGING * load || rings_on_springs(world, island, survey, load);
     survey->ringing_audits = PS_SIGHTING_MEMORY * survey->ringing_audits + rings;
     return rings && survey->ringing_audits > PS_LASTING_SIGHTINGS;
@@ -146,7 +154,7 @@ static double sinking_power(const PsIslandAccount *island, const PsIslandSurvey 
                             double fall_time)
 {
     return survey->weight * ps_min(fall_time * survey->weight / island->mass,
-                                   PS_NOTABLE_SINKING_RATE * radius_of(island, survey));
+                                   PS_NOTABLE_SINKING_RATE * ps_island_radius(island, survey));
 }
 
 /* Where next to nothing has happened and nothing drives it, no blow can be the cause. */
@@ -347,8 +355,10 @@ PsStatus ps_audit_islands(PsWorld *world, double interval)
         judge(world, &account->islands.items[i], &audit->islands.items[i], interval);
     for (uint32_t i = 0; interval > 0 && i < account->island_of.count; i++)
         judge_slips(world, i);
-    if (interval > 0)
+    if (interval > 0) {
         PS_TRY(ps_audit_swings(world, interval));
+        ps_audit_gyroscopes(world);
+    }
     for (uint32_t i = 0; i < account->island_of.count; i++) {
         audit->bodies.items[i].strained_audits = ps_survey_of(world, i)->strained_audits;
         audit->bodies.items[i].unbalanced_audits = ps_survey_of(world, i)->unbalanced_audits;

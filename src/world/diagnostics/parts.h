@@ -51,6 +51,13 @@ typedef struct PsWinding {
     double overruns; /* frames in a row that have ended with a notable one */
 } PsWinding;
 
+/* Of a body that spins too fast to be followed as a gyroscope. */
+typedef struct PsRotor {
+    double audits; /* in a row that have found it so */
+    double frame;  /* of the last of those */
+    PsVec3 axis;   /* of its spin, at the first */
+} PsRotor;
+
 typedef struct PsBodyWatch {
     PsLapseRecord lapses[PS_LAPSE_KINDS];
     double strained_audits;     /* in a row that have found its island's residuals notable */
@@ -61,6 +68,7 @@ typedef struct PsBodyWatch {
     double short_slip_audits;   /* in a row that have found its slips too brief */
     PsWinding winding;
     PsSwing swing;
+    PsRotor rotor;
 } PsBodyWatch;
 
 /* What an audit measures of an island, beside its account. */
@@ -166,7 +174,20 @@ double ps_hidden_energy(const PsBody *body);
  */
 PsStatus ps_audit_swings(PsWorld *world, double interval);
 
+/* gyroscopes.c */
+
+/* With the islands surveyed: warns of rotors whose precession the solvers cannot follow. */
+void ps_audit_gyroscopes(PsWorld *world);
+
+/* fast_inputs.c */
+
+/* Warns of paths, setpoints, controls and forces that shake within a substep. */
+void ps_audit_inputs(const PsWorld *world);
+
 /* islands.c */
+
+/* m: its radius of gyration. */
+double ps_island_radius(const PsIslandAccount *island, const PsIslandSurvey *survey);
 
 /* After every frame: judges the islands whose heaviest body is in the middle of a blow. */
 PsStatus ps_audit_blows(PsWorld *world);

@@ -105,4 +105,29 @@
 /* Share of its energy. An island that has been supplied with more is driven. */
 #define PS_DRIVING_SHARE 0.01
 
+/* ---- Gyroscopes ---- */
+
+/* rad per substep. A top that turns by twice this is out by a tenth of its length in a second. */
+#define PS_FAST_ROTOR_TURN 0.2
+/* The least L^2 / I, as a share of the island's weight times its radius. */
+#define PS_STEERING_SHARE 0.5
+/* The sine of the angle by which its axis has turned. */
+#define PS_NOTABLE_PRECESSION 0.02
+/* The same turn for a top without joints, if its largest moment is so many times its least, and it
+ * touches within this sine of its axis. What rolls touches far from that. */
+#define PS_FAST_TOP_TURN 0.4
+#define PS_UNEVEN_MOMENTS 1.05
+#define PS_TIP_SINE 0.3
+
+/* ---- Inputs that shake ---- */
+
+/* Substeps that an audit looks back on, and the share of an input's swing that they may miss. That
+ * is reached at about five substeps in a period. */
+#define PS_INPUT_WINDOW 8
+#define PS_NOTABLE_INPUT_MISS 0.07
+/* They are looked at in one audit of so many. */
+#define PS_INPUT_AUDITS 8
+/* Share of its value, or of one unit. */
+#define PS_INPUT_ROUNDING 1e-10
+
 #endif
