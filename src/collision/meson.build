@@ -11,6 +11,7 @@ engine_sources += files(
   'contacts/seams.c',
   'contacts/speculative.c',
   'contacts/sunk_pairs.c',
+  'contacts/tilting.c',
   'contacts/touches.c',
   'contacts/true_contacts.c',
   'continuous/crossing.c',

@@ -142,8 +142,18 @@ enum { PS_FEW_COLLIDERS = 64 };
 #define PS_CLEARANCE_LOOK_AHEAD 0.1
 /* Gradient. Below this, the way downhill is only noise. */
 #define PS_GENTLEST_SLOPE 0.01
-/* Inner radii per pass. A faster impact is taken at its true time even if it does not bounce. */
-#define PS_TIME_OF_IMPACT_MOTION 16
+/* Inner radii per substep. Two sweeps can leave half of a blow's travel as overlap, so a faster
+ * impact is taken at its true time even if it does not bounce. */
+#define PS_VIOLENT_MOTION 2
+/* Inner radii per stretch. A hull that moves less cannot sink far with a corner that is left out.
+ */
+#define PS_TILTING_MOTION 0.2
+/* Inner radii, and its own radii. A hull of a greater radius is thin, and a shape broad beside it.
+ */
+#define PS_THIN_HULL 4
+#define PS_BROAD_HOST 2
+/* Inner radii. A corner that such a blow takes no deeper below the others needs no contact. */
+#define PS_OVERLOOKED_CORNER 0.02
 /* Inner radii. A shape that a mesh cuts so deep may be pushed out on its far side. */
 #define PS_IMPALED_DEPTH 0.5
 

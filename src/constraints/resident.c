@@ -6,6 +6,9 @@
 
 enum { TWIST = PS_PIN_ROWS };
 
+/* rad/s^2: a motor's torque over a body's least moment. Rounding then costs about 2e-6 rad/s. */
+#define PS_HARDEST_RESIDENT_STALL 2e4
+
 static bool counts_turns(const PsConstraint *constraint)
 {
     return constraint->form == PS_FORM_HINGE || constraint->form == PS_FORM_CONE;
@@ -43,6 +46,16 @@ static bool suits_drive(const PsConstraint *constraint, const PsRow *row)
            !constraint->load_friction_row && isinf(constraint->coordinates[TWIST].speed_limit);
 }
 
+/* A motor that stalls against a stop cancels the stop's impulse, and the hinge's true load is what
+ * a float keeps of their difference. */
+static bool swamps_stop(const PsConstraint *constraint, const PsBody *body)
+{
+    const PsRow *drive = drive_of(constraint);
+    return drive && drive->setpoint.end != 0 && body->type == PS_DYNAMIC &&
+           constraint->row_count > constraint->lock_count + 1 &&
+           drive->max_force > PS_HARDEST_RESIDENT_STALL * body->moments.x;
+}
+
 static bool suits_row(const PsConstraint *constraint, const PsRow *row)
 {
     if (is_drive(row))
@@ -75,8 +88,12 @@ bool ps_constraint_can_reside(const PsConstraint *constraint, const PsBody *bodi
     for (int i = 0; i < constraint->row_count; i++)
         if (!suits_row(constraint, &constraint->rows[i]))
             return false;
-    return suits_body(&bodies[constraint->bodies[0]], constraint->arms[0]) &&
-           suits_body(&bodies[constraint->bodies[1]], constraint->arms[1]);
+    for (int k = 0; k < 2; k++) {
+        const PsBody *body = &bodies[constraint->bodies[k]];
+        if (!suits_body(body, constraint->arms[k]) || swamps_stop(constraint, body))
+            return false;
+    }
+    return true;
 }
 
 PsResidentShape ps_resident_shape(const PsConstraint *constraint)

@@ -127,8 +127,8 @@ solver: {type: direct}
 bodies:
   - {name: floor, type: static, shape: {type: mesh, triangles: [[0, 1, 2], [0, 2, 3]],
      vertices: [[-2, 0, -2], [2, 0, -2], [2, 0, 2], [-2, 0, 2]]}}
-  - {name: blade, position: [0, 0.5, 0], velocity: [0, -100, 0], angular_velocity: [0, 0, 100],
-     shape: {type: box, size: [0.5, 0.002, 0.3]}}
+  - {name: blade, position: [0, 0.5, 0], velocity: [0, -100, 0],
+     angular_velocity: [87, 133, -38], shape: {type: box, size: [0.5, 0.002, 0.3]}}
 """)
         self.assertEqual(faults(run)["overlap"]["names"], ["blade", "floor"])
 

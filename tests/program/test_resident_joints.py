@@ -2,9 +2,11 @@
 
 A joint on a kinematic body is never resident, and nor is one whose limit is an expression.
 """
+import math
+
 import numpy
 
-from harness import ProgramTest
+from harness import GRAVITY, ProgramTest
 
 FORMS = {
     "pin": "type: ball",
@@ -65,6 +67,13 @@ class ResidentJoints(ProgramTest):
                 scene = ON_A_BASE.replace("FORM", form)
                 self.assert_alike(scene.replace("BASE", "static"),
                                   scene.replace("BASE", "kinematic"))
+
+    def test_a_motor_of_vast_torque_leaves_the_load_on_its_stop_true(self):
+        form = "type: hinge, axis: [0, 0, 1], limits: [-1, 0.5], motor: {speed: 1, max_torque: 1e9}"
+        run = self.simulate(ON_A_BASE.replace("BASE", "static").replace("FORM", form))
+        joint = run.joint("joint")
+        self.assert_near(joint["speed"], 0, 1e-6)
+        self.assert_near(joint["torque"][2], 10 * GRAVITY * 0.4 * math.cos(0.5), 1e-3)
 
     def test_two_free_bodies_meet_their_limits_as_with_rows(self):
         for name in ("cone", "hinge", "hinge that sticks", "motor at a stop"):

@@ -131,6 +131,12 @@ class Shaking(ProgramTest):
             with self.subTest(signal=signal):
                 self.assertNotIn("shakes", self.simulate(shaken("load", signal)).stderr)
 
+    def test_a_slow_input_does_not_shake_where_it_turns_from_convex_to_concave(self):
+        scene = shaken("load", 0)
+        scene["forces"] = [{"body": "table", "force": [f"(t - {k} / 960)^{n}", 0, 0]}
+                           for k in range(-48, 192) for n in (3, 5)]
+        self.assertNotIn("shakes", self.simulate(scene).stderr)
+
     def test_a_shaken_grip_in_the_reduced_form_does_not_let_its_part_creep(self):
         run = self.simulate(GRIP, {}, "--strict")
         jaws = zip(run.body("jaw0")["position"], run.body("jaw1")["position"])

@@ -3,7 +3,7 @@
  * moved along instead (an idea from Erin Catto's Box3D). */
 #include "collision/contacts/patch_update.h"
 
-#include "collision/tolerances.h"
+#include "collision/contacts/tilting.h"
 #include "math/twins.h"
 
 enum { OLD_AGE = 15 };
@@ -101,8 +101,8 @@ static void describe(const PsPairUpdate *update, const PsPairQuery *query, PsCon
 /* The particles of a cloth are far too many to take one by one. */
 static bool needs_time_of_impact(const PsPairQuery *query)
 {
-    return query->motion >= PS_TIME_OF_IMPACT_MOTION * query->size &&
-           !query->bodies[0]->is_particle && !query->bodies[1]->is_particle;
+    return ps_query_is_violent(query) && !query->bodies[0]->is_particle &&
+           !query->bodies[1]->is_particle;
 }
 
 static void start_age(const PsPairQuery *query, PsContactPatch *patch)

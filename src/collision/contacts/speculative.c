@@ -9,6 +9,7 @@
 #include "collision/contacts/speculative.h"
 
 #include "collision/contacts/ovals.h"
+#include "collision/contacts/tilting.h"
 #include "collision/narrow/solid/tolerances.h"
 #include "collision/narrow/solid/touch.h"
 
@@ -451,5 +452,5 @@ PsStatus ps_find_speculative_contacts(PsPairQuery *query, PsProxyPair *pair,
     if (!ps_query_has_pieces(query) || query->motion > query->tolerance / 2 ||
         pair->clearance > query->margin)
         drop_idle_manifolds(query, manifolds);
-    return PS_OK;
+    return ps_query_may_tilt(query) ? ps_add_tilting_corners(query, manifolds) : PS_OK;
 }

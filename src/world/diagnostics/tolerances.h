@@ -122,8 +122,9 @@
 /* ---- Inputs that shake ---- */
 
 /* Substeps that an audit looks back on, and the share of an input's swing that they may miss. That
- * is reached at about five substeps in a period. */
-#define PS_INPUT_WINDOW 8
+ * is reached at about five substeps in a period. In a shorter window any inflection comes near it.
+ */
+#define PS_INPUT_WINDOW 16
 #define PS_NOTABLE_INPUT_MISS 0.07
 /* They are looked at in one audit of so many. */
 #define PS_INPUT_AUDITS 8
