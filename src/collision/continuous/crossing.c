@@ -73,8 +73,9 @@ static const PsProxy *central_proxy(const PsCollision *collision, uint32_t body)
     if (ps_collider_count(collision, body) == 0)
         return NULL;
     const PsTrackedBody *tracked = &collision->tracked.items[body];
-    return tracked->central == PS_NONE ? NULL
-                                       : &collision->proxies.items[tracked->first + tracked->central];
+    return tracked->central == PS_NONE
+               ? NULL
+               : &collision->proxies.items[tracked->first + tracked->central];
 }
 
 bool ps_collision_is_impaled(const PsCollision *collision, uint32_t body)
