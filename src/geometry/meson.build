@@ -1,5 +1,6 @@
 engine_sources += files(
   'files/assimp_file.c',
+  'files/collada_check.c',
   'files/height_file.c',
   'files/mesh_file.c',
   'files/obj_file.c',

@@ -86,6 +86,9 @@ static PsStatus add_scene(const Assimp *assimp, const struct aiScene *scene, con
 PsStatus ps_assimp_read(const char *path, const char *bytes, size_t size, PsPolygons *polygons,
                         PsError *error)
 {
+    bool is_collada = strcasecmp(extension_of(path), "dae") == 0;
+    if (is_collada && size > 0)
+        PS_TRY(ps_collada_check(path, bytes, size, error));
     Assimp assimp;
     void *library = dlopen("libassimp.so.5", RTLD_NOW);
     bool found = library != NULL;
@@ -96,8 +99,11 @@ PsStatus ps_assimp_read(const char *path, const char *bytes, size_t size, PsPoly
     struct aiPropertyStore *properties = assimp.aiCreatePropertyStore();
     /* As in ROS, a file's unit applies, but not its axis for up. */
     assimp.aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, 1);
-    unsigned steps =
-        aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_PreTransformVertices;
+    unsigned steps = aiProcess_Triangulate | aiProcess_PreTransformVertices;
+    /* Validation refuses cameras or lights of one name, which Blender's COLLADA files often have.
+     * That format's reader numbers the vertices itself, so its indices need no check. */
+    if (!is_collada)
+        steps |= aiProcess_ValidateDataStructure;
     /* A .gltf may keep its numbers in a file beside it. */
     const struct aiScene *scene =
         strcasecmp(extension_of(path), "gltf") == 0

@@ -24,6 +24,7 @@ PsStatus ps_binary_stl_read(const char *path, const char *bytes, size_t size, Ps
                             PsError *error);
 PsStatus ps_assimp_read(const char *path, const char *bytes, size_t size, PsPolygons *polygons,
                         PsError *error);
+PsStatus ps_collada_check(const char *path, const char *bytes, size_t size, PsError *error);
 bool ps_is_assimp_file(const char *path);
 bool ps_is_whole_binary_stl(const char *bytes, size_t size);
 
