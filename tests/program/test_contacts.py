@@ -47,6 +47,21 @@ class Contacts(ProgramTest):
         self.assertEqual([name for name in crates if run.body(name)["position"][1] > 0],
                          ["plain", "layered"])
 
+    def test_a_group_lets_its_bodies_and_ropes_through(self):
+        groups = {"same": "pit", "other": "crates", "plain": "none"}
+        run = self.simulate({
+            "world": {"duration": 1},
+            "bodies": [{**FLOOR, "collision": {"group": "pit"}}] + [
+                box(name, [2 * i, 0.5, 0], collision={"group": group})
+                for i, (name, group) in enumerate(groups.items())],
+            "ropes": [{"name": f"{name}_rope", "from": [2 * i, 0.1, 2], "to": [2 * i + 1, 0.1, 2],
+                       "segments": 4, "collision": {"group": group}}
+                      for i, (name, group) in enumerate(groups.items())]})
+        self.assertEqual([run.body(name)["position"][1] > 0 for name in groups],
+                         [False, True, True])
+        self.assertEqual([run.frame()["deformables"][f"{name}_rope"]["positions"][0][1] > 0
+                          for name in groups], [False, True, True])
+
     def test_a_thin_sensor_sees_a_bullet(self):
         gate = box("gate", [5, 0, 0], [0.001, 1, 1], type="static")
         gate["shape"]["sensor"] = True

@@ -148,6 +148,45 @@ class Urdf(ModelTest):
         vertices = self.model(with_mesh("part.dae")).header["scene"]["meshes"][0]["vertices"]
         self.assert_near([max(v[k] for v in vertices) for k in range(3)], [1.1, 0.2, 0.3], 1e-6)
 
+    def test_collada_with_broken_lists_is_refused(self):
+        for right, wrong, cause in (("<p>0 2", "<p>0 x", "part.dae:9: <p> holds more than whole"),
+                                    ('count="12"', 'count=""', "part.dae:4: <float_array>"),
+                                    ("triangles", "polygons", "part.dae:8: the count of")):
+            self.write("part.dae", COLLADA.replace(right, wrong))
+            self.refuse(with_mesh("part.dae"), cause)
+
+    def test_collada_may_have_two_cameras_of_one_name(self):
+        cameras = """<library_cameras><camera id="c"><optics><technique_common><perspective>
+<xfov>40</xfov></perspective></technique_common></optics></camera></library_cameras>"""
+        node = '<node id="eye" name="eye"><instance_camera url="#c"/></node>'
+        self.write("part.dae", COLLADA.replace("</asset>", "</asset>" + cameras).replace(
+            "</visual_scene>", 2 * node + "</visual_scene>"))
+        vertices = self.model(with_mesh("part.dae")).header["scene"]["meshes"][0]["vertices"]
+        self.assert_near([max(v[k] for v in vertices) for k in range(3)], [1.1, 0.2, 0.3], 1e-6)
+
+    def test_without_self_collision_links_meet_all_but_each_other(self):
+        ball = '<collision><geometry><sphere radius="0.5"/></geometry></collision>'
+        self.write("pair.urdf", '<robot name="pair"><link name="base"/>' + "".join(
+            f"""<link name="{name}">{INERTIAL}{ball}</link><joint name="{name}" type="prismatic">
+<parent link="base"/><child link="{name}"/><origin xyz="{x} 0 0"/><axis xyz="1 0 0"/></joint>"""
+            for name, x in (("left", 0), ("right", 0.5))) + "</robot>")
+
+        def run(meet):
+            return self.simulate({
+                "world": {"up": "z", "duration": 2},
+                "include": [{"file": "pair.urdf", "prefix": prefix, "position": [x, 0, 0],
+                             "params": {"self_collision": meet}}
+                            for prefix, x in (("a_", 0), ("b_", 3))]},
+                {"joints.a_right_joint.start_speed": 1})
+
+        self.assertIn("set self_collision=false", run(True).stderr)
+        apart = run(False)
+        self.assertNotIn("warning", apart.stderr)
+        # a_right hits b_left after 1.5 s, and they go on together at half the speed.
+        self.assert_near([apart.joint(f"{name}_joint")["position"]
+                          for name in ("a_left", "a_right", "b_left", "b_right")],
+                         [0, 1.75, 0.25, 0], 0.01)
+
     def test_a_visual_gltf_brings_its_colour(self):
         data = base64.b64encode(struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 2, 0)).decode()
         self.write("part.gltf", {

@@ -96,7 +96,8 @@ PsStatus ps_collision_warn_of_overlaps(PsCollision *collision, const PsBodies *b
         ps_warn_of(
             warnings, (PsWarning){PS_WARN_STARTS_INSIDE, .names = {first, second}},
             "bodies '%s' and '%s' start inside each other (they overlap by %.3g m) and will be "
-            "pushed apart; move one, or list it under the other's collision.ignore%s",
+            "pushed apart; move one, or list it under the other's collision.ignore (for the links "
+            "of a URDF, set self_collision=false)%s",
             first, second, search.named[i].depth,
             hides_more ? ". More bodies start inside each other than are named here" : "");
     }

@@ -69,12 +69,13 @@ void ps_exclusions_lift(PsExclusions *exclusions, uint32_t a, uint32_t b)
 
 bool ps_filter_is_plain(const PsFilter *filter)
 {
-    return filter->enabled && (filter->layers & filter->with & 1) && filter->ignore_count == 0;
+    return filter->enabled && (filter->layers & filter->with & 1) && filter->group == 0 &&
+           filter->ignore_count == 0;
 }
 
 static bool accepts(const PsFilter *filter, const PsFilter *other, const char *name)
 {
-    if (!(filter->with & other->layers))
+    if (!(filter->with & other->layers) || (filter->group != 0 && filter->group == other->group))
         return false;
     for (size_t i = 0; name && i < filter->ignore_count; i++)
         if (ps_name_matches(filter->ignore[i], name))
@@ -91,8 +92,6 @@ bool ps_named_filters_allow(const PsFilter *a, const char *a_name, const PsFilte
 bool ps_filters_would_allow(const PsBodyRecord *a, const PsBodyRecord *b)
 {
     const PsFilter *first = &a->def->filter, *second = &b->def->filter;
-    if (first->group != 0 && first->group == second->group)
-        return false;
     return accepts(first, second, b->name) && accepts(second, first, a->name);
 }
 

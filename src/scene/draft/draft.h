@@ -93,9 +93,17 @@ typedef struct PsDraftMaterials {
     PS_ARRAY(PsMaterialUse) uses;
 } PsDraftMaterials;
 
+/* A list that only grows at its head, so that a scene's extensions can share its tail. */
+typedef struct PsDraftGroup {
+    const char *name;
+    uint32_t number;
+    const struct PsDraftGroup *earlier;
+} PsDraftGroup;
+
 typedef struct PsDraftLayers {
     const char *names[PS_MOST_LAYERS];
     size_t count;
+    const PsDraftGroup *groups;
 } PsDraftLayers;
 
 typedef struct PsDraft {

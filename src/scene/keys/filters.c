@@ -32,6 +32,37 @@ static PsStatus read_layers(PsReader *reader, const PsKey *key, const PsNode *no
 static const PsKeyType layers_type = {"list of words", PS_SCHEMA_TEXTS, sizeof(uint64_t),
                                       .read = read_layers};
 
+static PsStatus find_group(PsReader *reader, const char *name, uint32_t *number)
+{
+    const PsDraftGroup **last = &ps_draft(reader)->layers.groups;
+    for (const PsDraftGroup *group = *last; group; group = group->earlier)
+        if (strcmp(group->name, name) == 0) {
+            *number = group->number;
+            return PS_OK;
+        }
+    PsDraftGroup *group = ps_reader_allocate(reader, 1, sizeof *group);
+    if (!group)
+        return PS_NO_MEMORY;
+    *number = *last ? (*last)->number + 1 : 1;
+    *group = (PsDraftGroup){name, *number, *last};
+    *last = group;
+    return PS_OK;
+}
+
+/* A group takes the prefix of its include, so that two copies of one file meet each other. */
+static PsStatus read_group(PsReader *reader, const PsKey *key, const PsNode *node, void *field)
+{
+    const char *name;
+    PS_TRY(ps_text_type.read(reader, key, node, &name));
+    *(uint32_t *)field = 0;
+    if (strcmp(name, "none") == 0)
+        return PS_OK;
+    name = ps_reader_join(reader, ps_reader_unit(reader)->prefix, name);
+    return name ? find_group(reader, name, field) : PS_NO_MEMORY;
+}
+
+static const PsKeyType group_type = {"word", PS_SCHEMA_TEXT, sizeof(uint32_t), .read = read_group};
+
 _Static_assert(offsetof(PsFilter, ignore_count) - offsetof(PsFilter, ignore) ==
                    offsetof(PsTexts, count),
                "`ignore` and its count are filled as one PsTexts");
@@ -41,6 +72,8 @@ static const PsKey filter_keys[] = {
      .fallback = "`[default]`"},
     {"with", &layers_type, offsetof(PsFilter, with),
      "a pair collides when each lists one of the other's layers", .fallback = "all"},
+    {"group", &group_type, offsetof(PsFilter, group), "those of one group pass through each other",
+     .fallback = "`none`"},
     {PS_KEY("ignore", PsFilter, ignore, patterns), "what it passes through", .fallback = "none",
      .kinds = PS_BIT(PS_ITEM_BODY) | PS_BIT(PS_ITEM_DEFORMABLE)},
 };

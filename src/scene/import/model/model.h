@@ -125,6 +125,7 @@ typedef struct PsModel {
     PS_ARRAY(PsSite) sites;
     uint32_t base; /* the link that the parameter `base` fixes or frees, or 0 */
     bool static_parents_collide, all_parents_collide;
+    const char *collision_group;    /* of every link, or null */
     PsNameTable scene_names, stems; /* the second has the next number to try for each */
 
     PsNode *root;

@@ -225,7 +225,7 @@ static void put_ignored(PsModel *model, PsNode *map, const PsLink *link)
 {
     if (link->ignored.count == 0 || !ps_node_find(map, "shapes"))
         return;
-    PsNode *list = ps_put_list(model, ps_put_map(model, map, "collision"), "ignore");
+    PsNode *list = ps_put_list(model, ps_open_map(model, map, "collision"), "ignore");
     PsLinkParts scenery = model->links.items[PS_WORLD_LINK].shapes;
     for (size_t i = 0; i < link->ignored.count; i++) {
         uint32_t other = link->ignored.items[i];
@@ -284,6 +284,8 @@ static void put_body(PsModel *model, uint32_t body)
         put_mass(model, map, body);
     put_shapes(model, map, body);
     model->place = ps_place_of(link->origin.element);
+    if (model->collision_group && ps_node_find(map, "shapes"))
+        ps_put_text(model, ps_open_map(model, map, "collision"), "group", model->collision_group);
     put_ignored(model, map, link);
 }
 

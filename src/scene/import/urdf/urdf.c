@@ -295,11 +295,26 @@ static void write_mimic(Urdf *urdf, const PsLinkJoint *follower, const PsXml *mi
     ps_put_text(model, gear, "solver_type", "direct");
 }
 
+/* The hulls of real links often overlap at rest. The group is named for the base, so that two
+ * robots in one scene still meet. */
+static void offer_self_collision(PsModel *model)
+{
+    if (!model->base)
+        return;
+    const char *base = ps_body_name(model, model->base);
+    ps_put_text(model, ps_open_map(model, model->root, "params"), "self_collision", "true");
+    model->collision_group =
+        ps_model_format(model, "$(if(self_collision, \"none\", \"%.*s_links\"))",
+                        (int)strcspn(base, "\"\\()"), base);
+}
+
 static void write_scene(Urdf *urdf, const PsXml *robot)
 {
     PsModel *model = urdf->model;
     exclude_neighbours(model);
     ps_model_write_head(model, robot, ps_xml_attribute(robot, "name"));
+    if (ps_model_ok(model))
+        offer_self_collision(model);
     ps_model_write_items(model);
     for (uint32_t i = 0; i < urdf->entries.count && ps_model_ok(model); i++) {
         const PsXml *mimic = ps_xml_child(urdf->entries.items[i].joint, "mimic");
