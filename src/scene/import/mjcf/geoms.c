@@ -199,14 +199,10 @@ static PsMjcfSurface read_surface(const PsSpec *spec)
 {
     PsMjcfSurface surface = {spec->class_name,
                              {1, 0.005, 0.0001},
-                             {0.02, 1},
-                             {0.9, 0.95, 0.001, 0.5, 2},
+                             ps_mjcf_read_give(spec, "solref", "solimp"),
                              .condim = ps_spec_integer(spec, "condim", 3),
                              .priority = ps_spec_integer(spec, "priority", 0)};
     ps_spec_numbers(spec, "friction", surface.friction, 1, 3);
-    surface.is_soft = ps_spec_numbers(spec, "solref", surface.solref, 1, 2) +
-                          ps_spec_numbers(spec, "solimp", surface.solimp, 1, 5) >
-                      0;
     return surface;
 }
 

@@ -211,6 +211,7 @@ void ps_read_mjcf(PsModel *model, PsXml *root)
     ps_mjcf_read_defaults(&mjcf);
     ps_mjcf_read_assets(&mjcf);
     ps_mjcf_read_bodies(&mjcf);
+    ps_mjcf_part_fixed_links(&mjcf);
     ps_model_settle(model);
     if (ps_model_ok(model))
         write_scene(&mjcf);

@@ -48,13 +48,18 @@ typedef struct PsMjcfScope {
     const char *suffix; /* of names, from <replicate> */
 } PsMjcfScope;
 
+/* How a constraint gives way in MuJoCo. */
+typedef struct PsMjcfGive {
+    double solref[2], solimp[5];
+    bool is_stated; /* one of the two is */
+} PsMjcfGive;
+
 /* The contact parameters of a geom. */
 typedef struct PsMjcfSurface {
     const char *class_name;
     double friction[3]; /* sliding, spinning, rolling */
-    double solref[2], solimp[5];
+    PsMjcfGive give;
     int condim, priority;
-    bool is_soft; /* it states solref or solimp */
 } PsMjcfSurface;
 
 typedef struct PsMjcfMesh {
@@ -243,6 +248,27 @@ void ps_mjcf_read_site(PsMjcf *mjcf, const PsXml *element, const PsMjcfScope *sc
 /* bodies.c */
 
 void ps_mjcf_read_bodies(PsMjcf *mjcf);
+
+/* fixed_links.c. The first comes before the model is settled. */
+
+void ps_mjcf_part_fixed_links(PsMjcf *mjcf);
+void ps_mjcf_write_exclusions(PsMjcf *mjcf);
+bool ps_mjcf_link_collides(const PsModel *model, uint32_t link);
+
+/* pairs.c */
+
+void ps_mjcf_read_pairs(PsMjcf *mjcf);
+
+/* softness.c */
+
+typedef struct PsSoftness {
+    double stiffness, damping;
+} PsSoftness;
+
+PsMjcfGive ps_mjcf_read_give(const PsSpec *spec, const char *solref, const char *solimp);
+
+/* For a unit mass: the linear spring that sinks as deep under the acceleration `load`. */
+PsSoftness ps_mjcf_softness(const PsMjcfGive *give, double timestep, double load);
 
 /* inertia.c: the inertia matrix M in the joints' coordinates, in the file's pose. */
 

@@ -100,6 +100,11 @@ static const char *put_site(PsMjcf *mjcf, PsNode *map, const PsXml *element)
     const PsLink *link = &model->links.items[site->link];
     PsPose pose = site->pose;
     if (ps_xml_is(element, "touch")) {
+        if (site->link == PS_WORLD_LINK)
+            return "its site is the world's; put it in a <body> with the geoms that it is to feel";
+        /* The body that it is merged into may have geoms. */
+        if (!ps_mjcf_link_collides(model, site->link))
+            ps_put_number(model, map, "scale", 0);
         pose.orientation =
             ps_quat_multiply(pose.orientation, ps_put_form(model, ps_put_map(model, map, "zone"),
                                                            site->kind, site->half));

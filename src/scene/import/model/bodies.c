@@ -52,17 +52,23 @@ PsPose ps_pose_in_body(const PsModel *model, uint32_t link, PsPose local)
     return local;
 }
 
+bool ps_model_excludes(const PsModel *model, uint32_t link, uint32_t other)
+{
+    const PsLink *links = model->links.items;
+    uint32_t a = links[link].body, b = links[other].body;
+    const PsIndexArray *ignored = &links[a > b ? a : b].ignored;
+    for (size_t i = 0; i < ignored->count; i++)
+        if (ignored->items[i] == (a > b ? b : a))
+            return true;
+    return false;
+}
+
 void ps_model_exclude(PsModel *model, uint32_t link, uint32_t other)
 {
     PsLink *links = model->links.items;
     uint32_t a = links[link].body, b = links[other].body;
-    PsIndexArray *ignored = &links[a > b ? a : b].ignored;
-    uint32_t earlier = a > b ? b : a;
-    for (size_t i = 0; i < ignored->count; i++)
-        if (ignored->items[i] == earlier)
-            return;
-    if (a != b)
-        ps_model_check(model, ps_array_push(ignored, earlier));
+    if (a != b && !ps_model_excludes(model, a, b))
+        ps_model_check(model, ps_array_push(&links[a > b ? a : b].ignored, a > b ? b : a));
 }
 
 static void mend_inertia(PsModel *model, const PsXml *element, PsMassProperties *total)
@@ -160,10 +166,11 @@ static void name_items(PsModel *model)
 static void settle_link(PsModel *model, uint32_t index)
 {
     PsLink *links = model->links.items, *link = &links[index], *parent = &links[link->parent];
-    bool is_fixed = link->joints.count == 0 && !link->is_free && !link->is_kinematic;
+    bool is_fixed = ps_link_is_fixed(link);
     link->pose = ps_pose_compose(parent->pose, link->local);
     link->pose.orientation = ps_quat_normalize(link->pose.orientation);
-    link->body = is_fixed && link->parent != PS_WORLD_LINK ? parent->body : index;
+    link->body =
+        is_fixed && link->parent != PS_WORLD_LINK && !link->stays_apart ? parent->body : index;
     link->is_static = is_fixed && parent->is_static;
 }
 

@@ -34,6 +34,7 @@ typedef struct PsLink {
     double gravity_scale;
     double linear_damping, angular_damping; /* N s/m and N m s/rad, of a free link */
     bool is_free, is_kinematic;
+    bool stays_apart;     /* it is a body even if it is fixed to its parent */
     PsIndexArray ignored; /* earlier bodies that its own passes through */
 
     /* Once settled. Links that are fixed together are one body: the first of them. */
@@ -98,6 +99,10 @@ typedef struct PsLinkShape {
     bool is_paired;                /* it is yet to get the bits with which it meets one other */
     bool is_hidden;                /* unless its link has nothing else to show */
     const char *color, *material;  /* may be null */
+    /* Its next copy, or 0. Those follow all links' shapes, and meet other things with other
+     * materials. */
+    uint32_t twin;
+    bool is_twin;
 } PsLinkShape;
 
 typedef struct PsSite {
@@ -141,6 +146,11 @@ static inline bool ps_model_ok(const PsModel *model)
 static inline PsPlace ps_place_of(const PsXml *element)
 {
     return (PsPlace){element->file, element->line, element->column};
+}
+
+static inline bool ps_link_is_fixed(const PsLink *link)
+{
+    return link->joints.count == 0 && !link->is_free && !link->is_kinematic;
 }
 
 static inline bool ps_shape_collides(const PsLinkShape *shape)
@@ -221,6 +231,7 @@ PsPose ps_pose_in_body(const PsModel *model, uint32_t link, PsPose local);
 
 /* Has the bodies of two links pass through each other. */
 void ps_model_exclude(PsModel *model, uint32_t link, uint32_t other);
+bool ps_model_excludes(const PsModel *model, uint32_t link, uint32_t other);
 
 /* Of all the links of a body that may move, made usable with a warning if no real body could have
  * it. */

@@ -143,8 +143,11 @@ static void put_shapes(PsModel *model, PsNode *map, uint32_t body)
             has_visible = has_visible || !model->shapes.items[parts.first + k].is_hidden;
         for (size_t k = 0; k < parts.count; k++) {
             const PsLinkShape *shape = &model->shapes.items[parts.first + k];
-            put_shape(model, map, shape, ps_pose_in_body(model, i, shape->pose),
+            PsPose pose = ps_pose_in_body(model, i, shape->pose);
+            put_shape(model, map, shape, pose,
                       shape->is_hidden && (has_visible || !ps_shape_collides(shape)));
+            for (uint32_t twin = shape->twin; twin; twin = model->shapes.items[twin].twin)
+                put_shape(model, map, &model->shapes.items[twin], pose, true);
         }
     }
 }

@@ -1,0 +1,42 @@
+/* At rest, MuJoCo's contact at the depth r pushes with d / (1 - d) k r / w, and resists
+ * speed with d / (1 - d) b / w. Here d is the impedance at r, k and b follow from solref, and w is
+ * the sum of the two bodies' inverse masses. That sum is what two materials in series give. */
+#include "scene/import/mjcf/mjcf.h"
+
+static double impedance(const double solimp[5], double depth)
+{
+    double x = solimp[2] > 0 ? ps_min(depth / solimp[2], 1) : 1;
+    double middle = ps_clamp(solimp[3], 1e-4, 1 - 1e-4), power = ps_clamp(solimp[4], 1, 20);
+    double y = x <= middle ? middle * ps_pow(x / middle, power)
+                           : 1 - (1 - middle) * ps_pow((1 - x) / (1 - middle), power);
+    return ps_clamp(solimp[0] + y * (solimp[1] - solimp[0]), 1e-4, 1 - 1e-4);
+}
+
+/* For a unit mass. */
+static PsSoftness softness_at(const PsMjcfGive *give, double timestep, double depth)
+{
+    double d = impedance(give->solimp, depth), most = impedance(give->solimp, INFINITY);
+    const double *solref = give->solref;
+    double time = ps_max(solref[0], 2 * timestep), ratio = ps_max(solref[1], 1e-6);
+    double k = solref[0] > 0 ? 1 / (time * time * ratio * ratio) : -solref[0];
+    double b = solref[0] > 0 ? 2 / time : -solref[1];
+    return (PsSoftness){d / (1 - d) * d * k / (most * most), d / (1 - d) * b / most};
+}
+
+PsSoftness ps_mjcf_softness(const PsMjcfGive *give, double timestep, double load)
+{
+    double shallow = 1e-12, deep = 1e3;
+    for (int i = 0; i < 40; i++) {
+        double depth = sqrt(shallow * deep);
+        *(softness_at(give, timestep, depth).stiffness * depth < load ? &shallow : &deep) = depth;
+    }
+    return softness_at(give, timestep, deep);
+}
+
+PsMjcfGive ps_mjcf_read_give(const PsSpec *spec, const char *solref, const char *solimp)
+{
+    PsMjcfGive give = {.solref = {0.02, 1}, .solimp = {0.9, 0.95, 0.001, 0.5, 2}};
+    give.is_stated = ps_spec_numbers(spec, solref, give.solref, 1, 2) > 0;
+    give.is_stated |= ps_spec_numbers(spec, solimp, give.solimp, 1, 5) > 0;
+    return give;
+}

@@ -1,0 +1,94 @@
+"""What MJCF attributes mean in MuJoCo, where a plain translation would mean something else."""
+from harness import GRAVITY, ProgramTest
+
+FLOOR = '<geom name="floor" type="plane" size="5 5 1"/>'
+APART = 'contype="0" conaffinity="0"'
+SLOPE = '<option gravity="4 0 -9"/>'
+
+
+def box(name, position, geom="", inside="", joint="<freejoint/>"):
+    """Of 4 kg."""
+    return (f'<body name="{name}" pos="{position}">{joint}'
+            f'<geom name="{name}" type="box" size="0.1 0.1 0.05" {geom}/>{inside}</body>')
+
+
+class MeaningTest(ProgramTest):
+    def model(self, bodies, more="", duration=0.5, **options):
+        path = self.write("model.xml", f"<mujoco><worldbody>{bodies}</worldbody>{more}</mujoco>")
+        settings = {"keyframe": "key0"} if "<key " in more else None
+        return self.simulate(path, settings, "--duration", duration, **options)
+
+    def refusal(self, bodies, more):
+        path = self.write("model.xml", f"<mujoco><worldbody>{bodies}</worldbody>{more}</mujoco>")
+        return self.physsim("check", path, status=2).stderr
+
+
+class Pairs(MeaningTest):
+    def slide(self, bodies, pairs, name="a"):
+        """The friction coefficient that the body's speed shows; 4/9 if it sticks."""
+        run = self.model(bodies, f"{SLOPE}<contact>{pairs}</contact>", 0.1)
+        self.assertEqual(run.stderr.count("warning"), 0, run.stderr)
+        return (4 - run.body(name)["velocity"][0] / 0.1) / 9
+
+    def test_what_a_pair_leaves_out_is_not_taken_from_its_geoms(self):
+        bodies = FLOOR + box("a", "0 0 0.05", APART + ' friction="0.1"')
+        self.assert_near(self.slide(bodies, '<pair geom1="floor" geom2="a"/>'), 4 / 9, 0.005)
+
+    def test_a_pair_can_be_frictionless(self):
+        bodies = FLOOR + box("a", "0 0 0.05", APART)
+        self.assert_near(self.slide(bodies, '<pair geom1="floor" geom2="a" condim="1"/>'), 0, 0.005)
+
+    def test_each_pair_of_a_geom_has_its_own_friction(self):
+        bodies = FLOOR + box("a", "0 0 0.05", APART) + box("b", "0 0 0.15", APART)
+        pairs = ['<pair geom1="floor" geom2="a" friction="1 1"/>',
+                 '<pair geom1="b" geom2="a" friction="0.1 0.1"/>']
+        for order in (pairs, pairs[::-1]):
+            self.assert_near(self.slide(bodies, "".join(order), "a"), 4 / 9, 0.005)
+            self.assert_near(self.slide(bodies, "".join(order), "b"), 0.1, 0.005)
+
+    def test_a_pair_leaves_a_geom_s_other_contacts_alone(self):
+        bodies = FLOOR + box("a", "0 0 0.05") + box("b", "0 3 0.05", APART, joint="")
+        pair = '<pair geom1="b" geom2="a" friction="0.1 0.1"/>'
+        self.assert_near(self.slide(bodies, pair), 4 / 9, 0.005)
+
+    def test_a_pair_on_excluded_bodies_is_refused(self):
+        self.assertIn("exclude each other", self.refusal(
+            FLOOR + box("a", "0 0 0.05"), '<contact><exclude body1="world" body2="a"/>'
+            '<pair geom1="floor" geom2="a"/></contact>'))
+
+
+class FixedLinks(MeaningTest):
+    PROBE = '<body name="probe" pos="0 0 -0.1"><geom size="0.03"/></body>'
+
+    def test_an_exclusion_means_one_link_of_a_body(self):
+        for excluded, height in (("probe", 0.05), ("a", 0.13)):
+            run = self.model(FLOOR + box("a", "0 0 0.14", inside=self.PROBE),
+                             f'<contact><exclude body1="world" body2="{excluded}"/></contact>')
+            self.assert_near(run.body("a")["position"][2], height, 1e-3)
+
+    def test_an_exclusion_means_one_link_of_the_scenery(self):
+        table = box("table", "0 0 0", inside=self.PROBE, joint="")
+        run = self.model(table + box("a", "0 0 0.11"),
+                         '<contact><exclude body1="probe" body2="a"/></contact>')
+        self.assert_near(run.body("a")["position"][2], 0.1, 1e-3)
+
+    def test_links_that_are_all_excluded_stay_one_body(self):
+        run = self.model(FLOOR + box("a", "0 0 0.14", inside=self.PROBE),
+                         '<contact><exclude body1="world" body2="a"/>'
+                         '<exclude body1="world" body2="probe"/></contact>')
+        self.assertIn("probe", run.frame()["nodes"])
+        self.assertLess(run.body("a")["position"][2], -1)
+
+    def test_a_touch_sensor_feels_its_own_link(self):
+        pads = "".join(
+            f'<body pos="{x} 0 0"><site name="{name}" size="3"/>'
+            '<geom size="0.05" mass="4"/></body>' for name, x in (("p", -1), ("q", 1)))
+        run = self.model(
+            f'{FLOOR}<body pos="0 0 0.05"><freejoint/><site name="r" size="2"/>{pads}</body>',
+            "<sensor>" + "".join(f'<touch site="{name}"/>' for name in "pqr") + "</sensor>")
+        self.assert_near(list(run.frame()["sensors"].values()), [4 * GRAVITY, 4 * GRAVITY, 0], 0.1)
+
+    def test_a_touch_sensor_of_the_world_is_left_out(self):
+        run = self.model(FLOOR + '<site name="s"/>' + box("a", "0 0 0.05"),
+                         '<sensor><touch site="s"/></sensor>', 0.01)
+        self.assertIn("the sensor is left out", run.stderr)
