@@ -92,3 +92,11 @@ class FixedLinks(MeaningTest):
         run = self.model(FLOOR + '<site name="s"/>' + box("a", "0 0 0.05"),
                          '<sensor><touch site="s"/></sensor>', 0.01)
         self.assertIn("the sensor is left out", run.stderr)
+
+
+class Bodies(MeaningTest):
+    def test_copies_turn_by_multiples_of_their_euler_angles(self):
+        """Half turns about x and then y are one about z."""
+        run = self.model('<replicate count="3" euler="90 90 0"><site name="s" pos="1 2 3"/>'
+                         "</replicate>" + box("a", "0 0 0"), duration=0.002)
+        self.assert_near(run.frame(0)["nodes"]["s2"]["world_position"], [-1, -2, 3], 1e-9)

@@ -234,7 +234,8 @@ static void walk_frame(Walk *walk, const PsXml *element, PsMjcfScope scope)
     walk_children(walk, element, &scope);
 }
 
-/* Each copy is moved and turned once more than the last, in the frame that the last one has. */
+/* Each copy is moved by `offset` in the frame of the last. Its Euler angles are a multiple of the
+ * stated ones, which about several axes is not the same turn repeated. */
 static void walk_copies(Walk *walk, const PsXml *element, PsMjcfScope scope)
 {
     PsModel *model = walk->mjcf->model;
@@ -244,15 +245,19 @@ static void walk_copies(Walk *walk, const PsXml *element, PsMjcfScope scope)
     int count = ps_spec_integer(&spec, "count", 0), digits = 1;
     for (int rest = count; rest >= 10; rest /= 10)
         digits++;
-    PsPose step = ps_spec_pose(walk->mjcf, &spec);
-    ps_spec_numbers(&spec, "offset", step.position.at, 3, 3);
+    PsVec3 offset = {0}, angles = {0};
+    ps_spec_numbers(&spec, "offset", offset.at, 3, 3);
+    ps_spec_numbers(&spec, "euler", angles.at, 3, 3);
+    PsPose first = scope.frame, copy = ps_pose_identity();
     const char *separator = ps_spec_text(&spec, "sep"), *outer = scope.suffix;
     scope.class = ps_mjcf_class(walk->mjcf, element, "childclass", scope.class);
     for (int i = 0; i < count && ps_model_ok(model) && element->children; i++) {
         scope.suffix =
             ps_model_format(model, "%.20s%0*d%.100s", separator ? separator : "", digits, i, outer);
         walk_children(walk, element, &scope);
-        scope.frame = ps_pose_compose(scope.frame, step);
+        copy = (PsPose){ps_to_world(copy, offset),
+                        ps_mjcf_from_euler(&walk->mjcf->compiler, ps_scale(angles, i + 1).at)};
+        scope.frame = ps_pose_compose(first, copy);
     }
 }
 

@@ -234,7 +234,7 @@ PsQuat ps_mjcf_aim(PsVec3 direction)
 }
 
 /* A small letter is an axis that turns along, and a capital a fixed one. */
-static PsQuat from_euler(const PsMjcfCompiler *compiler, const double angles[3])
+PsQuat ps_mjcf_from_euler(const PsMjcfCompiler *compiler, const double angles[3])
 {
     PsQuat turn = ps_quat_identity();
     for (int k = 0; k < 3; k++) {
@@ -254,7 +254,7 @@ static bool make_turn(const PsMjcfCompiler *compiler, Form form, const double *n
 {
     PsVec3 first = ps_normalize(ps_vec3(n[0], n[1], n[2])), second = ps_vec3(n[3], n[4], n[5]);
     if (form == EULER) {
-        *turn = from_euler(compiler, n);
+        *turn = ps_mjcf_from_euler(compiler, n);
         return true;
     }
     if (form == QUAT) {

@@ -200,6 +200,8 @@ bool ps_spec_range(const PsMjcf *mjcf, const PsSpec *spec, const char *flag, con
 #define PS_POSE_ATTRIBUTES "pos quat axisangle euler xyaxes zaxis "
 PsPose ps_spec_pose(const PsMjcf *mjcf, const PsSpec *spec);
 
+PsQuat ps_mjcf_from_euler(const PsMjcfCompiler *compiler, const double angles[3]);
+
 /* The shortest turn of z onto a direction. */
 PsQuat ps_mjcf_aim(PsVec3 direction);
 
