@@ -100,3 +100,9 @@ class Bodies(MeaningTest):
         run = self.model('<replicate count="3" euler="90 90 0"><site name="s" pos="1 2 3"/>'
                          "</replicate>" + box("a", "0 0 0"), duration=0.002)
         self.assert_near(run.frame(0)["nodes"]["s2"]["world_position"], [-1, -2, 3], 1e-9)
+
+    def test_without_passive_forces_there_is_no_fluid_and_no_gravcomp(self):
+        for flags in ('spring="disable" damper="disable"', 'passive="disable"'):
+            run = self.model(box("a", "0 0 0").replace("<body", '<body gravcomp="1"'),
+                             f'<option density="1000"><flag {flags}/></option>')
+            self.assert_near(run.body("a")["velocity"][2], -GRAVITY * 0.5, 1e-9)

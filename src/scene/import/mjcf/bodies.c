@@ -218,7 +218,8 @@ static void read_body(PsMjcf *mjcf, const PsXml *element, const PsMjcfScope *out
         return;
     PsLink *link = &model->links.items[scope.link];
     link->is_kinematic = ps_spec_flag(&spec, "mocap", false);
-    link->gravity_scale = 1 - ps_spec_number(&spec, "gravcomp", 0);
+    double lift = ps_spec_number(&spec, "gravcomp", 0);
+    link->gravity_scale = mjcf->option.disabled & PS_NO_PASSIVE_FORCES ? 1 : 1 - lift;
     if (link->is_kinematic && outer->link != PS_WORLD_LINK)
         ps_model_fail(model, element, "only a body in the <worldbody> can be a mocap body");
     read_parts(mjcf, element, &scope);

@@ -100,6 +100,9 @@ static void read_settings(PsMjcf *mjcf)
                                "deformable") < 0)
             ps_model_refuse(mjcf->model, section, "MJCF has no such section");
     }
+    /* Without both springs and dampers, MuJoCo has no fluid forces and no gravcomp either. */
+    if ((mjcf->option.disabled & PS_NO_SPRINGS) && (mjcf->option.disabled & PS_NO_DAMPERS))
+        mjcf->option.disabled |= PS_NO_PASSIVE_FORCES;
     PS_EACH_IN_SECTIONS (element, mjcf, "deformable")
         if (!ps_xml_is(element, "skin"))
             ps_model_refuse(mjcf->model, element, "this element is not supported");
