@@ -22,6 +22,7 @@ engine_sources += files(
   'import/mjcf/bodies.c',
   'import/mjcf/contacts.c',
   'import/mjcf/fixed_links.c',
+  'import/mjcf/free_damping.c',
   'import/mjcf/pairs.c',
   'import/mjcf/softness.c',
   'import/mjcf/defaults.c',

@@ -1,4 +1,6 @@
 """What MJCF attributes mean in MuJoCo, where a plain translation would mean something else."""
+from math import exp
+
 from harness import GRAVITY, ProgramTest
 
 FLOOR = '<geom name="floor" type="plane" size="5 5 1"/>'
@@ -106,3 +108,17 @@ class Bodies(MeaningTest):
             run = self.model(box("a", "0 0 0").replace("<body", '<body gravcomp="1"'),
                              f'<option density="1000"><flag {flags}/></option>')
             self.assert_near(run.body("a")["velocity"][2], -GRAVITY * 0.5, 1e-9)
+
+    def test_a_free_joint_s_damping_slows_each_axis_by_its_own_moment(self):
+        body = ('<body name="a"><joint type="free" damping="0.1"/>'
+                '<inertial pos="0 0 0" mass="1" diaginertia="0.1 1 1"/></body>')
+        run = self.model(body, '<keyframe><key qvel="1 0 0 1 0 0"/></keyframe>')
+        self.assert_near(run.body("a")["angular_velocity"][0], exp(-0.5), 1e-4)
+        self.assert_near(run.body("a")["velocity"][0], exp(-0.05), 1e-4)
+        self.assertIn("mean moment", self.model(body.replace('"0.1"', '"100"')).stderr)
+
+    def test_a_free_joint_s_damping_acts_at_the_body_s_origin(self):
+        run = self.model('<body name="a"><joint type="free" damping="1"/>'
+                         '<inertial pos="0.5 0 0" mass="1" diaginertia="1 1 1"/></body>',
+                         '<keyframe><key qvel="0 1 0 0 0 0"/></keyframe>', 0.01)
+        self.assert_near(run.body("a")["angular_velocity"][2], 0.5 * 0.01, 1e-4)

@@ -173,6 +173,7 @@ static void write_scene(PsMjcf *mjcf)
     tune_springs(mjcf);
     write_head(mjcf);
     ps_mjcf_write_contacts(mjcf);
+    ps_mjcf_write_free_damping(mjcf);
     ps_model_write_items(model);
     ps_mjcf_write_tendons(mjcf);
     ps_mjcf_write_equalities(mjcf);

@@ -257,6 +257,10 @@ void ps_mjcf_part_fixed_links(PsMjcf *mjcf);
 void ps_mjcf_write_exclusions(PsMjcf *mjcf);
 bool ps_mjcf_link_collides(const PsModel *model, uint32_t link);
 
+/* free_damping.c: comes before the model's items are written. */
+
+void ps_mjcf_write_free_damping(PsMjcf *mjcf);
+
 /* pairs.c */
 
 void ps_mjcf_read_pairs(PsMjcf *mjcf);

@@ -87,7 +87,7 @@ static void mend_inertia(PsModel *model, const PsXml *element, PsMassProperties 
     total->inertia = ps_mat3_rotate_tensor(axes, &mended);
 }
 
-PsMassProperties ps_body_mass(PsModel *model, uint32_t body)
+PsMassProperties ps_summed_mass(const PsModel *model, uint32_t body)
 {
     const PsLink *links = model->links.items;
     PsMassProperties total = {0};
@@ -95,6 +95,13 @@ PsMassProperties ps_body_mass(PsModel *model, uint32_t body)
         ps_add_mass(&total, &links[i].mass,
                     i == body ? ps_pose_identity()
                               : ps_pose_relative(links[body].pose, links[i].pose));
+    return total;
+}
+
+PsMassProperties ps_body_mass(PsModel *model, uint32_t body)
+{
+    const PsLink *links = model->links.items;
+    PsMassProperties total = ps_summed_mass(model, body);
     if (total.mass == 0 && !links[body].carries_mass && !links[body].is_static) {
         ps_model_warn(model, links[body].origin.element,
                       "it can move, but has no mass and carries none; it is given %g kg",

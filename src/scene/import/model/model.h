@@ -233,8 +233,10 @@ PsPose ps_pose_in_body(const PsModel *model, uint32_t link, PsPose local);
 void ps_model_exclude(PsModel *model, uint32_t link, uint32_t other);
 bool ps_model_excludes(const PsModel *model, uint32_t link, uint32_t other);
 
-/* Of all the links of a body that may move, made usable with a warning if no real body could have
- * it. */
+/* Of all the links of a body, in its frame. */
+PsMassProperties ps_summed_mass(const PsModel *model, uint32_t body);
+
+/* The same, made usable with a warning if no real body could have it. */
 PsMassProperties ps_body_mass(PsModel *model, uint32_t body);
 
 /* write.c */
