@@ -122,3 +122,11 @@ class Bodies(MeaningTest):
                          '<inertial pos="0.5 0 0" mass="1" diaginertia="1 1 1"/></body>',
                          '<keyframe><key qvel="0 1 0 0 0 0"/></keyframe>', 0.01)
         self.assert_near(run.body("a")["angular_velocity"][2], 0.5 * 0.01, 1e-4)
+
+
+class Softness(MeaningTest):
+    def test_a_contact_with_little_damping_bounces(self):
+        """MuJoCo 3.12, at a step of 0.1 ms, brings it back up to 0.197 m."""
+        run = self.model(FLOOR + '<body name="a" pos="0 0 0.5"><freejoint/>'
+                         '<geom size="0.05" solref="0.1 0.2" priority="1"/></body>', duration=0.7)
+        self.assert_near(max(z for _, _, z in run.track("a")[175:]), 0.197, 0.02)

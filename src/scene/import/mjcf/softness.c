@@ -30,7 +30,14 @@ PsSoftness ps_mjcf_softness(const PsMjcfGive *give, double timestep, double load
         double depth = sqrt(shallow * deep);
         *(softness_at(give, timestep, depth).stiffness * depth < load ? &shallow : &deep) = depth;
     }
-    return softness_at(give, timestep, deep);
+    PsSoftness softness = softness_at(give, timestep, deep);
+    /* In a blow MuJoCo's k and b are both weaker by 1 - d, so that its damping ratio is the stated
+     * one. The damping at rest would take all the bounce out of a contact that has some. */
+    const double *solref = give->solref;
+    double ratio = solref[0] > 0 ? solref[1] : -solref[1] / (2 * sqrt(-solref[0]));
+    if (ratio < 1)
+        softness.damping = 2 * ps_max(ratio, 0) * sqrt(softness.stiffness);
+    return softness;
 }
 
 PsMjcfGive ps_mjcf_read_give(const PsSpec *spec, const char *solref, const char *solimp)
