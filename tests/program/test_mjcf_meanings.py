@@ -130,3 +130,23 @@ class Softness(MeaningTest):
         run = self.model(FLOOR + '<body name="a" pos="0 0 0.5"><freejoint/>'
                          '<geom size="0.05" solref="0.1 0.2" priority="1"/></body>', duration=0.7)
         self.assert_near(max(z for _, _, z in run.track("a")[175:]), 0.197, 0.02)
+
+    def test_a_soft_limit_gives_as_mujoco_documents(self):
+        """By g (1 - d) T^2."""
+        joint = '<joint name="j" type="slide" range="0 1" solreflimit="0.2 1"/>'
+        run = self.model(box("a", "0 0 0", joint=joint), duration=3)
+        self.assert_near(run.joint("j")["position"], -GRAVITY * 0.05 * 0.04, 2e-4)
+
+    def test_softness_and_margins_that_are_passed_over_draw_warnings(self):
+        hinge = '<joint name="j" range="-30 30" {}/>'
+        tendon = '<tendon><fixed range="-1 1" {}><joint joint="j" coef="1"/></fixed></tendon>'
+        weld = '<equality><weld body1="a" {}/></equality>'
+        for joint, more, marked, slight, words in (
+                (hinge, "", 'margin="0.2"', 'margin="0.001"', "short of its limits"),
+                (hinge.format(""), tendon, 'margin="0.2"', 'margin="0.001"', "short of its limits"),
+                (hinge.format(""), tendon, 'solreflimit="0.3 1"', 'solreflimit="0.02 1"', "rigid"),
+                ("<freejoint/>", weld, 'solref="0.3 1"', 'solref="0.02 1"', "rigid")):
+            for text in (marked, slight):
+                run = self.model(box("a", "0 0 0", joint=joint.format(text)), more.format(text),
+                                 0.002)
+                self.assertEqual(words in run.stderr, text == marked, run.stderr)

@@ -53,6 +53,20 @@ static void add_joint(PsModel *model, PsLinkJoint joint)
         joints->count++;
 }
 
+/* For a unit inertia, until the model's is known. */
+static void read_limit_softness(const PsMjcf *mjcf, const PsSpec *spec, PsLinkJoint *joint)
+{
+    ps_mjcf_check_margin(spec, joint->limits);
+    if (joint->kind == PS_LINK_BALL) {
+        ps_mjcf_check_rigid(mjcf, spec, "solreflimit", "solimplimit", true);
+        return;
+    }
+    PsSoftness softness = ps_mjcf_marked_softness(mjcf, spec, "solreflimit", "solimplimit",
+                                                  joint->kind == PS_LINK_HINGE);
+    joint->limit_stiffness = softness.stiffness;
+    joint->limit_damping = softness.damping;
+}
+
 static void read_axis_keys(PsMjcf *mjcf, const PsSpec *spec, PsLinkJoint *joint)
 {
     double unit = joint->kind == PS_LINK_SLIDE ? 1 : mjcf->compiler.angle_unit;
@@ -60,6 +74,8 @@ static void read_axis_keys(PsMjcf *mjcf, const PsSpec *spec, PsLinkJoint *joint)
                         !(mjcf->option.disabled & PS_NO_LIMITS);
     for (int k = 0; k < 2; k++)
         joint->limits[k] *= unit;
+    if (joint->is_limited)
+        read_limit_softness(mjcf, spec, joint);
     joint->reference = unit * ps_spec_number(spec, "ref", 0);
     joint->rest = unit * ps_spec_number(spec, "springref", 0);
     double range[2], tuning[2] = {0};

@@ -174,6 +174,7 @@ static void write_equality(PsMjcf *mjcf, const PsXml *element)
                                    : write_link(mjcf, &spec);
     if (!map)
         return;
+    ps_mjcf_check_rigid(mjcf, &spec, "solref", "solimp", kind >= JOINT);
     ps_put_text(mjcf->model, map, "solver_type", "direct");
     if (!ps_spec_flag(&spec, "active", true) || (mjcf->option.disabled & PS_NO_EQUALITIES))
         ps_put_text(mjcf->model, map, "enabled", "false");

@@ -128,6 +128,16 @@ static void tune_springs(PsMjcf *mjcf)
     }
 }
 
+static void tune_soft_limits(PsMjcf *mjcf)
+{
+    for (uint32_t i = 0; i < mjcf->model->joints.count && ps_model_ok(mjcf->model); i++) {
+        PsLinkJoint *joint = &mjcf->model->joints.items[i];
+        double inertia = joint->limit_stiffness > 0 ? ps_mjcf_free_inertia(mjcf, i) : 0;
+        joint->limit_stiffness *= inertia;
+        joint->limit_damping *= inertia;
+    }
+}
+
 static void write_head(PsMjcf *mjcf)
 {
     PsModel *model = mjcf->model;
@@ -171,6 +181,7 @@ static void write_scene(PsMjcf *mjcf)
     model->static_parents_collide = true;
     model->all_parents_collide = option->disabled & PS_NO_PARENT_FILTER;
     tune_springs(mjcf);
+    tune_soft_limits(mjcf);
     write_head(mjcf);
     ps_mjcf_write_contacts(mjcf);
     ps_mjcf_write_free_damping(mjcf);

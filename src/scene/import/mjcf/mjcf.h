@@ -276,6 +276,15 @@ PsMjcfGive ps_mjcf_read_give(const PsSpec *spec, const char *solref, const char 
 /* For a unit mass: the linear spring that sinks as deep under the acceleration `load`. */
 PsSoftness ps_mjcf_softness(const PsMjcfGive *give, double timestep, double load);
 
+/* Of a limit or an equality, for a unit mass. All 0 unless it is much softer than the default. */
+PsSoftness ps_mjcf_marked_softness(const PsMjcf *mjcf, const PsSpec *spec, const char *solref,
+                                   const char *solimp, bool is_angle);
+
+/* Each warns if what is passed over would clearly change the motion. */
+void ps_mjcf_check_rigid(const PsMjcf *mjcf, const PsSpec *spec, const char *solref,
+                         const char *solimp, bool is_angle);
+void ps_mjcf_check_margin(const PsSpec *spec, const double range[2]);
+
 /* inertia.c: the inertia matrix M in the joints' coordinates, in the file's pose. */
 
 /* A joint's own entry of M, and the inverse of its entry of the inverse. */

@@ -47,3 +47,38 @@ PsMjcfGive ps_mjcf_read_give(const PsSpec *spec, const char *solref, const char 
     give.is_stated |= ps_spec_numbers(spec, solimp, give.solimp, 1, 5) > 0;
     return give;
 }
+
+/* Under an acceleration of 9.81 m/s^2 or rad/s^2, MuJoCo's default gives way by 0.0004. What gives
+ * more than this (m or rad) is meant to be soft. */
+static const double USUAL_LOAD = 9.81, LEAST_SAG = 0.005, LEAST_TURN = 0.02;
+
+PsSoftness ps_mjcf_marked_softness(const PsMjcf *mjcf, const PsSpec *spec, const char *solref,
+                                   const char *solimp, bool is_angle)
+{
+    PsMjcfGive give = ps_mjcf_read_give(spec, solref, solimp);
+    if (!give.is_stated)
+        return (PsSoftness){0};
+    PsSoftness softness = ps_mjcf_softness(&give, mjcf->option.timestep, USUAL_LOAD);
+    bool is_marked = softness.stiffness * (is_angle ? LEAST_TURN : LEAST_SAG) < USUAL_LOAD;
+    return is_marked ? softness : (PsSoftness){0};
+}
+
+void ps_mjcf_check_rigid(const PsMjcf *mjcf, const PsSpec *spec, const char *solref,
+                         const char *solimp, bool is_angle)
+{
+    if (ps_mjcf_marked_softness(mjcf, spec, solref, solimp, is_angle).stiffness > 0)
+        ps_model_warn(spec->model, spec->element,
+                      "its %s and %s make it soft in MuJoCo, but it is rigid here", solref, solimp);
+}
+
+/* Of the range. */
+static const double LEAST_MARGIN = 0.02;
+
+void ps_mjcf_check_margin(const PsSpec *spec, const double range[2])
+{
+    double margin = ps_spec_number(spec, "margin", 0);
+    if (margin > LEAST_MARGIN * (range[1] - range[0]))
+        ps_model_warn(spec->model, spec->element,
+                      "its margin is passed over; MuJoCo would stop it %g short of its limits",
+                      margin);
+}

@@ -92,8 +92,12 @@ static void put_axis_keys(PsMjcf *mjcf, const PsSpec *spec, PsMjcfTendon *tendon
         slack[1] = slack[0];
     bool is_limited =
         ps_spec_range(mjcf, spec, "limited", "range", tendon->range) && !(disabled & PS_NO_LIMITS);
-    if (is_limited)
+    if (is_limited) {
         ps_put_row(model, map, "limits", tendon->range, 2);
+        ps_mjcf_check_margin(spec, tendon->range);
+        ps_mjcf_check_rigid(mjcf, spec, "solreflimit", "solimplimit",
+                            ps_xml_is(spec->element, "fixed"));
+    }
     if (stiffness != 0 && slack[0] < slack[1] && is_limited) {
         ps_model_refuse(model, spec->element, "a range with two springlengths is not supported");
     } else if (stiffness != 0 && slack[0] < slack[1]) {

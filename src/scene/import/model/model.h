@@ -58,6 +58,7 @@ typedef struct PsLinkJoint {
     double reference;    /* its position as the file draws it */
     bool is_limited, is_driven;
     double limits[2];
+    double limit_stiffness, limit_damping; /* 0: its limits are rigid */
     double stiffness, rest, damping, friction, armature;
     double effort_limit, speed_limit; /* 0: none */
     const char *carrier;              /* the massless body that follows it, unless it is the last */

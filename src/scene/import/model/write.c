@@ -306,6 +306,11 @@ static void put_axis_keys(PsModel *model, PsNode *map, const PsLinkJoint *joint)
 {
     if (joint->is_limited)
         ps_put_row(model, map, "limits", joint->limits, 2);
+    if (joint->limit_stiffness > 0) {
+        PsNode *spring = ps_put_map(model, map, "limit_spring");
+        ps_put_number(model, spring, "stiffness", joint->limit_stiffness);
+        ps_put_number(model, spring, "damping", joint->limit_damping);
+    }
     if (joint->stiffness != 0 || joint->damping != 0) {
         PsNode *spring = ps_put_map(model, map, "spring");
         ps_put_unless(model, spring, "stiffness", joint->stiffness, 0);
