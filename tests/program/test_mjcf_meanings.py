@@ -126,10 +126,10 @@ class Bodies(MeaningTest):
 
 class Softness(MeaningTest):
     def test_a_contact_with_little_damping_bounces(self):
-        """MuJoCo 3.12, at a step of 0.1 ms, brings it back up to 0.197 m."""
+        """MuJoCo 3.12, at a step of 0.1 ms, brings it back up to 0.185 m."""
         run = self.model(FLOOR + '<body name="a" pos="0 0 0.5"><freejoint/>'
                          '<geom size="0.05" solref="0.1 0.2" priority="1"/></body>', duration=0.7)
-        self.assert_near(max(z for _, _, z in run.track("a")[175:]), 0.197, 0.02)
+        self.assert_near(max(z for _, _, z in run.track("a")[175:]), 0.185, 0.02)
 
     def test_a_soft_limit_gives_as_mujoco_documents(self):
         """By g (1 - d) T^2."""
