@@ -23,6 +23,7 @@ engine_sources += files(
   'import/mjcf/contacts.c',
   'import/mjcf/fixed_links.c',
   'import/mjcf/free_damping.c',
+  'import/mjcf/joint_efforts.c',
   'import/mjcf/pairs.c',
   'import/mjcf/softness.c',
   'import/mjcf/defaults.c',

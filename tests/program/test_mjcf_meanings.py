@@ -150,3 +150,34 @@ class Softness(MeaningTest):
                 run = self.model(box("a", "0 0 0", joint=joint.format(text)), more.format(text),
                                  0.002)
                 self.assertEqual(words in run.stderr, text == marked, run.stderr)
+
+
+class Efforts(MeaningTest):
+    def warnings(self, joint, actuator, sensor="", body=""):
+        arm = (f'<site name="w" pos="0 0 1"/><body {body}><joint name="j" axis="0 1 0" {joint}/>'
+               '<geom size="0.1" pos="1 0 0"/><site name="u"/><body pos="1 0 0"><joint/>'
+               '<geom size="0.1"/><site name="s" pos="0 1 0"/></body></body>')
+        return self.model(arm, f"""<tendon><fixed name="f"><joint joint="j" coef="2"/></fixed>
+            <spatial name="p"><site site="w"/><site site="s"/></spatial>
+            <spatial name="inner"><site site="u"/><site site="s"/></spatial></tendon>
+            <actuator>{actuator}</actuator><sensor>{sensor}</sensor>""", 0.002).stderr
+
+    def test_a_bound_that_misses_some_actuators_draws_a_warning(self):
+        bound = 'actuatorfrcrange="-1 1"'
+        for target, warns in (('tendon="f"', True), ('tendon="p"', True), ('site="s"', True),
+                              ('tendon="f" forcerange="-0.6 0.6"', True),
+                              ('tendon="f" forcerange="-0.5 0.5"', False),
+                              ('tendon="inner"', False), ('joint="j"', False)):
+            text = self.warnings(bound, f"<motor {target}/>")
+            self.assertEqual("does not bound" in text, warns, target)
+        for body in ('gravcomp="1"', ""):
+            text = self.warnings(bound + ' actuatorgravcomp="true"', "", body=body)
+            self.assertEqual("does not bound" in text, bool(body))
+
+    def test_sensors_that_miss_a_part_draw_warnings(self):
+        sensor = '<jointactuatorfrc joint="j"/><subtreecom body="world"/>'
+        self.assertIn("does not count", self.warnings("", '<motor tendon="f"/>', sensor))
+        self.assertNotIn("warning", self.warnings("", '<motor joint="j"/>', sensor))
+        self.assertIn("leaves out the 4 kg", self.model(
+            box("base", "0 0 0", joint="", inside=box("a", "1 0 0", joint="<joint/>")),
+            '<sensor><subtreecom body="base"/></sensor>', 0.002).stderr)

@@ -258,6 +258,20 @@ static void check_shared_bound(PsModel *model, const PsXml *element, const PsLin
     model->joints.items[joint - model->joints.items].is_driven = true;
 }
 
+static void note_drive(PsMjcf *mjcf, const PsSpec *spec, Target target, double gear)
+{
+    double range[2];
+    if (target.joint)
+        check_shared_bound(mjcf->model, spec->element, target.joint);
+    else if (target.site)
+        ps_mjcf_note_site_drive(mjcf, target.site);
+    else if (target.tendon)
+        ps_mjcf_note_tendon_drive(mjcf, target.tendon->element,
+                                  ps_spec_range(mjcf, spec, "forcelimited", "forcerange", range)
+                                      ? fabs(gear) * ps_max(-range[0], range[1])
+                                      : INFINITY);
+}
+
 static void write_actuator(PsMjcf *mjcf, const PsXml *element, PsMjcfActuator *actuator)
 {
     PsModel *model = mjcf->model;
@@ -273,9 +287,8 @@ static void write_actuator(PsMjcf *mjcf, const PsXml *element, PsMjcfActuator *a
     if (!aim(mjcf, &spec, target, &law, actuator))
         return;
     check_actuator(&spec);
-    if (target.joint)
-        check_shared_bound(model, element, target.joint);
     double gear = actuator->gear;
+    note_drive(mjcf, &spec, target, gear);
     if (law.bias[2] > 0 && law.gain[0] == -law.bias[1] && law.gain[0] >= 0 && gear != 0)
         law.bias[2] *= -2 * sqrt(law.gain[0] * driven_inertia(mjcf, element, target)) / fabs(gear);
     PsNode *map = ps_start_item(model, "actuators", element, actuator->name);
@@ -301,4 +314,5 @@ void ps_mjcf_write_actuators(PsMjcf *mjcf)
         write_actuator(mjcf, element, &actuator);
         ps_model_check(mjcf->model, ps_array_push(&mjcf->actuators, actuator));
     }
+    ps_mjcf_check_joint_efforts(mjcf);
 }

@@ -76,6 +76,7 @@ static void read_axis_keys(PsMjcf *mjcf, const PsSpec *spec, PsLinkJoint *joint)
         joint->limits[k] *= unit;
     if (joint->is_limited)
         read_limit_softness(mjcf, spec, joint);
+    joint->counts_gravcomp = ps_spec_flag(spec, "actuatorgravcomp", false);
     joint->reference = unit * ps_spec_number(spec, "ref", 0);
     joint->rest = unit * ps_spec_number(spec, "springref", 0);
     double range[2], tuning[2] = {0};

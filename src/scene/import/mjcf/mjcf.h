@@ -261,6 +261,12 @@ bool ps_mjcf_link_collides(const PsModel *model, uint32_t link);
 
 void ps_mjcf_write_free_damping(PsMjcf *mjcf);
 
+/* joint_efforts.c. The last comes once the others have been told of every actuator. */
+
+void ps_mjcf_note_site_drive(PsMjcf *mjcf, const PsSite *site);
+void ps_mjcf_note_tendon_drive(PsMjcf *mjcf, const PsXml *tendon, double most_force);
+void ps_mjcf_check_joint_efforts(PsMjcf *mjcf);
+
 /* pairs.c */
 
 void ps_mjcf_read_pairs(PsMjcf *mjcf);

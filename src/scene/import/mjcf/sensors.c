@@ -127,6 +127,9 @@ static const char *put_joint(PsMjcf *mjcf, PsNode *map, const PsXml *element, Su
     const PsLinkJoint *joint = place < PS_LEFT_OUT ? &model->joints.items[place] : NULL;
     if (!joint || (joint->kind == PS_LINK_BALL) != (subject == BALL))
         return "its joint is of another type";
+    if (ps_xml_is(element, "jointactuatorfrc") && joint->indirect_effort > 0)
+        ps_model_warn(model, element,
+                      "it does not count gravcomp, nor actuators on tendons and sites");
     if (subject == JOINT) {
         ps_put_text(model, map, "joint", joint->origin.scene_name);
         return NULL;
@@ -180,9 +183,15 @@ static const char *put_subtree(PsMjcf *mjcf, PsNode *map, const PsXml *element)
         return "its body is fixed to another";
     PsNode *list = ps_put_list(model, map, "bodies");
     /* Links are in depth-first order, so those under one follow it. */
-    for (uint32_t i = top; i < model->links.count && (i == top || links[i].parent >= top); i++)
+    double held = 0;
+    for (uint32_t i = top; i < model->links.count && (i == top || links[i].parent >= top); i++) {
+        const PsLink *body = &links[links[i].body];
+        held += body->is_static || body->is_kinematic ? links[i].mass.mass : 0;
         if (i != PS_WORLD_LINK && links[i].body == i)
             ps_put_text(model, list, NULL, links[i].origin.scene_name);
+    }
+    if (held > 0)
+        ps_model_warn(model, element, "it leaves out the %g kg of fixed and mocap bodies", held);
     return list && list->count ? NULL : "there is no body under it";
 }
 

@@ -57,6 +57,8 @@ typedef struct PsLinkJoint {
     PsVec3 anchor, axis; /* in the link's frame */
     double reference;    /* its position as the file draws it */
     bool is_limited, is_driven;
+    bool counts_gravcomp;   /* as the work of its actuators */
+    double indirect_effort; /* the most that actuators other than its own can exert on it */
     double limits[2];
     double limit_stiffness, limit_damping; /* 0: its limits are rigid */
     double stiffness, rest, damping, friction, armature;
