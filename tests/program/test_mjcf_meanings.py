@@ -181,3 +181,11 @@ class Efforts(MeaningTest):
         self.assertIn("leaves out the 4 kg", self.model(
             box("base", "0 0 0", joint="", inside=box("a", "1 0 0", joint="<joint/>")),
             '<sensor><subtreecom body="base"/></sensor>', 0.002).stderr)
+
+
+class Keys(MeaningTest):
+    def test_a_key_for_an_aligned_body_draws_a_warning(self):
+        for geom in ('pos="0.2 0 0"', ""):
+            run = self.model(box("a", "0 0 0", geom, joint='<freejoint align="true"/>'),
+                             '<keyframe><key qpos="0 0 1 1 0 0 0"/></keyframe>', 0.002)
+            self.assertEqual("align is passed over" in run.stderr, bool(geom))

@@ -37,6 +37,9 @@ static void read_free_joint(Walk *walk, const PsSpec *spec, const PsMjcfScope *s
         ps_model_warn(model, spec->element,
                       "the armature of a free joint is added to the body's inertia, but not to "
                       "its mass");
+    enum { AUTO = 2 };
+    int align = ps_spec_choice(spec, "align", "false true auto", AUTO);
+    link->is_aligned = align == AUTO ? walk->mjcf->compiler.aligns_free_bodies : align;
     link->is_free = true;
     link->linear_damping = link->angular_damping = joint->damping;
     walk->free_armature = joint->armature;
@@ -234,6 +237,7 @@ static void read_body(PsMjcf *mjcf, const PsXml *element, const PsMjcfScope *out
     if (!ps_model_ok(model))
         return;
     PsLink *link = &model->links.items[scope.link];
+    model->links.items[outer->link].is_aligned = false; /* only a body without children is */
     link->is_kinematic = ps_spec_flag(&spec, "mocap", false);
     double lift = ps_spec_number(&spec, "gravcomp", 0);
     link->gravity_scale = mjcf->option.disabled & PS_NO_PASSIVE_FORCES ? 1 : 1 - lift;

@@ -1,6 +1,9 @@
 /* Keyframes. Their lists of numbers follow the order of the bodies and the actuators. */
 #include "scene/import/mjcf/mjcf.h"
 
+/* m and rad: a body's inertia is this near to its frame where aligning them changes nothing. */
+static const double ALIGNED = 1e-6;
+
 /* One of a key's lists, which may be absent. */
 typedef struct Numbers {
     const char *name;
@@ -46,6 +49,12 @@ static void put_root(Key *key, uint32_t index, const double *position, const dou
     const PsLink *link = &model->links.items[index];
     if (!position && !turn && !speeds)
         return;
+    bool is_plain = ps_length(link->mass.center) < ALIGNED &&
+                    ps_length(ps_quat_to_rotation(link->inertia_axes)) < ALIGNED;
+    if (link->is_aligned && !is_plain)
+        ps_model_warn(model, link->origin.element,
+                      "align is passed over, so a key gives the pose and speed of its own frame, "
+                      "and not of its inertia's");
     PsNode *start = ps_put_map(model, put_entry(key, "bodies", link->origin.scene_name), "start");
     PsQuat orientation = turn ? turn_of(turn) : link->pose.orientation;
     ps_put_vector(model, start, "position", position ? vector_of(position) : link->pose.position);

@@ -28,6 +28,7 @@ static void read_compiler(PsMjcf *mjcf, const PsXml *element)
     own->strips_paths = ps_spec_flag(&spec, "strippath", own->strips_paths);
     own->fits_bounds = ps_spec_flag(&spec, "fitaabb", own->fits_bounds);
     own->has_exact_meshes = ps_spec_flag(&spec, "exactmeshinertia", own->has_exact_meshes);
+    own->aligns_free_bodies = ps_spec_flag(&spec, "alignfree", own->aligns_free_bodies);
     own->autolimits = ps_spec_flag(&spec, "autolimits", own->autolimits);
     own->balances_inertia = ps_spec_flag(&spec, "balanceinertia", own->balances_inertia);
     own->discards_visuals = ps_spec_flag(&spec, "discardvisual", own->discards_visuals);

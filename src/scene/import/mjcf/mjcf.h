@@ -97,7 +97,7 @@ typedef struct PsMjcfCompiler {
     double angle_unit; /* rad */
     const char *euler_sequence, *mesh_folder;
     bool autolimits, balances_inertia, strips_paths, discards_visuals, fits_bounds,
-        has_exact_meshes;
+        has_exact_meshes, aligns_free_bodies;
     int inertia_from_geoms; /* false, true or auto */
     double inertia_groups[2];
     double least_mass, least_inertia, total_mass;

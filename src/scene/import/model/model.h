@@ -34,6 +34,7 @@ typedef struct PsLink {
     double gravity_scale;
     double linear_damping, angular_damping; /* N s/m and N m s/rad, of a free link */
     bool is_free, is_kinematic;
+    bool is_aligned;      /* its format would move its frame to that of its inertia */
     bool stays_apart;     /* it is a body even if it is fixed to its parent */
     PsIndexArray ignored; /* earlier bodies that its own passes through */
 
