@@ -188,6 +188,19 @@ bodies:
 """)
         self.assertIn("contradiction", codes(run))
 
+    def test_a_body_that_overlaps_a_narrow_wedge_is_not_thrown_along_it(self):
+        """The two planes leave it room only 0.84 m away."""
+        run = self.simulate("""
+            world: {gravity: [0, 0, 0], duration: 0.05}
+            solver: {type: direct}
+            bodies:
+              - repeat: {i: 2}
+                type: static
+                position: [0, 0.036 * i - 0.018, 0]
+                shape: {type: plane, normal: [0.002, 1 - 2 * i, 0]}
+              - {name: ball, shape: {type: sphere, radius: 0.02}}""")
+        self.assert_near(run.body("ball")["position"], [0, 0, 0], 0.05)
+
     def test_a_redundant_loop_carries_only_the_forces_that_move_it(self):
         run = self.simulate(SCENES / "bricard.yaml", {"output.every": 1}, "--frames", 300,
                             status=None)

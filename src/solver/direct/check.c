@@ -4,6 +4,10 @@
  * any scale, and whatever else the scene holds. */
 #include "solver/direct/iterate.h"
 
+/* Stabilizing an island with contacts moves no body by more than the larger of this share of the
+ * size, and this many times the largest error that it corrects. */
+static const double FARTHEST_CORRECTION = 0.25, CORRECTION_PER_ERROR = 2;
+
 static double squared_arm(const PsIslandTask *task, uint32_t body, PsVec3 arm)
 {
     return task->slots[body] == PS_NONE ? 0 : ps_length_squared(arm);
@@ -113,6 +117,24 @@ static bool overshoots(PsIterate *iterate)
     return curved > straight / 4 + rounding * rounding;
 }
 
+/* Contacts that nearly oppose each other, as on a part that has pierced a thin wall, are a wedge:
+ * their planes part only far away, where they say nothing about the shapes. */
+static bool is_wedged_out(const PsIterate *iterate, const PsIslandOutcome *outcome)
+{
+    const PsIsland *island = iterate->island;
+    double most =
+        ps_max(FARTHEST_CORRECTION * island->size, CORRECTION_PER_ERROR * outcome->first_residual);
+    for (size_t k = 0; k < island->bodies.count; k++) {
+        const PsVelocity *move = &island->velocities.items[k];
+        const PsBody *body = ps_task_body(iterate->task, island->bodies.items[k].index);
+        double square = ps_length_squared(move->linear) +
+                        body->moments.z / body->mass * ps_length_squared(move->angular);
+        if (square > most * most)
+            return true;
+    }
+    return false;
+}
+
 void ps_iterate_check(PsIterate *iterate, const PsConcessions *made, bool may_yield,
                       PsIslandOutcome *outcome)
 {
@@ -129,8 +151,11 @@ void ps_iterate_check(PsIterate *iterate, const PsConcessions *made, bool may_yi
         outcome->verdict = PS_JOINTS_OPEN;
     else if (may_yield && (is_rigid || !displaces) && is_overstrained(iterate, outcome))
         outcome->verdict = PS_OVERSTRAINED;
+    else if (misses_bounds ||
+             (displaces && task->island->contacts.count > 0 && is_wedged_out(iterate, outcome)))
+        outcome->verdict = PS_BOUNDS_MISSED;
     else
-        outcome->verdict = misses_bounds ? PS_BOUNDS_MISSED : PS_SOUND;
+        outcome->verdict = PS_SOUND;
 }
 
 /* ---- The record ---- */
