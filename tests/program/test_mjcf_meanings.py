@@ -123,6 +123,12 @@ class Bodies(MeaningTest):
                          '<keyframe><key qvel="0 1 0 0 0 0"/></keyframe>', 0.01)
         self.assert_near(run.body("a")["angular_velocity"][2], 0.5 * 0.01, 1e-4)
 
+    def test_friction_about_other_axes_than_a_ball_s_own_draws_a_warning(self):
+        ball = box("a", "0 0 0", joint='<joint type="ball" frictionloss="1"/>')
+        for angle in (30, 90):
+            run = self.model(f'<frame euler="0 {angle} 0">{ball}</frame>', duration=0.002)
+            self.assertEqual("frictionloss acts about" in run.stderr, angle == 30)
+
 
 class Softness(MeaningTest):
     def test_a_contact_with_little_damping_bounces(self):
@@ -150,6 +156,12 @@ class Softness(MeaningTest):
                 run = self.model(box("a", "0 0 0", joint=joint.format(text)), more.format(text),
                                  0.002)
                 self.assertEqual(words in run.stderr, text == marked, run.stderr)
+
+    def test_a_wide_margin_of_a_geom_draws_a_warning(self):
+        for geom, warns in (('margin="0.03"', True), ('margin="0.03" gap="0.03"', False),
+                            ('margin="0.01"', False), ('margin="0.03" ' + APART, False)):
+            run = self.model(box("a", "0 0 0", geom), duration=0.002)
+            self.assertEqual("margin is passed over" in run.stderr, warns, geom)
 
 
 class Efforts(MeaningTest):

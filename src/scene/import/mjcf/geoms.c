@@ -7,6 +7,9 @@ static const char GEOM_TYPES[] = "sphere capsule cylinder box ellipsoid plane me
 /* MuJoCo draws the groups below this one. */
 enum { FIRST_HIDDEN_GROUP = 3 };
 
+/* m: files give margins up to this for the sake of MuJoCo's solver. */
+static const double LARGEST_IDLE_MARGIN = 0.01;
+
 /* Reads the size and the pose of a geom or a site. */
 static void read_form(PsMjcf *mjcf, const PsSpec *spec, PsLinkShapeKind kind, PsVec3 *half,
                       PsPose *pose)
@@ -221,6 +224,17 @@ static void check_geom(const PsSpec *spec)
     ps_spec_need_zeros(spec, "surfacevel", 0);
 }
 
+static void check_margin(const PsSpec *spec, const PsLinkShape *shape)
+{
+    double margin = ps_spec_number(spec, "margin", 0) - ps_spec_number(spec, "gap", 0);
+    double thinnest = shape->kind <= PS_LINK_ELLIPSOID
+                          ? ps_min(shape->half.x, ps_min(shape->half.y, shape->half.z))
+                          : INFINITY;
+    if (ps_shape_collides(shape) && margin > ps_min(LARGEST_IDLE_MARGIN, thinnest))
+        ps_model_warn(spec->model, spec->element,
+                      "its margin is passed over; MuJoCo would hold other geoms %g m away", margin);
+}
+
 void ps_mjcf_read_geom(PsMjcf *mjcf, const PsXml *element, const PsMjcfScope *scope, PsLink *weight)
 {
     PsModel *model = mjcf->model;
@@ -256,6 +270,8 @@ void ps_mjcf_read_geom(PsMjcf *mjcf, const PsXml *element, const PsMjcfScope *sc
                                        : read_primitive(mjcf, &spec, &shape, weight);
     ps_mjcf_declare(mjcf, PS_MJCF_GEOM, element, shape.origin.name,
                     is_kept ? model->shapes.count : PS_LEFT_OUT);
+    if (is_kept)
+        check_margin(&spec, &shape);
     PsMjcfSurface surface = read_surface(&spec);
     if (is_kept && ps_model_check(model, ps_array_push(&mjcf->surfaces, surface)) &&
         ps_model_check(model, ps_array_push(&model->shapes, shape)))

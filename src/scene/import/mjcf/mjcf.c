@@ -139,6 +139,21 @@ static void tune_soft_limits(PsMjcf *mjcf)
     }
 }
 
+/* A scene's ball joint rubs about the axes that are the world's as it is made. */
+static void check_ball_friction(PsModel *model, const PsLinkJoint *joint)
+{
+    if (joint->kind != PS_LINK_BALL || joint->friction == 0)
+        return;
+    PsMat3 axes = ps_mat3_from_quat(model->links.items[joint->link].pose.orientation);
+    double sum = 0; /* 3 if each axis lies along one of the world's, and otherwise more */
+    for (int k = 0; k < 9; k++)
+        sum += fabs(axes.rows[k / 3].at[k % 3]);
+    if (sum > 3.05)
+        ps_model_warn(model, joint->origin.element,
+                      "its frictionloss acts about the axes that are the world's in the file's "
+                      "pose, and not about its body's own");
+}
+
 static void write_head(PsMjcf *mjcf)
 {
     PsModel *model = mjcf->model;
@@ -183,6 +198,8 @@ static void write_scene(PsMjcf *mjcf)
     model->all_parents_collide = option->disabled & PS_NO_PARENT_FILTER;
     tune_springs(mjcf);
     tune_soft_limits(mjcf);
+    for (size_t i = 0; i < model->joints.count; i++)
+        check_ball_friction(model, &model->joints.items[i]);
     write_head(mjcf);
     ps_mjcf_write_contacts(mjcf);
     ps_mjcf_write_free_damping(mjcf);
