@@ -137,6 +137,30 @@ class Independence(Loads):
         self.assertEqual(alone["bodies"]["box"], beside["bodies"]["box"])
 
 
+class Vibration(Loads):
+    def test_a_load_that_swings_on_a_light_rope_keeps_its_energy(self):
+        for angle in (0.2, 1.5):
+            place = [math.sin(angle), -math.cos(angle), 0]
+            energies = self.sound(hanging(10, -1, {"to": place, "mass": 0.1},
+                                          position=place)).energies()
+            swing = 10 * GRAVITY * (1 - math.cos(angle))
+            self.assert_near(energies[-1], energies[0], 0.005 * swing)
+
+    def test_a_sling_keeps_its_speed(self):
+        place = [math.sqrt(1 - 0.0981 ** 2), -0.0981, 0]
+        run = self.sound(hanging(5, -1, {"to": place}, position=place,
+                                 velocity=[0, 0, 10 * place[0]]))
+        self.assert_near(numpy.linalg.norm(run.body("load")["velocity"]), 10 * place[0], 0.05)
+
+    def test_a_plucked_string_rings_on(self):
+        run = self.sound({"world": {"duration": 2, "gravity": [0, 0, 0]}, "ropes": [
+            {"name": "it", "length": 1 / 1.1, "stretch_stiffness": 40, "mass": 0.01,
+             "points": [[k / 40, 0.002 * math.sin(math.pi * k / 40), 0] for k in range(41)],
+             "pins": [{"particle": 0}, {"particle": -1}]}]})
+        self.assertGreater(max(frame["deformables"]["it"]["positions"][20][1]
+                               for frame in run.frames[-40:]), 0.0017)
+
+
 class Slack(Loads):
     def test_a_load_that_is_thrown_up_a_straight_rope_flies_freely(self):
         run = self.sound(hanging(1, 0, velocity=[0, 3, 0]))

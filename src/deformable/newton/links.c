@@ -3,8 +3,8 @@
  * A link's force acts along its span at some time within the step. Taken at the middle, its work is
  * exactly the change of the link's energy, so a swing never dies. But a light link under a heavy
  * load also has a sideways mode far faster than the step, which the midpoint rule would keep
- * flipping. Taken later, at the share s, the force does the work -(s - 1/2) T |change of span|^2 /
- * l, which is never a gain. So each link is taken later the more that mode shows in it.
+ * flipping. Smoothing (see PS_SMOOTHING) calms that mode. In a blow the force is also taken later,
+ * at the share s, where it does the work -(s - 1/2) T |change of span|^2 / l: never a gain.
  *
  * A rope cannot push. Where it is bent, its links fold by themselves. Where it is straight, nothing
  * says which way, so a link that is pressed goes slack instead: it may be shorter than its length,
@@ -114,6 +114,7 @@ void ps_newton_links_begin(PsNewton *newton)
                                      newton->nodes.items[link->term.nodes[0]].position);
             link->start_length = ps_length(link->span);
             link->lateness = 0.5;
+            link->start_tension = link->tension;
             link->mass = item->particles.items[item->fabric.edges.items[edge].ends[0]].mass;
             find_slack(newton, item, edge, link);
         }
@@ -124,17 +125,32 @@ void ps_newton_links_begin(PsNewton *newton)
     ps_subtract((newton)->nodes.items[(link)->term.nodes[1]].field,                                \
                 (newton)->nodes.items[(link)->term.nodes[0]].field)
 
-/* Smooth motion changes a link's rate little in half a step, and turns it by a small angle. */
+/* Smooth motion changes a link's tension little in a step, and turns it by a small angle. The
+ * link's own shaking must not count: links that are aimed at different times kink the rope, which
+ * would keep that shaking up for ever, at the cost of the swing. */
 static double needed_lateness(const PsNewton *newton, const PsNewtonLink *link, PsVec3 rate)
 {
-    PsVec3 start = RELATIVE(newton, link, start);
-    double step = newton->step, size = ps_length_squared(rate) + ps_length_squared(start);
-    double jolt = ps_length_squared(ps_subtract(rate, start));
-    double roughness = jolt > 0 ? sqrt(4 * jolt / size) : 0;
+    double step = newton->step, now = ps_max(link->tension, 0);
+    double before = ps_max(link->start_tension, 0);
+    double blow = now != before ? 2 * (now - before) / (now + before) : 0;
+    double size = ps_length_squared(rate) + ps_length_squared(RELATIVE(newton, link, start));
     double turn = size * step * step / (link->length * link->length);
-    double stiffness = 4 * ps_max(link->tension, 0) * step * step;
+    double stiffness = 4 * now * step * step;
     double unresolved = stiffness / (stiffness + link->mass * link->length);
-    return 0.5 + 0.5 * ps_min(1, (roughness + turn) * unresolved);
+    return 0.5 + 0.5 * ps_min(1, (blow * blow + turn * turn) * unresolved);
+}
+
+/* Gives the time for which a change of the rate acts on the aim. */
+static double aim_link(const PsNewton *newton, PsNewtonLink *link, PsVec3 rate)
+{
+    double ahead = link->lateness * newton->step;
+    double smoothing = 2 * PS_SMOOTHING * (newton->step - ahead);
+    double per_length =
+        1 / (link->start_length + link->lateness * (link->length - link->start_length));
+    PsVec3 axis = ps_scale(ps_add_scaled(link->span, rate, ahead), per_length);
+    PsVec3 jolt = ps_subtract(rate, RELATIVE(newton, link, start));
+    link->aim = ps_add_scaled(axis, ps_across(jolt, axis), smoothing * per_length);
+    return ahead + smoothing;
 }
 
 /* It unfolds by a damper that is as strong as a particle's inertia, and never pulls. */
@@ -154,9 +170,7 @@ static void linearize_early(const PsNewton *newton, PsNewtonLink *link)
     link->direction = ps_scale(span, 1 / link->length);
     if (link->lateness < 1)
         link->lateness = ps_max(link->lateness, needed_lateness(newton, link, rate));
-    link->aim =
-        ps_scale(ps_add_scaled(link->span, rate, link->lateness * step),
-                 1 / (link->start_length + link->lateness * (link->length - link->start_length)));
+    double lead = aim_link(newton, link, rate);
     double stretch = link->length - link->rests[1], before = link->start_length - link->rests[0];
     link->slope = link->is_rigid ? newton->rigidity * step
                                  : link->stiffness * link->axial_lateness * step + link->damping;
@@ -166,19 +180,19 @@ static void linearize_early(const PsNewton *newton, PsNewtonLink *link)
         set_slack_law(newton, link);
     link->term.force = ps_add_scaled(ps_scale(link->direction, link->tension - link->law),
                                      link->aim, -link->tension);
-    link->term.resistance =
-        ps_along_and_across(link->direction, link->slope,
-                            step * link->lateness * ps_max(link->tension, 0) / link->length);
+    link->term.resistance = ps_along_and_across(link->direction, link->slope,
+                                                lead * ps_max(link->tension, 0) / link->length);
 }
 
-/* Sideways, the tension stiffens the link against leaving its mean rate. That changes smooth motion
- * only to second order, and keeps the fast mode from flipping the velocity. */
+/* Sideways, the tension stiffens the link against leaving its mean rate: the second half of its
+ * smoothing, and twice that where it is aimed at the end. */
 static void linearize_late(const PsNewton *newton, PsNewtonLink *link)
 {
     PsVec3 rate = RELATIVE(newton, link, y), mean = RELATIVE(newton, link, mean);
     double wanted =
         link->is_rigid ? link->rest_rate : (link->length - link->start_length) / newton->step;
-    double across = newton->step / 2 * ps_max(link->tension, 0) / link->length;
+    double across =
+        4 * PS_SMOOTHING * link->lateness * newton->step * ps_max(link->tension, 0) / link->length;
     link->slope = link->is_slack   ? 0
                   : link->is_rigid ? newton->rigidity * newton->step
                                    : link->late_slope;

@@ -53,6 +53,7 @@ typedef struct PsNewtonLink {
     double late_slope;            /* a spring's, in the velocity phase */
     double mass;                  /* of a particle */
     double tension, late_tension; /* in the two phases */
+    double start_tension;         /* in the step before */
     double impulse;               /* over the substep so far */
     bool is_rigid;
     bool is_slack, starts_slack; /* at the present guess, and as the step begins */
@@ -127,6 +128,12 @@ typedef struct PsMisfit {
     double shape; /* of links and contacts: a step is not taken with this above 1 */
     double force; /* of friction and bounded rows, which later steps go on to mend */
 } PsMisfit;
+
+/* Smoothing resists a change of rate, and not the rate. With k the stiffness, h the step and b this
+ * number, it is the force -b k h (y - start) in the position phase, and -2 b k h (y - mean) in the
+ * velocity phase. Their work is that of a small added mass, less a square that is of fourth order
+ * in the step. So slow motion keeps its energy, and the fastest loses four fifths in each step. */
+#define PS_SMOOTHING 0.125
 
 /* A misfit that no step may end with. */
 #define PS_UNSETTLED 100
