@@ -126,6 +126,21 @@ static inline bool ps_link_can_be_slack(const PsSoftBody *item, size_t edge)
            !item->fabric.kinds.items[edge].is_added;
 }
 
+/* s: a limp link bears the push that would take this long to fold it. That is next to nothing, but
+ * keeps rounding from slackening an idle rope. */
+#define PS_FOLDING_TIME 3.0
+
+/* N: the most that a link pushes with. With a bend_stiffness it is Euler's load for one link. */
+static inline double ps_buckling_load(const PsSoftBody *item, size_t edge, double share)
+{
+    if (!ps_link_can_be_slack(item, edge))
+        return INFINITY;
+    double length = ps_full_length(item, edge, share);
+    double mass = item->def.mass / item->fabric.created_count;
+    return PS_PI * PS_PI * item->def.bend_stiffness / (length * length) +
+           mass * length / (PS_FOLDING_TIME * PS_FOLDING_TIME);
+}
+
 static inline double ps_rest_length(const PsSoftBody *item, size_t edge, double share)
 {
     double length = ps_full_length(item, edge, share);

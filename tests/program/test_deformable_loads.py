@@ -172,6 +172,23 @@ class Slack(Loads):
         self.assert_near(run.body("load", 0.25)["position"][1], -GRAVITY / 32, 0.002)
         self.assert_near(run.body("load")["position"][1], -0.5, 1e-4)
 
+    def test_a_heavy_rope_that_is_laid_short_does_not_throw_its_load(self):
+        run = self.sound(hanging(0.5, 0, {"length": 4, "mass": 1, "segments": 5}, mass=1))
+        self.assert_near(run.body("load")["velocity"][1], -GRAVITY / 2, 0.02)
+
+    def test_a_rope_does_not_stand_on_its_end(self):
+        run = self.sound({"world": {"duration": 0.5}, "bodies": [FLOOR], "ropes": [
+            {"name": "it", "from": [0, 0.01, 0], "to": [0, 2.01, 0], "segments": 20}]})
+        self.assert_near(run.frame()["deformables"]["it"]["positions"][-1][1],
+                         2.01 - GRAVITY / 8, 0.005)
+
+    def test_a_rod_that_is_laid_short_arches_with_eulers_load(self):
+        run = self.sound({"world": {"duration": 1.5}, "ropes": [
+            {"from": [0, 0, 0], "to": [1, 0, 0], "length": 1.1, "segments": 20, "damping": 10,
+             "bend_stiffness": 100, "pins": [{"name": "foot", "particle": 0}, {"particle": -1}]}]})
+        elastica = 1.048 * math.pi ** 2 * 100 / 1.1 ** 2
+        self.assert_near(run.joint("foot")["force"][0], elastica, 0.03 * elastica)
+
     def test_a_winch_pays_out_onto_a_load_that_has_landed(self):
         scene = hanging(1.5, 0.3, {"length": "1 + t^2 / 2"},
                         shape={"type": "box", "size": [0.2] * 3})

@@ -80,20 +80,12 @@ static bool is_straight(const PsNewton *newton, const PsSoftBody *item, uint32_t
     return true;
 }
 
-/* Euler's load for one link, and the load at which it would fold within a substep. */
-static double buckling_load(const PsNewton *newton, const PsSoftBody *item, size_t edge)
-{
-    const PsNewtonLink *link = &newton->links.items[item->first_link + edge];
-    double length = link->rests[1], substep = newton->island->step;
-    return PS_PI * PS_PI * item->def.bend_stiffness / (length * length) +
-           link->mass * length / (4 * substep * substep);
-}
-
 /* What a rigid rope's link lacks of its length is slack, and no gap to be closed by force. */
 static void find_slack(const PsNewton *newton, const PsSoftBody *item, size_t edge,
                        PsNewtonLink *link)
 {
     link->is_slack = link->starts_slack = false;
+    link->buckling_load = ps_buckling_load(item, edge, newton->shares[1]);
     if (!link->is_rigid || !ps_link_can_be_slack(item, edge))
         return;
     for (int k = 0; k < 2; k++)
@@ -153,12 +145,13 @@ static double aim_link(const PsNewton *newton, PsNewtonLink *link, PsVec3 rate)
     return ahead + smoothing;
 }
 
-/* It unfolds by a damper that is as strong as a particle's inertia, and never pulls. */
+/* It unfolds by a damper that never pulls. Held wholly folded, it would push with its buckling
+ * load. */
 static void set_slack_law(const PsNewton *newton, PsNewtonLink *link)
 {
     double lag = (link->length - link->start_length) / newton->step -
                  (link->rests[0] - link->start_length) / UNFOLDING_TIME;
-    link->slope = lag < 0 ? link->mass / newton->island->step : 0;
+    link->slope = lag < 0 ? link->buckling_load * UNFOLDING_TIME / link->rests[1] : 0;
     link->law = link->slope * lag;
 }
 
@@ -217,6 +210,17 @@ void ps_newton_links_linearize(PsNewton *newton)
     }
 }
 
+double ps_newton_links_unfolding_work(const PsNewton *newton)
+{
+    double work = 0;
+    for (size_t i = 0; i < newton->links.count; i++) {
+        const PsNewtonLink *link = &newton->links.items[i];
+        if (!link->term.is_idle && link->is_slack && link->is_rigid)
+            work += ps_max(link->tension * (link->start_length - link->length), 0);
+    }
+    return work;
+}
+
 double ps_newton_links_limit(const PsNewton *newton)
 {
     double most = 0;
@@ -242,8 +246,8 @@ static bool slacken(PsNewton *newton, const PsSoftBody *item, size_t edge)
     }
     double push = -(link->law + link->slope * along);
     link->is_slack = push > 0 && newton->may_slacken &&
-                     (link->starts_slack || (push > buckling_load(newton, item, edge) &&
-                                             is_straight(newton, item, (uint32_t)edge)));
+                     (link->starts_slack ||
+                      (push > link->buckling_load && is_straight(newton, item, (uint32_t)edge)));
     if (link->is_slack)
         link->tension = 0;
     return link->is_slack;

@@ -263,6 +263,7 @@ static PsStatus advance(PsNewton *newton, double from, double to, int halvings)
     newton->island->outcome.is_unconverged = newton->failures > 0;
     newton->island->outcome.is_lost =
         newton->failures >= MOST_FAILURES || !(newton->misfit.shape < HOPELESS_MISFIT);
+    newton->island->outcome.corrected += ps_newton_links_unfolding_work(newton);
     record_phase(newton);
     drift(newton);
     return to < 1 ? find_velocities(newton, false) : PS_OK;

@@ -53,6 +53,7 @@ typedef struct PsNewtonLink {
     double late_slope;            /* a spring's, in the velocity phase */
     double mass;                  /* of a particle */
     double tension, late_tension; /* in the two phases */
+    double buckling_load;         /* N */
     double start_tension;         /* in the step before */
     double impulse;               /* over the substep so far */
     bool is_rigid;
@@ -253,6 +254,9 @@ void ps_newton_links_update(PsNewton *newton, double taken);
 /* After a solve: lets links that push go slack, and tightens slack ones that have grown too long.
  * True if any changed, which makes that solve false. */
 bool ps_newton_links_slacken(PsNewton *newton);
+
+/* J that slack links have given in the position phase, as they push toward their length. */
+double ps_newton_links_unfolding_work(const PsNewton *newton);
 
 /* The share of Newton's step that turns no link too far. */
 double ps_newton_links_limit(const PsNewton *newton);
