@@ -116,6 +116,13 @@ double ps_soft_body_kept_strain(const PsSoftBody *item)
     return most;
 }
 
+static double spring_energy(const PsSoftBody *item, size_t edge, double stretch, double rest)
+{
+    double stiffness = item->def.stretch_stiffness / rest;
+    double borne = ps_max(stretch, -ps_buckling_load(item, edge, 1) / stiffness);
+    return stiffness * borne * (stretch - borne / 2);
+}
+
 /* A swept link yields like a stiff spring, and gives back much of the work that stretched it. */
 static double link_energy(const PsSoftBody *item)
 {
@@ -127,9 +134,8 @@ static double link_energy(const PsSoftBody *item)
             continue;
         double rest = ps_rest_length(item, i, 1),
                stretch = ps_length(ps_link_span(item, edge)) - rest;
-        double tension = item->links_yield ? item->links.items[i].tension
-                                           : item->def.stretch_stiffness * stretch / rest;
-        energy += ps_max(tension * stretch / 2, 0);
+        energy += item->links_yield ? ps_max(item->links.items[i].tension * stretch / 2, 0)
+                                    : spring_energy(item, i, stretch, rest);
     }
     return energy;
 }

@@ -152,6 +152,18 @@ class Vibration(Loads):
                                  velocity=[0, 0, 10 * place[0]]))
         self.assert_near(numpy.linalg.norm(run.body("load")["velocity"]), 10 * place[0], 0.05)
 
+    def test_a_load_bounces_on_a_stiff_light_rope_with_twice_its_weight(self):
+        run = self.sound(hanging(2, 0, {"stretch_stiffness": 2e4, "pins": [
+            {"name": "top", "particle": 0}, {"particle": -1, "body": "load"}]}))
+        peak = max(frame["joints"]["top"]["peak_force"] for frame in run.frames[-30:])
+        self.assert_near(peak, 20 * GRAVITY, 2)
+
+    def test_a_winch_that_jerks_a_stiff_rope_does_not_throw_its_load(self):
+        run = self.sound(hanging(0.5, 0, {"stretch_stiffness": 1e9,
+                                          "length": "1 - max(t - 0.1, 0) / 2"}))
+        speeds = [frame["bodies"]["load"]["velocity"][1] for frame in run.frames]
+        self.assertLess(max(speeds), 1.01)  # an elastic blow doubles the winch's speed
+
     def test_a_plucked_string_rings_on(self):
         run = self.sound({"world": {"duration": 2, "gravity": [0, 0, 0]}, "ropes": [
             {"name": "it", "length": 1 / 1.1, "stretch_stiffness": 40, "mass": 0.01,
@@ -175,6 +187,18 @@ class Slack(Loads):
     def test_a_heavy_rope_that_is_laid_short_does_not_throw_its_load(self):
         run = self.sound(hanging(0.5, 0, {"length": 4, "mass": 1, "segments": 5}, mass=1))
         self.assert_near(run.body("load")["velocity"][1], -GRAVITY / 2, 0.02)
+
+    def test_a_bungee_cord_lets_its_load_fall_freely_and_stops_it_where_energy_says(self):
+        run = self.sound(hanging(2, 0, {"length": 5, "stretch_stiffness": 1000}))
+        self.assert_near(run.body("load", 0.5)["velocity"][1], -GRAVITY / 2, 0.01)
+        sag = 10 * GRAVITY / 200
+        self.assert_near(min(y for _, y, _ in run.track("load")),
+                         -4 - sag - math.sqrt(sag * sag + 8 * sag), 0.01)
+
+    def test_a_load_that_is_thrown_up_an_elastic_rope_flies_freely(self):
+        for stiffness in (1e4, 1e7):
+            run = self.sound(hanging(0.3, 0, {"stretch_stiffness": stiffness}, velocity=[0, 3, 0]))
+            self.assert_near(run.body("load")["position"][1], 0.9 - GRAVITY * 0.045, 0.002)
 
     def test_a_rope_does_not_stand_on_its_end(self):
         run = self.sound({"world": {"duration": 0.5}, "bodies": [FLOOR], "ropes": [

@@ -8,7 +8,8 @@
  *
  * A rope cannot push. Where it is bent, its links fold by themselves. Where it is straight, nothing
  * says which way, so a link that is pressed goes slack instead: it may be shorter than its length,
- * as if it had folded, and is rigid again once it has that length. */
+ * as if it had folded, and is rigid again once it has that length. A link that stretches pushes
+ * with no more than its buckling load, bent or straight. */
 #include "deformable/newton/state.h"
 
 /* Of its length: the most that one pass changes a link. */
@@ -25,6 +26,10 @@ static const double STRAIGHT = 1e-3;
 
 /* s: a slack link that nothing resists regains its length with this time constant. */
 static const double UNFOLDING_TIME = 0.1;
+
+#define RELATIVE(newton, link, field)                                                              \
+    ps_subtract((newton)->nodes.items[(link)->term.nodes[1]].field,                                \
+                (newton)->nodes.items[(link)->term.nodes[0]].field)
 
 static void set_law(const PsNewton *newton, const PsSoftBody *item, size_t edge, PsNewtonLink *link)
 {
@@ -48,9 +53,9 @@ static void set_law(const PsNewton *newton, const PsSoftBody *item, size_t edge,
         return;
     double mobility =
         1 / item->particles.items[own->ends[0]].mass + 1 / item->particles.items[own->ends[1]].mass;
-    link->axial_lateness = ps_spring_lateness(link->stiffness, mobility, newton->step);
+    link->smoothing = ps_spring_smoothing(link->stiffness, mobility, newton->step);
     double strength = link->damping * mobility * newton->step;
-    link->late_slope = (link->axial_lateness - 0.5) * link->stiffness * newton->step +
+    link->late_slope = 2 * link->smoothing * link->stiffness * newton->step +
                        link->damping * strength / (1 + strength);
 }
 
@@ -85,12 +90,38 @@ static void find_slack(const PsNewton *newton, const PsSoftBody *item, size_t ed
                        PsNewtonLink *link)
 {
     link->is_slack = link->starts_slack = false;
-    link->buckling_load = ps_buckling_load(item, edge, newton->shares[1]);
-    if (!link->is_rigid || !ps_link_can_be_slack(item, edge))
+    if (!ps_link_can_be_slack(item, edge))
         return;
     for (int k = 0; k < 2; k++)
         link->rests[k] = ps_max(link->rests[k], ps_full_length(item, edge, newton->shares[k]));
     link->is_slack = link->starts_slack = link->start_length < (1 - LEAST_SLACK) * link->rests[0];
+}
+
+/* A spring that starts slack is taken at the end of the step, and any other at the middle. The rate
+ * that smoothing keeps is no more than the stretch can have had: a greater one comes from a winch
+ * that has jerked, and keeping it would make energy. */
+static void begin_spring(const PsNewton *newton, PsNewtonLink *link)
+{
+    double step = newton->step, stretch = link->start_length - link->rests[0];
+    double least = -link->buckling_load / link->stiffness;
+    link->is_slack = link->starts_slack = stretch < least;
+    link->start_stretch = ps_max(stretch, least);
+    link->start_law = link->stiffness * link->start_stretch;
+    link->taut_slope = link->stiffness * step + link->damping;
+    if (link->starts_slack)
+        return;
+    double rate = ps_dot(ps_normalize(link->span), RELATIVE(newton, link, start));
+    double most = 2 * (fabs(link->start_law) + fabs(link->tension));
+    double rise = link->stiffness * (rate * step - (link->rests[1] - link->rests[0]));
+    link->start_law -= link->smoothing * ps_clamp(rise, -most, most);
+    link->taut_slope = link->stiffness * (0.5 + link->smoothing) * step + link->damping;
+}
+
+/* A spring's tension if it ends the step with this length, and does not buckle. */
+static double taut_law(const PsNewton *newton, const PsNewtonLink *link, double length)
+{
+    return link->start_law +
+           link->taut_slope * (length - link->rests[1] - link->start_stretch) / newton->step;
 }
 
 void ps_newton_links_begin(PsNewton *newton)
@@ -108,14 +139,14 @@ void ps_newton_links_begin(PsNewton *newton)
             link->lateness = 0.5;
             link->start_tension = link->tension;
             link->mass = item->particles.items[item->fabric.edges.items[edge].ends[0]].mass;
-            find_slack(newton, item, edge, link);
+            link->buckling_load = ps_buckling_load(item, edge, newton->shares[1]);
+            if (link->is_rigid)
+                find_slack(newton, item, edge, link);
+            else
+                begin_spring(newton, link);
         }
     }
 }
-
-#define RELATIVE(newton, link, field)                                                              \
-    ps_subtract((newton)->nodes.items[(link)->term.nodes[1]].field,                                \
-                (newton)->nodes.items[(link)->term.nodes[0]].field)
 
 /* Smooth motion changes a link's tension little in a step, and turns it by a small angle. The
  * link's own shaking must not count: links that are aimed at different times kink the rope, which
@@ -155,6 +186,19 @@ static void set_slack_law(const PsNewton *newton, PsNewtonLink *link)
     link->law = link->slope * lag;
 }
 
+static void set_early_law(const PsNewton *newton, PsNewtonLink *link)
+{
+    if (!link->is_rigid) {
+        link->slope = link->is_slack ? 0 : link->taut_slope;
+        link->law = link->is_slack ? -link->buckling_load : taut_law(newton, link, link->length);
+    } else if (link->is_slack) {
+        set_slack_law(newton, link);
+    } else {
+        link->slope = newton->rigidity * newton->step;
+        link->law = newton->rigidity * (link->length - link->rests[1]);
+    }
+}
+
 static void linearize_early(const PsNewton *newton, PsNewtonLink *link)
 {
     double step = newton->step;
@@ -164,13 +208,7 @@ static void linearize_early(const PsNewton *newton, PsNewtonLink *link)
     if (link->lateness < 1)
         link->lateness = ps_max(link->lateness, needed_lateness(newton, link, rate));
     double lead = aim_link(newton, link, rate);
-    double stretch = link->length - link->rests[1], before = link->start_length - link->rests[0];
-    link->slope = link->is_rigid ? newton->rigidity * step
-                                 : link->stiffness * link->axial_lateness * step + link->damping;
-    link->law = link->is_rigid ? newton->rigidity * stretch
-                               : link->stiffness * before + link->slope * (stretch - before) / step;
-    if (link->is_slack)
-        set_slack_law(newton, link);
+    set_early_law(newton, link);
     link->term.force = ps_add_scaled(ps_scale(link->direction, link->tension - link->law),
                                      link->aim, -link->tension);
     link->term.resistance = ps_along_and_across(link->direction, link->slope,
@@ -182,8 +220,9 @@ static void linearize_early(const PsNewton *newton, PsNewtonLink *link)
 static void linearize_late(const PsNewton *newton, PsNewtonLink *link)
 {
     PsVec3 rate = RELATIVE(newton, link, y), mean = RELATIVE(newton, link, mean);
-    double wanted =
-        link->is_rigid ? link->rest_rate : (link->length - link->start_length) / newton->step;
+    double wanted = link->is_rigid
+                        ? link->rest_rate
+                        : (link->length - link->rests[0] - link->start_stretch) / newton->step;
     double across =
         4 * PS_SMOOTHING * link->lateness * newton->step * ps_max(link->tension, 0) / link->length;
     link->slope = link->is_slack   ? 0
@@ -234,12 +273,25 @@ double ps_newton_links_limit(const PsNewton *newton)
     return ps_min(1, GREATEST_CHANGE / (newton->step * sqrt(most)));
 }
 
+static bool slacken_spring(const PsNewton *newton, PsNewtonLink *link, double length)
+{
+    bool buckles = taut_law(newton, link, length) < -link->buckling_load;
+    if (buckles == link->is_slack || (buckles && !newton->may_slacken))
+        return false;
+    link->is_slack = buckles;
+    if (buckles)
+        link->tension = 0;
+    return true;
+}
+
 static bool slacken(PsNewton *newton, const PsSoftBody *item, size_t edge)
 {
     PsNewtonLink *link = &newton->links.items[item->first_link + edge];
-    if (link->term.is_idle || !link->is_rigid || !ps_link_can_be_slack(item, edge))
+    if (link->term.is_idle || !ps_link_can_be_slack(item, edge))
         return false;
     double along = ps_dot(link->direction, RELATIVE(newton, link, change));
+    if (!link->is_rigid)
+        return slacken_spring(newton, link, link->length + newton->step * along);
     if (link->is_slack) {
         link->is_slack = link->length + newton->step * along <= link->rests[1];
         return !link->is_slack;

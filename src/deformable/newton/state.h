@@ -48,7 +48,9 @@ typedef struct PsNewtonLink {
     double start_length, length;
     PsVec3 direction, aim;        /* the link's at the end, and that of its force */
     double lateness;              /* where in the step the aim is taken: 1/2 to 1 */
-    double axial_lateness;        /* the same for a spring's stretch */
+    double smoothing;             /* of a spring's stretch */
+    double start_stretch;         /* a spring's, or that at which it buckles */
+    double start_law, taut_slope; /* its tension if that stays, and per m/s more */
     double law, slope;            /* the tension at the present guess, and per m/s of stretching */
     double late_slope;            /* a spring's, in the velocity phase */
     double mass;                  /* of a particle */
@@ -289,6 +291,12 @@ static inline double ps_spring_lateness(double stiffness, double mobility, doubl
     const double fastest_kept = 16; /* (omega h / 2)^2 */
     double mode = stiffness * mobility * step * step / 4;
     return mode > fastest_kept ? 1 - fastest_kept / mode / 2 : 0.5;
+}
+
+/* Such a spring is smoothed instead, where a heavy load may ride on it slowly. */
+static inline double ps_spring_smoothing(double stiffness, double mobility, double step)
+{
+    return 2 * PS_SMOOTHING * (ps_spring_lateness(stiffness, mobility, step) - 0.5);
 }
 
 #endif
