@@ -11,6 +11,9 @@ static const double SETTLING_TIME = 0.5;
 /* Of a link's length: it has settled when no gap is greater. */
 static const double SETTLED_GAP = 1e-5;
 
+/* m/s^2: a rope whose links push with more than its mass times this is a rod. */
+static const double LEAST_PUSH_OF_A_ROD = 10;
+
 void ps_soft_body_free(PsSoftBody *item)
 {
     ps_fabric_free(&item->fabric);
@@ -68,6 +71,19 @@ PsStatus ps_soft_body_measure_ties(PsSoftBody *item, PsIndexArray *tied)
     return PS_OK;
 }
 
+/* What a link lacks of its length is slack, and no gap. Only a rigid rod needs that closed gently.
+ */
+static void keep_no_slack(PsSoftBody *item)
+{
+    if (item->def.type != PS_ROPE ||
+        (isinf(item->def.stretch_stiffness) && item->def.bend_stiffness > 0 &&
+         ps_buckling_load(item, 1) > LEAST_PUSH_OF_A_ROD * item->def.mass))
+        return;
+    for (size_t i = 0; i < item->gaps.count; i++)
+        if (item->gaps.items[i] < 0 && ps_link_can_be_slack(item, i))
+            item->gaps.items[i] = 0;
+}
+
 PsStatus ps_soft_body_accept_errors(PsSoftBody *item)
 {
     const PsFabric *fabric = &item->fabric;
@@ -84,6 +100,7 @@ PsStatus ps_soft_body_accept_errors(PsSoftBody *item)
         PS_TRY(ps_array_resize(&item->gaps, i + 1));
         item->gaps.items[i] = (float)error;
     }
+    keep_no_slack(item);
     return PS_OK;
 }
 
@@ -103,6 +120,7 @@ PsStatus ps_soft_body_keep_stretch(PsSoftBody *item, double share, double step)
                      (1 + item->links.items[i].tension / item->def.stretch_stiffness);
         item->gaps.items[i] += (float)(share * (ps_length(ps_link_span(item, edge)) - due));
     }
+    keep_no_slack(item);
     item->is_settling = true;
     item->gap_kept = ps_settling_share(step);
     return PS_OK;
@@ -119,7 +137,9 @@ double ps_soft_body_kept_strain(const PsSoftBody *item)
 static double spring_energy(const PsSoftBody *item, size_t edge, double stretch, double rest)
 {
     double stiffness = item->def.stretch_stiffness / rest;
-    double borne = ps_max(stretch, -ps_buckling_load(item, edge, 1) / stiffness);
+    double borne = stretch < 0 && ps_link_can_be_slack(item, edge)
+                       ? ps_max(stretch, -ps_buckling_load(item, 1) / stiffness)
+                       : stretch;
     return stiffness * borne * (stretch - borne / 2);
 }
 

@@ -130,12 +130,11 @@ static inline bool ps_link_can_be_slack(const PsSoftBody *item, size_t edge)
  * keeps rounding from slackening an idle rope. */
 #define PS_FOLDING_TIME 3.0
 
-/* N: the most that a link pushes with. With a bend_stiffness it is Euler's load for one link. */
-static inline double ps_buckling_load(const PsSoftBody *item, size_t edge, double share)
+/* N: the most that a link pushes with, if it can be slack. With a bend_stiffness it is Euler's load
+ * for one link. A rope's links are about as long as its first. */
+static inline double ps_buckling_load(const PsSoftBody *item, double share)
 {
-    if (!ps_link_can_be_slack(item, edge))
-        return INFINITY;
-    double length = ps_full_length(item, edge, share);
+    double length = ps_full_length(item, 0, share);
     double mass = item->def.mass / item->fabric.created_count;
     return PS_PI * PS_PI * item->def.bend_stiffness / (length * length) +
            mass * length / (PS_FOLDING_TIME * PS_FOLDING_TIME);

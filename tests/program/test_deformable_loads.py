@@ -40,6 +40,15 @@ def hammock(mass, **more):
                         **more}]}
 
 
+def under_a_cloth(scene):
+    """Stitches the rope's top to a cloth that keeps the island in small steps."""
+    top = scene["ropes"][0]["from"]
+    return {**scene, "stitches": [{"between": ["it", "patch"], "pairs": [[0, 0]]}],
+            "cloths": [{"name": "patch", "corner": top, "u": [0.1, 0, 0], "v": [0, 0, 0.1],
+                        "resolution": [2, 2], "mass": 0.1, "tear_force": 1e9,
+                        "pins": [{"particle": k} for k in range(4)]}]}
+
+
 class Loads(ProgramTest):
     def sound(self, scene, settings=None):
         run = self.simulate(scene, settings)
@@ -199,6 +208,24 @@ class Slack(Loads):
         for stiffness in (1e4, 1e7):
             run = self.sound(hanging(0.3, 0, {"stretch_stiffness": stiffness}, velocity=[0, 3, 0]))
             self.assert_near(run.body("load")["position"][1], 0.9 - GRAVITY * 0.045, 0.002)
+
+    def test_ropes_go_slack_in_small_steps_too(self):
+        for more in ({}, {"stretch_stiffness": 1e4}, {"stretch_stiffness": 2e6},
+                     {"bend_stiffness": 1e-6}):
+            rope = {"mass": 0.2, **more}
+            run = self.sound(under_a_cloth(hanging(0.25, 0, {**rope, "length": 2})))
+            self.assert_near(run.body("load")["position"][1], -GRAVITY / 32, 0.002)
+            run = self.sound(under_a_cloth(hanging(0.3, 0, rope, velocity=[0, 3, 0])))
+            self.assert_near(run.body("load")["position"][1], 0.9 - GRAVITY * 0.045, 0.005)
+
+    def test_a_rod_and_an_added_link_still_push_in_small_steps(self):
+        rod = hanging(1, 0, {"mass": 1, "segments": 4, "length": 1.1, "bend_stiffness": 10}, mass=1)
+        strut = hanging(0.2, 0, {"mass": 1, "segments": 4}, mass=1, velocity=[0, 1, 0])
+        strut["timeline"] = [{"at": 0, "add_link": {"of": "it", "link": [0, 4]}}]
+        run = self.sound(under_a_cloth({**rod, "world": {"duration": 3, "gravity": [0, 0, 0]}}))
+        self.assert_near(run.body("load")["position"][1], -0.1, 0.005)
+        self.assertLess(max(run.energies()), 1)
+        self.assertLess(max(y for _, y, _ in self.sound(under_a_cloth(strut)).track("load")), 0.01)
 
     def test_a_rope_does_not_stand_on_its_end(self):
         run = self.sound({"world": {"duration": 0.5}, "bodies": [FLOOR], "ropes": [

@@ -128,6 +128,7 @@ void ps_newton_links_begin(PsNewton *newton)
 {
     for (size_t i = 0; i < newton->island->items.count; i++) {
         const PsSoftBody *item = newton->island->items.items[i];
+        double buckling_load = ps_buckling_load(item, newton->shares[1]);
         for (size_t edge = 0; edge < item->links.count; edge++) {
             PsNewtonLink *link = &newton->links.items[item->first_link + edge];
             if (link->term.is_idle)
@@ -139,7 +140,7 @@ void ps_newton_links_begin(PsNewton *newton)
             link->lateness = 0.5;
             link->start_tension = link->tension;
             link->mass = item->particles.items[item->fabric.edges.items[edge].ends[0]].mass;
-            link->buckling_load = ps_buckling_load(item, edge, newton->shares[1]);
+            link->buckling_load = ps_link_can_be_slack(item, edge) ? buckling_load : INFINITY;
             if (link->is_rigid)
                 find_slack(newton, item, edge, link);
             else

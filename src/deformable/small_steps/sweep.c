@@ -26,7 +26,8 @@ void ps_sweep_destroy(PsItemSweep *sweep)
     free(sweep);
 }
 
-/* Gives each link the lowest colour that neither end has, and counts the links of each. */
+/* Gives each link the lowest colour that neither end has, and counts the links of each. A rope's
+ * struts get none, which keeps them apart from the links that can be slack. */
 static PsStatus color_links(PsSoftBody *item, size_t counts[PS_LINK_COLOR_COUNT + 1])
 {
     PS_TRY(ps_array_resize(&item->sweep->colors, item->fabric.edges.count));
@@ -40,6 +41,8 @@ static PsStatus color_links(PsSoftBody *item, size_t counts[PS_LINK_COLOR_COUNT 
         if (!ps_edge_exists(edge) || ps_is_membrane_edge(item, i))
             continue;
         uint64_t free = ~(used[edge->ends[0]] | used[edge->ends[1]]);
+        if (item->def.type == PS_ROPE && !ps_link_can_be_slack(item, i))
+            free = 0;
         colors[i] = free ? (uint8_t)__builtin_ctzll(free) : PS_UNCOLORED_LINK;
         counts[colors[i]]++;
         used[edge->ends[0]] |= free & -free;
@@ -91,6 +94,8 @@ static PsStatus batch_links(PsSoftBody *item)
         sweep->first_lanes.of_color[color] = (uint32_t)(total * PS_LANE_COUNT);
         total += (counts[color] + PS_LANE_COUNT - 1) / PS_LANE_COUNT;
     }
+    if (item->def.type == PS_ROPE)
+        sweep->buckling_batches = sweep->first_lanes.of_color[PS_UNCOLORED_LINK] / PS_LANE_COUNT;
     if (!(sweep->batches.items = ps_allocate_aligned(&(size_t){total * sizeof(PsLinkBatch)})))
         return PS_NO_MEMORY;
     sweep->batches.count = total;
@@ -183,6 +188,8 @@ PsStatus ps_sweep_load(PsSoftBody *item, PsVec3 gravity, double step)
     }
     sweep->fall = ps_vec3(0, 0, 0);
     sweep->loss = 1 - ps_exp(-item->def.damping * step);
+    if (sweep->buckling_batches > 0)
+        sweep->most_push = (float)(ps_buckling_load(item, 1) * step * step);
     bool rests_change = item->gaps.count > 0 || item->scale.start != item->scale.end;
     sweep->has_rests &= !rests_change;
     PS_TRY(ps_array_reset(&sweep->rest_changes, rests_change ? sweep->batches.count : 0));

@@ -30,6 +30,8 @@ typedef struct PsItemSweep {
      * digits. */
     PS_ARRAY(PsQuad) shifts, flights, paces;
     PS_ARRAY(PsLinkBatch) batches;
+    size_t buckling_batches; /* the first so many hold the links of a rope that can be slack */
+    float most_push;         /* kg m: their buckling load times the square of the step */
     /* By edge. The links of a colour fill its lanes in their order, so no lane names its link. */
     PS_ARRAY(uint8_t) colors;
     struct PsLaneCursors {

@@ -64,7 +64,7 @@ PS_INLINE PsLanes3 span_of(const PsLinkBatch *batch, const Ends *first, const En
 /* A link is projected twice in a step, each time with half of its force. The sweep itself yields
  * about as much as half the ends' mobility, so a link that is to yield is given only the rest. */
 PS_INLINE void project_batch(PsQuad *shifts, PsLinkBatch *batch, const PsRestChanges *change,
-                             PsSweepStep step)
+                             PsSweepStep step, const float *most_push)
 {
     Ends first = gather(shifts, batch->ends[0]), second = gather(shifts, batch->ends[1]);
     PsLanes3 span = span_of(batch, &first, &second);
@@ -73,6 +73,8 @@ PS_INLINE void project_batch(PsQuad *shifts, PsLinkBatch *batch, const PsRestCha
     PsLanes mobility = first.at[3] + second.at[3];
     mobility = ps_lanes_max(mobility, mobility * 0.5F + rest * (2 * step.compliance));
     PsLanes factor = (length - rest) / ps_lanes_max(length * mobility, ps_lanes(1e-30F));
+    if (most_push)
+        factor = ps_lanes_max(factor, -*most_push / ps_lanes_max(2 * length, rest * 0.01F));
     batch->pull += factor * length;
     scatter(shifts, batch->ends[0], first, span, factor * first.at[3]);
     scatter(shifts, batch->ends[1], second, span, -factor * second.at[3]);
@@ -85,11 +87,23 @@ static void project_links(PsItemSweep *sweep, PsSweepStep step)
     PsQuad *shifts = sweep->shifts.items;
     const PsRestChanges *changes = sweep->rest_changes.count > 0 ? sweep->rest_changes.items : NULL;
     PsLinkBatch *batches = sweep->batches.items;
-    size_t count = sweep->batches.count;
-    for (size_t i = 0; i < count; i++)
-        project_batch(shifts, &batches[i], changes ? &changes[i] : NULL, step);
-    for (size_t i = count; i-- > 0;)
-        project_batch(shifts, &batches[i], changes ? &changes[i] : NULL, step);
+    size_t count = sweep->batches.count, buckling = sweep->buckling_batches;
+    for (size_t i = 0; i < buckling; i++)
+        project_batch(shifts, &batches[i], changes ? &changes[i] : NULL, step, &sweep->most_push);
+    for (size_t i = buckling; i < count; i++)
+        project_batch(shifts, &batches[i], changes ? &changes[i] : NULL, step, NULL);
+    for (size_t i = count; i-- > buckling;)
+        project_batch(shifts, &batches[i], changes ? &changes[i] : NULL, step, NULL);
+    for (size_t i = buckling; i-- > 0;)
+        project_batch(shifts, &batches[i], changes ? &changes[i] : NULL, step, &sweep->most_push);
+}
+
+/* A link that has buckled has no damper, and one that has not pushes no harder for its damper. */
+PS_INLINE void buckle(PsLanes *sprung, PsLanes *damped, PsLanes least)
+{
+    *damped = ps_lanes_select(ps_lanes_less(*sprung, least), ps_lanes(0),
+                              ps_lanes_max(*damped, least - *sprung));
+    *sprung = ps_lanes_max(*sprung, least);
 }
 
 /* A damper acts at once on the paces, by the trapezoidal rule, so that none is too strong for the
@@ -114,9 +128,11 @@ static void pull_springs(PsItemSweep *sweep, PsSpringStep step)
             change * step.share;
         PsLanes strength = step.damping * (first.at[3] + second.at[3]);
         PsLanes damped = rate * step.damping / ps_lanes_max(rest + strength * 0.5F, strength);
+        PsLanes sprung = (length - rest) * step.stiffness / rest;
+        if (i < sweep->buckling_batches)
+            buckle(&sprung, &damped, ps_lanes(-sweep->most_push));
         scatter(paces, batch->ends[0], near, direction, damped * first.at[3]);
         scatter(paces, batch->ends[1], far, direction, -damped * second.at[3]);
-        PsLanes sprung = (length - rest) * step.stiffness / rest;
         batch->pull += damped + sprung;
         scatter(kicks, batch->ends[0], gather(kicks, batch->ends[0]), direction,
                 sprung * first.at[3]);
@@ -135,6 +151,8 @@ static PsStrains excess_strains(const PsItemSweep *sweep, PsSweepStep step, floa
         PsLanes3 span = span_of(batch, &first, &second);
         PsLanes strain = ps_lanes_sqrt(ps_lanes3_dot(span, span)) / batch->rest - 1;
         strain -= batch->pull * (step.compliance / count);
+        if (i < sweep->buckling_batches)
+            strain = ps_lanes_max(strain, ps_lanes(0));
         worst = ps_lanes_max(ps_lanes_abs(strain), worst);
         squares += strain * strain;
     }

@@ -110,7 +110,8 @@ static PsStatus hand_over(const PsIslandWork *own)
             continue;
         /* Once only, so that another island's further attempts change no bit here. */
         item->straining_steps = own->is_implicit ? 0 : INFINITY;
-        if (own->is_implicit ? item->links_yield : item->def.type == PS_ROPE)
+        bool is_rigid_rope = item->def.type == PS_ROPE && isinf(item->def.stretch_stiffness);
+        if (own->is_implicit ? item->links_yield : is_rigid_rope)
             PS_TRY(ps_soft_body_keep_stretch(item, 1, own->island.step));
     }
     return PS_OK;
