@@ -173,6 +173,30 @@ class Vibration(Loads):
         speeds = [frame["bodies"]["load"]["velocity"][1] for frame in run.frames]
         self.assertLess(max(speeds), 1.01)  # an elastic blow doubles the winch's speed
 
+    def test_a_cantilever_of_many_links_rings_on(self):
+        run = self.sound({"world": {"duration": 3}, "ropes": [
+            {"name": "it", "from": [0, 0, 0], "to": [1, 0, 0], "segments": 40, "bend_stiffness": 30,
+             "pins": [{"particle": 0}, {"particle": 1}]}]})
+        tips = [frame["deformables"]["it"]["positions"][-1][1] for frame in run.frames]
+        self.assert_near(numpy.ptp(tips[-60:]) / numpy.ptp(tips[:60]), 1, 0.02)
+
+    def test_a_load_bounces_on_a_springy_stitch(self):
+        scene = hanging(3, 0, {"pins": [{"particle": -1, "body": "load"}]})
+        scene["ropes"].append({"name": "upper", "from": [0, 2, 0], "to": [0, 1, 0], "segments": 5,
+                               "mass": 0.02, "pins": [{"particle": 0}]})
+        scene["stitches"] = [{"between": ["upper", "it"], "pairs": [[5, 0]], "stiffness": 1e4}]
+        heights = [y for _, y, _ in self.sound(scene).track("load")]
+        self.assert_near(numpy.ptp(heights[-60:]), 20 * GRAVITY / 1e4, 1e-3)
+
+    def test_a_stiff_stitch_between_ropes_that_fly_apart_makes_no_energy(self):
+        energies = self.sound({
+            "world": {"duration": 0.2, "gravity": [0, 0, 0]},
+            "ropes": [{"name": f"rope{side}", "from": [0, 0, 0], "to": [side, 0, 0], "segments": 5,
+                       "velocity": [side, 0, 0]} for side in (1, -1)],
+            "stitches": [{"between": ["rope1", "rope-1"], "pairs": [[0, 0]], "stiffness": 1e8}]
+        }).energies()
+        self.assertLessEqual(max(energies), energies[0])
+
     def test_a_plucked_string_rings_on(self):
         run = self.sound({"world": {"duration": 2, "gravity": [0, 0, 0]}, "ropes": [
             {"name": "it", "length": 1 / 1.1, "stretch_stiffness": 40, "mass": 0.01,

@@ -30,6 +30,18 @@ static double bend_mobility(const PsNewtonSpring *spring)
     return mobility;
 }
 
+/* m in a step, at the rate that smoothing keeps. For a stitch that is no more than its stretch can
+ * have changed: a new one may join particles that fly apart, and keeping that would make energy. */
+static PsVec3 kept_move(const PsNewton *newton, const PsNewtonSpring *spring)
+{
+    PsVec3 move = ps_scale(PS_TERM_SUM(newton, &spring->term, start), newton->step);
+    if (!spring->hold)
+        return move;
+    double most = 2 * (ps_distance(spring->start, spring->hold->gap) +
+                       ps_length(spring->force) / spring->stiffness);
+    return ps_length(move) > most ? ps_scale(ps_normalize(move), most) : move;
+}
+
 void ps_newton_springs_begin(PsNewton *newton)
 {
     const PsNode *nodes = newton->nodes.items;
@@ -49,8 +61,12 @@ void ps_newton_springs_begin(PsNewton *newton)
         double most = newton->rigidity / (term->weights[0] * term->weights[0]);
         double mobility = spring->hold ? hold_mobility(spring->hold) : bend_mobility(spring);
         spring->stiffness = ps_min(stiffness, most);
-        spring->lateness =
-            stiffness >= most ? 1 : ps_spring_lateness(stiffness, mobility, newton->step);
+        spring->is_rigid = stiffness >= most;
+        spring->smoothing =
+            spring->is_rigid ? 0 : ps_spring_smoothing(stiffness, mobility, newton->step);
+        if (spring->smoothing > 0)
+            spring->start =
+                ps_add_scaled(spring->start, kept_move(newton, spring), -spring->smoothing);
     }
 }
 
@@ -83,7 +99,8 @@ static void linearize_arm(PsNewton *newton, PsNewtonSpring *spring)
 static void linearize_early(PsNewton *newton, PsNewtonSpring *spring)
 {
     PsTerm *term = &spring->term;
-    double ahead = spring->lateness * newton->step, slope = spring->stiffness * ahead, across = 1;
+    double ahead = (spring->is_rigid ? 1 : 0.5 + spring->smoothing) * newton->step;
+    double slope = spring->stiffness * ahead, across = 1;
     PsVec3 vector = spring->start;
     for (uint32_t k = 0; k < term->count; k++)
         vector =
@@ -105,10 +122,9 @@ static void linearize_early(PsNewton *newton, PsNewtonSpring *spring)
 static void linearize_late(const PsNewton *newton, PsNewtonSpring *spring)
 {
     PsTerm *term = &spring->term;
-    bool is_rigid = spring->hold && spring->lateness == 1;
-    double share = 2 * (spring->lateness - 0.5);
+    double share = spring->is_rigid ? 1 : 2 * spring->smoothing / (0.5 + spring->smoothing);
     PsVec3 rate = PS_TERM_SUM(newton, term, y);
-    if (!is_rigid)
+    if (!spring->is_rigid || !spring->hold)
         rate = ps_subtract(rate, PS_TERM_SUM(newton, term, mean));
     term->resistance = ps_mat3_scale(&spring->early_resistance, share);
     term->force = ps_subtract(spring->force, ps_mat3_apply(&term->resistance, rate));

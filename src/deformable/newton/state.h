@@ -68,8 +68,9 @@ typedef struct PsNewtonSpring {
     const PsSoftBody *item; /* of a bend */
     const PsBend *bend;
     PsHold *hold;
-    PsVec3 start; /* the vector as the step begins */
-    double stiffness, lateness;
+    PsVec3 start; /* the vector as the step begins, less what smoothing keeps of its rate */
+    double stiffness, smoothing;
+    bool is_rigid;
     PsVec3 force, torque; /* in the position phase; the torque comes from a pin's turning arm */
     PsMat3 early_resistance;
     PsVec3 late_force, saved_force;
@@ -284,19 +285,14 @@ PsStatus ps_newton_rows_lay_out(PsNewton *newton);
 void ps_newton_rows_assemble(PsNewton *newton);
 void ps_newton_rows_update(PsNewton *newton);
 
-/* A spring on this mobility rings too fast for the step beyond some stiffness, and is then taken
- * later in the step, which damps it: 1/2 is the midpoint rule, and 1 backward Euler. */
-static inline double ps_spring_lateness(double stiffness, double mobility, double step)
+/* A spring on this mobility rings too fast for the step beyond some stiffness, and is then
+ * smoothed.
+ */
+static inline double ps_spring_smoothing(double stiffness, double mobility, double step)
 {
     const double fastest_kept = 16; /* (omega h / 2)^2 */
     double mode = stiffness * mobility * step * step / 4;
-    return mode > fastest_kept ? 1 - fastest_kept / mode / 2 : 0.5;
-}
-
-/* Such a spring is smoothed instead, where a heavy load may ride on it slowly. */
-static inline double ps_spring_smoothing(double stiffness, double mobility, double step)
-{
-    return 2 * PS_SMOOTHING * (ps_spring_lateness(stiffness, mobility, step) - 0.5);
+    return mode > fastest_kept ? PS_SMOOTHING * (1 - fastest_kept / mode) : 0;
 }
 
 #endif
