@@ -131,6 +131,17 @@ class Shapes(Loads):
                 self.assertGreater(top, 0.04, (shape, kind))
 
 
+class Friction(Loads):
+    def test_a_rope_on_a_slope_holds_or_starts_to_slide_as_coulomb_says(self):
+        for slope in (0.49, 0.51, 0.7):
+            run = self.sound({
+                "world": {"duration": 1, "gravity": [slope * GRAVITY, -GRAVITY, 0]},
+                "bodies": [FLOOR], "ropes": [{"name": "it", "from": [0, 0.05, 0],
+                                              "to": [1, 0.05, 0], "segments": 5, "radius": 0.05}]})
+            self.assert_near(run.frame()["deformables"]["it"]["velocities"][0][0],
+                             GRAVITY * max(slope - 0.5, 0), 1e-3)
+
+
 class Independence(Loads):
     def test_far_ropes_and_cloth_that_struggle_change_no_bit(self):
         scene, crowded = hammock(100), hammock(100)

@@ -244,7 +244,33 @@ static double late_bound(const PsNewtonContact *own, double force)
     return coefficient_of(own) * ps_clamp(force, 0, MOST_LAG * own->grip.force);
 }
 
-/* A contact that slips is given the viscosity that makes its friction at the mean speed. */
+/* Gives the friction at the present guess, and its resistance. A contact that slips is given the
+ * viscosity that makes its friction at the mean speed, so that it stops and does not turn back. One
+ * that gathers speed has none along its path, where it would exceed Coulomb's friction. */
+static PsVec3 late_friction(const PsNewton *newton, const PsNewtonContact *own, PsVec3 rate,
+                            PsMat3 *resistance)
+{
+    const PsGrip *grip = &own->grip;
+    double viscosity = own->bound / own->speed;
+    PsVec3 friction = ps_vec3(0, 0, 0);
+    *resistance = (PsMat3){0};
+    if (own->breaks_away)
+        return own->friction;
+    if (grip->sticks && own->bound > 0) {
+        viscosity = ps_min(own->bound * newton->step * STICKING / creep_of(own),
+                           newton->rigidity * newton->step);
+        friction = own->friction;
+    }
+    *resistance = ps_along_and_across(grip->normal, 0, viscosity);
+    if (!grip->sticks && own->speeds_up) {
+        PsVec3 path = ps_normalize(ps_across(own->slip, grip->normal));
+        PsMat3 along = ps_outer(ps_scale(path, -viscosity), path);
+        *resistance = ps_mat3_add(resistance, &along);
+        friction = ps_scale(path, -own->bound);
+    }
+    return ps_subtract(friction, ps_mat3_apply(resistance, rate));
+}
+
 static void linearize_late(PsNewton *newton, PsNewtonContact *own)
 {
     PsGrip *grip = &own->grip;
@@ -258,15 +284,10 @@ static void linearize_late(PsNewton *newton, PsNewtonContact *own)
     if (own->approach > newton->island->settings->restitution_threshold)
         closing -= own->obstacle->restitution * own->approach;
     own->bound = late_bound(own, own->late_force);
-    double viscosity = own->bound / own->speed;
-    PsVec3 friction = ps_vec3(0, 0, 0);
-    if (grip->sticks && own->bound > 0) {
-        viscosity = ps_min(own->bound * newton->step * STICKING / creep_of(own), rigid);
-        friction = own->friction;
-    }
-    friction = ps_add_scaled(friction, ps_across(rate, grip->normal), -viscosity);
-    own->term.force = ps_add_scaled(friction, grip->normal, grip->force - rigid * closing);
-    own->term.resistance = ps_along_and_across(grip->normal, rigid, viscosity);
+    PsMat3 sideways, along = ps_outer(ps_scale(grip->normal, rigid), grip->normal);
+    own->term.force = ps_add_scaled(late_friction(newton, own, rate, &sideways), grip->normal,
+                                    grip->force - rigid * closing);
+    own->term.resistance = ps_mat3_add(&along, &sideways);
 }
 
 void ps_newton_contacts_linearize(PsNewton *newton)
@@ -328,6 +349,18 @@ static void update_early(PsNewton *newton, PsNewtonContact *own, PsVec3 change, 
     newton->force_scale = ps_max(newton->force_scale, grip->force);
 }
 
+/* A contact that is still within its creep is stopped in the velocity phase. If that takes more
+ * than Coulomb's friction over the whole step, it gets only as much, and begins to slip. */
+static bool breaks_away(PsNewtonContact *own, double bound, double tolerance)
+{
+    PsVec3 both = ps_add(own->friction, ps_across(own->total, own->grip.normal));
+    double most = bound + coefficient_of(own) * own->grip.force;
+    if (own->breaks_away || !(ps_length(both) > most + tolerance))
+        return false;
+    own->friction = ps_subtract(ps_scale(ps_normalize(both), most), own->friction);
+    return own->breaks_away = true;
+}
+
 /* It may take back what it gave in the position phase, and no more. */
 static void update_late(PsNewton *newton, PsNewtonContact *own, PsVec3 change)
 {
@@ -339,7 +372,8 @@ static void update_late(PsNewton *newton, PsNewtonContact *own, PsVec3 change)
     if (force < -own->grip.force - tolerance) {
         own->term.is_idle = true;
         newton->misfit.force = 2;
-    } else if (!own->grip.sticks && fabs(bound - own->bound) > bound / 10 + tolerance) {
+    } else if (own->grip.sticks ? breaks_away(own, bound, tolerance)
+                                : fabs(bound - own->bound) > bound / 10 + tolerance) {
         newton->misfit.force = 2;
     }
     own->late_force = force;
@@ -386,6 +420,10 @@ void ps_newton_contacts_turn(PsNewton *newton)
         own->term.is_idle = !(grip->force > 0);
         double slide = ps_distance(own->slip, grip->offset);
         own->speed = ps_max(slide, creep_of(own) / STICKING) / newton->step;
+        own->breaks_away = false;
+        own->speeds_up =
+            !own->term.is_idle && ps_dot(own->slip, PS_CONTACT_SUM(newton, own, mean)) >
+                                      ps_dot(own->slip, PS_CONTACT_SUM(newton, own, start));
         grip->sticks = own->term.is_idle || ps_length(own->slip) <= creep_of(own);
         grip->offset = own->term.is_idle ? ps_vec3(0, 0, 0) : ps_scale(grip->share, creep_of(own));
         if (!own->term.is_idle && mover_of(newton, own))

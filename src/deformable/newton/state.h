@@ -101,7 +101,8 @@ typedef struct PsNewtonContact {
     bool is_fresh; /* measured at the present guess */
     double bound;  /* N of friction */
     PsVec3 slip, friction;
-    double speed; /* m/s of slip over the step, and never 0 */
+    bool speeds_up, breaks_away; /* its slip, in the position phase and in the velocity phase */
+    double speed;                /* m/s of slip over the step, and never 0 */
     PsMat3 share_slope;
     double late_force;
     PsVec3 total; /* the whole force in the last pass */
