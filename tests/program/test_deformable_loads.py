@@ -1,5 +1,6 @@
 """Ropes and cloth with the bodies that load them, against mechanics."""
 import math
+import re
 
 import numpy
 
@@ -179,8 +180,8 @@ class Vibration(Loads):
         self.assert_near(peak, 20 * GRAVITY, 2)
 
     def test_a_winch_that_jerks_a_stiff_rope_does_not_throw_its_load(self):
-        run = self.sound(hanging(0.5, 0, {"stretch_stiffness": 1e9,
-                                          "length": "1 - max(t - 0.1, 0) / 2"}))
+        run = self.simulate(hanging(0.5, 0, {"stretch_stiffness": 1e9,
+                                             "length": "1 - max(t - 0.1, 0) / 2"}))
         speeds = [frame["bodies"]["load"]["velocity"][1] for frame in run.frames]
         self.assertLess(max(speeds), 1.01)  # an elastic blow doubles the winch's speed
 
@@ -207,6 +208,15 @@ class Vibration(Loads):
             "stitches": [{"between": ["rope1", "rope-1"], "pairs": [[0, 0]], "stiffness": 1e8}]
         }).energies()
         self.assertLessEqual(max(energies), energies[0])
+
+    def test_a_jerk_that_is_too_fast_for_the_step_says_how_many_give_its_peak(self):
+        scene = hanging(0.1, 0, {"stretch_stiffness": 5e6, "pins": [
+            {"name": "top", "particle": 0}, {"particle": -1, "body": "load"}]}, velocity=[0, -2, 0])
+        advice = re.search(r"peak tension.* (\d+) solver.substeps.*\[softened\]",
+                           self.simulate(scene).stderr)
+        run = self.sound(scene, {"solver.substeps": int(advice[1])})
+        peak = max(frame["joints"]["top"]["peak_force"] for frame in run.frames)
+        self.assert_near(peak / (2 * math.sqrt(5e6 * 10)), 1, 0.04)
 
     def test_a_plucked_string_rings_on(self):
         run = self.sound({"world": {"duration": 2, "gravity": [0, 0, 0]}, "ropes": [

@@ -27,6 +27,10 @@ static const double PATIENT_MISFIT = 3, LAST_MISFIT = 20;
 /* A step that ends this far off has moved links by their own length, and its forces are wild. */
 static const double HOPELESS_MISFIT = 1e3;
 
+/* m/s: the least that a rope must change its load's speed by in a substep, for that to be a jerk.
+ */
+static const double LEAST_JERK = 0.1;
+
 /* A locked axis has this many times the inertia of a free one. */
 static const double LOCKED = 1e14;
 
@@ -305,9 +309,35 @@ void ps_newton_commit(const PsNewton *newton)
     }
 }
 
+/* The whole rope is taken for one spring, and the whole island for its load. */
+static void note_jerk(const PsNewton *newton, const PsSoftBody *item)
+{
+    if (item->def.type != PS_ROPE || isinf(item->def.stretch_stiffness) ||
+        newton->unknown_count == newton->particle_count)
+        return;
+    PsSoftIsland *island = newton->island;
+    double length = 0, rise = 0; /* the latter in N s m */
+    for (size_t i = 0; i < item->links.count; i++) {
+        const PsNewtonLink *link = &newton->links.items[item->first_link + i];
+        if (link->term.is_idle)
+            continue;
+        length += link->rests[1];
+        rise += link->rests[1] * (link->impulse - island->step * item->links.items[i].tension);
+    }
+    double least = LEAST_JERK + 2 * island->step * ps_length(island->gravity);
+    if (!(rise > least * newton->total_mass * length))
+        return;
+    double angle = island->step * sqrt(item->def.stretch_stiffness / (length * newton->total_mass));
+    if (angle > island->outcome.jerk_angle) {
+        island->outcome.jerk_angle = angle;
+        island->outcome.jerked = item->index;
+    }
+}
+
 static void hand_back_item(const PsNewton *newton, PsSoftBody *item)
 {
     double per_step = 1 / newton->island->step;
+    note_jerk(newton, item);
     for (size_t i = 0; i < item->particles.count; i++) {
         PsParticleState *state = &item->particles.items[i];
         PsVec3 velocity = newton->nodes.items[item->first_node + i].y;

@@ -3,6 +3,10 @@
 #include "world/deformables/parts.h"
 #include "world/tolerances.h"
 
+/* rad of a load's bounce in a substep. Beyond the first a jerk's peak is a tenth too low, and
+ * at the second it is right to a few hundredths. */
+static const double NOTABLE_JERK_ANGLE = 0.5, ADVISED_JERK_ANGLE = 0.25;
+
 static PsWarning fault_of(const PsWorld *world, const PsDeformableDef *def, PsWarningCode code)
 {
     return (PsWarning){code, world->state.time, .names = {def->name}};
@@ -45,6 +49,19 @@ static void warn_of_softening(const PsWorld *world, const PsIslandOutcome *outco
             ceil(world->state.settings.solver.substeps / sqrt(1 - outcome->softening)));
 }
 
+static void warn_of_jerk(const PsWorld *world, const PsIslandOutcome *outcome)
+{
+    const PsDeformableDef *def = &ps_deformable_at(world, outcome->jerked)->soft.def;
+    if (is_news(world, def, PS_WARN_SOFTENED))
+        ps_warn_of(
+            &world->host.warnings, fault_of(world, def, PS_WARN_SOFTENED),
+            "rope '%s' stops its load faster than the substep can follow, so its peak "
+            "tension and the rebound are too low; give it %.0f solver.substeps, or no "
+            "stretch_stiffness if neither matters",
+            def->name,
+            ceil(world->state.settings.solver.substeps * outcome->jerk_angle / ADVISED_JERK_ANGLE));
+}
+
 void ps_warn_of_fallback(const PsWorld *world, const PsSoftIsland *island)
 {
     const PsDeformableDef *def = &island->items.items[0]->def;
@@ -68,6 +85,8 @@ void ps_warn_of_island(const PsWorld *world, const PsSoftIsland *island, bool is
                    4 * world->state.settings.solver.substeps);
     if (outcome->softening > 0)
         warn_of_softening(world, outcome);
+    if (outcome->jerk_angle > NOTABLE_JERK_ANGLE)
+        warn_of_jerk(world, outcome);
     if (outcome->strain > (is_implicit ? PS_NOTABLE_IMPLICIT_STRAIN : PS_NOTABLE_SWEPT_STRAIN))
         warn_of_strain(world, outcome, is_implicit);
 }
