@@ -10,6 +10,7 @@ engine_sources += files(
   'membrane.c',
   'soft_body.c',
   'tear.c',
+  'water.c',
   'contacts/measure.c',
   'contacts/memory.c',
   'contacts/mutual.c',

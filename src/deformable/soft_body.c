@@ -28,6 +28,7 @@ void ps_soft_body_free(PsSoftBody *item)
     ps_array_free(&item->passages);
     ps_array_free(&item->tie_distances);
     ps_array_free(&item->fluid);
+    ps_array_free(&item->waters);
     ps_soft_contacts_free(&item->contacts);
 }
 

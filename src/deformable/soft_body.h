@@ -22,6 +22,13 @@ typedef struct PsFluidLoad {
     double drag;
 } PsFluidLoad;
 
+/* A liquid round a skin that holds gas, for one substep. */
+typedef struct PsSkinWater {
+    PsVec3 up;
+    double level, weight; /* m along `up`, and N/m^3 */
+    double start_energy;  /* see PsImmersion */
+} PsSkinWater;
+
 /* The particle passes through the body, and so do the links and triangles at it. */
 typedef struct PsPassage {
     uint32_t body, particle;
@@ -71,6 +78,7 @@ typedef struct PsSoftBody {
     double tried_steps;          /* `steps.count`, or more if that proved too few */
     double straining_steps;      /* the count that the links' stretch beyond their gaps is due to */
     PS_ARRAY(PsFluidLoad) fluid; /* by particle, or empty */
+    PS_ARRAY(PsSkinWater) waters;
     PsSoftContacts contacts;
     uint32_t first_node, first_link; /* in the implicit solver of its island */
 } PsSoftBody;

@@ -143,6 +143,37 @@ class Friction(Loads):
                              GRAVITY * max(slope - 0.5, 0), 1e-3)
 
 
+class Water(Loads):
+    def ball(self, duration, height, water, **more):
+        run = self.sound({
+            "world": {"duration": duration},
+            "forces": [{"name": "water", "type": "buoyancy", "body": "it", **water}],
+            "cloths": [{"name": "it", "sphere": 4, "scale": 0.2, "position": [0, height, 0],
+                        "radius": 1e-5, "membrane_stiffness": 2e4, "pressure": 1e4, **more}]})
+        return run, [frame["deformables"]["it"] for frame in run.frames]
+
+    def test_a_floating_ball_keeps_the_height_of_its_bobbing(self):
+        _, states = self.ball(3, 0.2, {}, mass=0.4)
+        heights = [numpy.mean(state["positions"], axis=0)[1] for state in states]
+        self.assert_near(numpy.ptp(heights[-60:]) / numpy.ptp(heights[:60]), 0.97, 0.04)
+
+    def test_a_ball_settles_where_it_displaces_its_weight(self):
+        run, states = self.ball(3, 0.1, {"drag": 10}, mass=8)
+        self.assert_near(run.frame()["forces"]["water"]["force"], [0, 8 * GRAVITY, 0], 0.3)
+        self.assertLess(numpy.abs(states[-1]["velocities"]).max(), 0.01)
+
+    def test_the_waters_drag_goes_by_all_that_a_ball_displaces(self):
+        _, states = self.ball(0.5, -0.5, {"drag": 20}, mass=10)
+        self.assert_near(numpy.mean(states[-1]["velocities"], axis=0)[1],
+                         GRAVITY * (1 - 0.01 / states[-1]["volume"]) / 20, 0.003)
+
+    def test_a_balloon_that_rings_as_it_rises_draws_no_warning(self):
+        _, states = self.ball(0.5, 0, {"level": 100, "density": 1.2}, mass=2, scale=1,
+                              membrane_stiffness=1e5, pressure=2000)
+        self.assert_near(numpy.mean(states[-1]["velocities"], axis=0)[1],
+                         GRAVITY * (0.6 * states[-1]["volume"] - 1) / 2, 0.03)
+
+
 class Independence(Loads):
     def test_far_ropes_and_cloth_that_struggle_change_no_bit(self):
         scene, crowded = hammock(100), hammock(100)

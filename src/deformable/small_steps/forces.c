@@ -1,6 +1,7 @@
 /* The explicit forces of a small step. */
 #include "deformable/gas.h"
 #include "deformable/small_steps/sweep.h"
+#include "deformable/water.h"
 
 /* N/m on each particle: the sums of the magnitudes in its rows of the stiffness matrices, which
  * bound their eigenvalues. `damping` is that of its strongest damper, in N s/m. */
@@ -187,6 +188,7 @@ void ps_sweep_apply_forces(PsSoftBody *item, double step, double share, double s
     apply_membrane(item, softness);
     apply_bends(item, share, softness);
     ps_gas_push(item, sweep->points.items, sweep->forces.items);
+    ps_water_push(item, sweep->points.items, sweep->forces.items);
     for (size_t i = 0; i < item->particles.count; i++)
         sweep->flights.items[i] +=
             ps_quad(ps_scale(sweep->forces.items[i], step * step * sweep->shifts.items[i][3]));

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "deformable/aerodynamics.h"
+#include "deformable/water.h"
 #include "world/deformables/parts.h"
 #include "world/forces/force_set.h"
 
@@ -97,24 +98,20 @@ static double own_volume(const PsDeformable *item)
     return 2 * radius * area;
 }
 
-/* The water presses on the outside of a skin that holds gas. `weight` is its density times g. Gives
- * the power of that. */
-static double load_skin(PsSoftBody *soft, PsUp up, double level, double weight, PsVec3 *total)
+/* The water that a skin of gas displaces drags it as it would a body. Its pressure is left to the
+ * small steps: held for a whole substep, it would lag a light skin and pump its bobbing up. */
+static PsStatus load_skin(const Job *job, const double numbers[3], PsVec3 *total)
 {
-    double power = 0;
-    for (size_t i = 0; soft->rest_volume != 0 && i < soft->fabric.triangles.count; i++) {
-        const uint32_t *particles = soft->fabric.triangles.items[i].corners;
-        PsVec3 corners[3];
-        for (int k = 0; k < 3; k++)
-            corners[k] = soft->particles.items[particles[k]].position;
-        PsVec3 inward = ps_scale(area_of(corners), -copysign(1.0 / 3, soft->rest_volume));
-        for (int k = 0; k < 3; k++) {
-            PsVec3 force = ps_scale(inward, weight * ps_max(level - ps_height(up, corners[k]), 0));
-            add_load(soft, particles[k], force, 0, total);
-            power += ps_dot(force, soft->particles.items[particles[k]].velocity);
-        }
-    }
-    return power;
+    PsSoftBody *soft = job->soft;
+    const PsWorldSettings *settings = &job->world->state.settings;
+    PsVec3 up = ps_up_vector(settings->up);
+    PsSkinWater water = {up, numbers[0], -numbers[1] * ps_dot(up, settings->gravity), 0};
+    PsImmersion immersion = ps_water_immersion(soft, &water);
+    water.start_energy = immersion.energy;
+    double volume = ps_max(immersion.volume, 0);
+    *total = ps_add_scaled(*total, up, water.weight * volume);
+    load_drag(soft, (double[5]){numbers[2] * numbers[1] * volume}, total);
+    return ps_array_push(&soft->waters, water);
 }
 
 /* `numbers` are the level, the density and the drag. A particle goes under over its own thickness,
@@ -138,7 +135,6 @@ static void load_water(const Job *job, const double numbers[3], PsVec3 *total)
                  ps_max(under * whole * numbers[2] + spring * step, 0), total);
         power -= under * whole * ps_dot(gravity, state->velocity);
     }
-    power += load_skin(soft, up, numbers[0], -numbers[1] * ps_height(up, gravity), total);
     ps_deformables_supply(job->world, power * step);
 }
 
@@ -171,6 +167,8 @@ static PsStatus load_force(Job *job, PsForce *force)
         load_drag(job->soft, numbers, &total);
     else
         load_water(job, numbers, &total);
+    if (!is_drag && job->soft->rest_volume != 0)
+        PS_TRY(load_skin(job, numbers, &total));
     if (is_drag)
         ps_deformables_supply(job->world,
                               step * ps_dot(total, ps_vec3(numbers[2], numbers[3], numbers[4])));
@@ -182,7 +180,7 @@ PsStatus ps_deformable_find_fluids(PsWorld *world, PsDeformable *item, double ti
                                    double *checksum, PsError *error)
 {
     Job job = {world, &item->soft, time, loads, 0, error};
-    item->soft.fluid.count = 0;
+    item->soft.fluid.count = item->soft.waters.count = 0;
     if (ps_aerodynamics_act(&item->soft.def.aerodynamics))
         PS_TRY(load_air(&job));
     for (size_t i = 0; i < world->state.forces->slots.count; i++) {

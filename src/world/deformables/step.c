@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "constraints/resident.h"
+#include "deformable/water.h"
 #include "solver/tree/tree.h"
 #include "world/deformables/work.h"
 #include "world/tolerances.h"
@@ -268,7 +269,7 @@ static PsStatus solve_velocities(PsWorld *world, PsSoftWork *work)
         PS_TRY(ps_soft_contacts_remember(work->listed.items[i]));
         PsLinkWork links =
             ps_soft_body_end_substep(work->listed.items[i], world->stepper.problem.step);
-        ps_deformables_supply(world, links.wound);
+        ps_deformables_supply(world, links.wound + ps_water_work(work->listed.items[i]));
         ps_deformables_correct(world, links.corrected);
     }
     record_ties(world);
