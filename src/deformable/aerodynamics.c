@@ -22,7 +22,7 @@ typedef struct Air {
 } Air;
 
 /* With a the angle between the flow and the normal, drag goes with cos a along the flow, and lift
- * with cos a sin a across it. Equal coefficients so make a force along the normal.
+ * with cos a sin a across it.
  *
  * The slopes that go with it need only be about right: they keep a light cloth from overshooting
  * the wind, and vanish from the force when the motion is steady. */
