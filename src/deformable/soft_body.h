@@ -134,6 +134,9 @@ static inline bool ps_link_can_be_slack(const PsSoftBody *item, size_t edge)
            !item->fabric.kinds.items[edge].is_added;
 }
 
+/* rad between two links that count as straight. A greater bend folds within a step. */
+#define PS_STRAIGHT 1e-3
+
 /* s: a limp link bears the push that would take this long to fold it. That is next to nothing, but
  * keeps rounding from slackening an idle rope. */
 #define PS_FOLDING_TIME 3.0

@@ -303,6 +303,18 @@ class Slack(Loads):
         self.assertLess(max(run.energies()), 1)
         self.assertLess(max(y for _, y, _ in self.sound(under_a_cloth(strut)).track("load")), 0.01)
 
+    def test_a_rope_that_falls_on_a_cloth_keeps_its_length_and_gains_no_energy(self):
+        border = [k for k in range(49) if k % 7 in (0, 6) or k // 7 in (0, 6)]
+        for foot, top in (([0, 0.2, 0], [0, 1.2, 0]), ([-0.05, 0.2, 0], [0.3, 1, 0.1])):
+            run = self.sound({
+                "world": {"duration": 1},
+                "cloths": [{"corner": [-0.75, 0, -0.75], "u": [1.5, 0, 0], "v": [0, 0, 1.5],
+                            "resolution": [7, 7], "pins": [{"particle": k} for k in border]}],
+                "ropes": [{"name": "it", "from": foot, "to": top, "segments": 30, "mass": 0.3}]})
+            links = numpy.diff(run.frame()["deformables"]["it"]["positions"], axis=0)
+            self.assert_near(numpy.linalg.norm(links, axis=1).sum(), math.dist(foot, top), 0.05)
+            self.assertLess(max(run.energies()), run.energies()[0] + 0.1)
+
     def test_a_rope_does_not_stand_on_its_end(self):
         run = self.sound({"world": {"duration": 0.5}, "bodies": [FLOOR], "ropes": [
             {"name": "it", "from": [0, 0.01, 0], "to": [0, 2.01, 0], "segments": 20}]})

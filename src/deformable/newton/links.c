@@ -21,9 +21,6 @@ static const double FORCE_TOLERANCE = 1e-4;
 /* Of its length: a link that is shorter by this much is slack. */
 static const double LEAST_SLACK = 1e-5;
 
-/* rad between two links that count as straight. A greater bend folds within a step. */
-static const double STRAIGHT = 1e-3;
-
 /* s: a slack link that nothing resists regains its length with this time constant. */
 static const double UNFOLDING_TIME = 0.1;
 
@@ -76,7 +73,7 @@ static bool is_straight(const PsNewton *newton, const PsSoftBody *item, uint32_t
         uint32_t particle = item->fabric.edges.items[edge].ends[side];
         for (uint32_t other = link_beyond(item, edge, particle); other != PS_NONE;
              other = link_beyond(item, other, particle)) {
-            double most = STRAIGHT * own->start_length * links[other].start_length;
+            double most = PS_STRAIGHT * own->start_length * links[other].start_length;
             if (ps_length_squared(ps_cross(own->span, links[other].span)) > most * most)
                 return false;
             particle = ps_edge_other_end(&item->fabric.edges.items[other], particle);
@@ -110,7 +107,8 @@ static void begin_spring(const PsNewton *newton, PsNewtonLink *link)
     link->taut_slope = link->stiffness * step + link->damping;
     if (link->starts_slack)
         return;
-    double rate = ps_dot(ps_normalize(link->span), RELATIVE(newton, link, start));
+    double rate = ps_dot(link->span, RELATIVE(newton, link, start)) /
+                  ps_max(link->start_length, 1e-9 * link->rests[0]);
     double most = 2 * (fabs(link->start_law) + fabs(link->tension));
     double rise = link->stiffness * (rate * step - (link->rests[1] - link->rests[0]));
     link->start_law -= link->smoothing * ps_clamp(rise, -most, most);

@@ -8,6 +8,10 @@
 /* Springs that would take more small steps a substep than this are swept like rigid links. */
 static const double MOST_STEPS_FOR_SPRINGS = 64;
 
+/* Of its length: a rigid link that is shorter by this much, and not because a sweep
+ * has pressed it, is slack. */
+static const double LEAST_SLACK = 1e-3;
+
 enum { PLACES_A_QUAD = sizeof(PsQuad) / sizeof(double) };
 
 void ps_sweep_destroy(PsItemSweep *sweep)
@@ -18,6 +22,7 @@ void ps_sweep_destroy(PsItemSweep *sweep)
     ps_array_free(&sweep->batches);
     ps_array_free(&sweep->colors);
     ps_array_free(&sweep->rest_changes);
+    ps_array_free(&sweep->most_pushes);
     ps_array_free(&sweep->points);
     ps_array_free(&sweep->forces);
     ps_array_free(&sweep->tensions);
@@ -26,8 +31,7 @@ void ps_sweep_destroy(PsItemSweep *sweep)
     free(sweep);
 }
 
-/* Gives each link the lowest colour that neither end has, and counts the links of each. A rope's
- * struts get none, which keeps them apart from the links that can be slack. */
+/* Gives each link the lowest colour that neither end has, and counts the links of each. */
 static PsStatus color_links(PsSoftBody *item, size_t counts[PS_LINK_COLOR_COUNT + 1])
 {
     PS_TRY(ps_array_resize(&item->sweep->colors, item->fabric.edges.count));
@@ -41,8 +45,6 @@ static PsStatus color_links(PsSoftBody *item, size_t counts[PS_LINK_COLOR_COUNT 
         if (!ps_edge_exists(edge) || ps_is_membrane_edge(item, i))
             continue;
         uint64_t free = ~(used[edge->ends[0]] | used[edge->ends[1]]);
-        if (item->def.type == PS_ROPE && !ps_link_can_be_slack(item, i))
-            free = 0;
         colors[i] = free ? (uint8_t)__builtin_ctzll(free) : PS_UNCOLORED_LINK;
         counts[colors[i]]++;
         used[edge->ends[0]] |= free & -free;
@@ -94,8 +96,6 @@ static PsStatus batch_links(PsSoftBody *item)
         sweep->first_lanes.of_color[color] = (uint32_t)(total * PS_LANE_COUNT);
         total += (counts[color] + PS_LANE_COUNT - 1) / PS_LANE_COUNT;
     }
-    if (item->def.type == PS_ROPE)
-        sweep->buckling_batches = sweep->first_lanes.of_color[PS_UNCOLORED_LINK] / PS_LANE_COUNT;
     if (!(sweep->batches.items = ps_allocate_aligned(&(size_t){total * sizeof(PsLinkBatch)})))
         return PS_NO_MEMORY;
     sweep->batches.count = total;
@@ -176,6 +176,44 @@ static void load_links(PsSoftBody *item)
     }
 }
 
+/* Whether link k + 1 goes on in line with link k, wherever they meet at a free particle. */
+static bool is_straight(const PsSoftBody *item)
+{
+    const PsEdge *edges = item->fabric.edges.items;
+    for (size_t i = 0; i + 2 < item->fabric.created_count; i++) {
+        if (!ps_edge_exists(&edges[i]) || edges[i].ends[1] != edges[i + 1].ends[0] ||
+            ps_is_pinned(item, edges[i].ends[1]))
+            continue;
+        PsVec3 spans[] = {ps_link_span(item, &edges[i]), ps_link_span(item, &edges[i + 1])};
+        if (ps_length_squared(ps_cross(spans[0], spans[1])) >
+            PS_STRAIGHT * PS_STRAIGHT * ps_length_squared(spans[0]) * ps_length_squared(spans[1]))
+            return false;
+    }
+    return true;
+}
+
+/* A rigid rope that is bent keeps its length and folds, apart from links that are slack already. */
+static PsStatus load_pushes(PsSoftBody *item, double step)
+{
+    PsItemSweep *sweep = item->sweep;
+    PS_TRY(ps_array_reset(&sweep->most_pushes, sweep->batches.count));
+    double load = ps_buckling_load(item, 1);
+    bool all_buckle = isfinite(item->def.stretch_stiffness) || is_straight(item);
+    struct PsLaneCursors next = sweep->first_lanes;
+    for (size_t i = 0; i < sweep->colors.count; i++) {
+        if (sweep->colors.items[i] == PS_UNBATCHED_LINK)
+            continue;
+        Lane lane = take_lane(&next, sweep->colors.items[i]);
+        bool is_pressed = item->links_yield && item->links.items[i].tension <= -2 * load;
+        bool is_slack = !is_pressed && ps_length(ps_link_span(item, &item->fabric.edges.items[i])) <
+                                           (1 - LEAST_SLACK) * ps_rest_length(item, i, 1);
+        bool buckles = ps_link_can_be_slack(item, i) && (all_buckle || is_slack);
+        sweep->most_pushes.items[lane.batch].lanes[lane.index] =
+            buckles ? (float)(load * step * step) : INFINITY;
+    }
+    return PS_OK;
+}
+
 PsStatus ps_sweep_load(PsSoftBody *item, PsVec3 gravity, double step)
 {
     PsItemSweep *sweep = item->sweep;
@@ -188,8 +226,8 @@ PsStatus ps_sweep_load(PsSoftBody *item, PsVec3 gravity, double step)
     }
     sweep->fall = ps_vec3(0, 0, 0);
     sweep->loss = 1 - ps_exp(-item->def.damping * step);
-    if (sweep->buckling_batches > 0)
-        sweep->most_push = (float)(ps_buckling_load(item, 1) * step * step);
+    if (item->def.type == PS_ROPE)
+        PS_TRY(load_pushes(item, step));
     bool rests_change = item->gaps.count > 0 || item->scale.start != item->scale.end;
     sweep->has_rests &= !rests_change;
     PS_TRY(ps_array_reset(&sweep->rest_changes, rests_change ? sweep->batches.count : 0));

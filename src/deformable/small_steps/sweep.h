@@ -24,14 +24,18 @@ typedef struct PsRestChanges {
     alignas(PS_CACHE_LINE) PsLanes lanes;
 } PsRestChanges;
 
+/* kg m: the most that each link pushes with, times the square of the step. */
+typedef struct PsMostPushes {
+    alignas(PS_CACHE_LINE) PsLanes lanes;
+} PsMostPushes;
+
 typedef struct PsItemSweep {
     /* By particle, in one block that `shifts` owns. The fourth float of a shift is the inverse
      * mass. A pace leaves out gravity, which is the same for all, so that free flight loses no
      * digits. */
     PS_ARRAY(PsQuad) shifts, flights, paces;
     PS_ARRAY(PsLinkBatch) batches;
-    size_t buckling_batches; /* the first so many hold the links of a rope that can be slack */
-    float most_push;         /* kg m: their buckling load times the square of the step */
+    PS_ARRAY(PsMostPushes) most_pushes; /* by batch; empty for a cloth */
     /* By edge. The links of a colour fill its lanes in their order, so no lane names its link. */
     PS_ARRAY(uint8_t) colors;
     struct PsLaneCursors {

@@ -64,7 +64,7 @@ PS_INLINE PsLanes3 span_of(const PsLinkBatch *batch, const Ends *first, const En
 /* A link is projected twice in a step, each time with half of its force. The sweep itself yields
  * about as much as half the ends' mobility, so a link that is to yield is given only the rest. */
 PS_INLINE void project_batch(PsQuad *shifts, PsLinkBatch *batch, const PsRestChanges *change,
-                             PsSweepStep step, const float *most_push)
+                             PsSweepStep step, const PsMostPushes *most)
 {
     Ends first = gather(shifts, batch->ends[0]), second = gather(shifts, batch->ends[1]);
     PsLanes3 span = span_of(batch, &first, &second);
@@ -73,8 +73,8 @@ PS_INLINE void project_batch(PsQuad *shifts, PsLinkBatch *batch, const PsRestCha
     PsLanes mobility = first.at[3] + second.at[3];
     mobility = ps_lanes_max(mobility, mobility * 0.5F + rest * (2 * step.compliance));
     PsLanes factor = (length - rest) / ps_lanes_max(length * mobility, ps_lanes(1e-30F));
-    if (most_push)
-        factor = ps_lanes_max(factor, -*most_push / ps_lanes_max(2 * length, rest * 0.01F));
+    if (most)
+        factor = ps_lanes_max(factor, -most->lanes / ps_lanes_max(2 * length, rest * 0.01F));
     batch->pull += factor * length;
     scatter(shifts, batch->ends[0], first, span, factor * first.at[3]);
     scatter(shifts, batch->ends[1], second, span, -factor * second.at[3]);
@@ -82,20 +82,26 @@ PS_INLINE void project_batch(PsQuad *shifts, PsLinkBatch *batch, const PsRestCha
 
 /* There and back, which is symmetric and so acts like a spring. A sweep one way has a part that
  * pushes across the stretch, and on oblong cells that grows without bound. */
-static void project_links(PsItemSweep *sweep, PsSweepStep step)
+PS_INLINE void project_all(PsItemSweep *sweep, PsSweepStep step, const PsMostPushes *most)
 {
     PsQuad *shifts = sweep->shifts.items;
     const PsRestChanges *changes = sweep->rest_changes.count > 0 ? sweep->rest_changes.items : NULL;
     PsLinkBatch *batches = sweep->batches.items;
-    size_t count = sweep->batches.count, buckling = sweep->buckling_batches;
-    for (size_t i = 0; i < buckling; i++)
-        project_batch(shifts, &batches[i], changes ? &changes[i] : NULL, step, &sweep->most_push);
-    for (size_t i = buckling; i < count; i++)
-        project_batch(shifts, &batches[i], changes ? &changes[i] : NULL, step, NULL);
-    for (size_t i = count; i-- > buckling;)
-        project_batch(shifts, &batches[i], changes ? &changes[i] : NULL, step, NULL);
-    for (size_t i = buckling; i-- > 0;)
-        project_batch(shifts, &batches[i], changes ? &changes[i] : NULL, step, &sweep->most_push);
+    size_t count = sweep->batches.count;
+    for (size_t i = 0; i < count; i++)
+        project_batch(shifts, &batches[i], changes ? &changes[i] : NULL, step,
+                      most ? &most[i] : NULL);
+    for (size_t i = count; i-- > 0;)
+        project_batch(shifts, &batches[i], changes ? &changes[i] : NULL, step,
+                      most ? &most[i] : NULL);
+}
+
+static void project_links(PsItemSweep *sweep, PsSweepStep step)
+{
+    if (sweep->most_pushes.count > 0)
+        project_all(sweep, step, sweep->most_pushes.items);
+    else
+        project_all(sweep, step, NULL);
 }
 
 /* A link that has buckled has no damper, and one that has not pushes no harder for its damper. */
@@ -129,8 +135,8 @@ static void pull_springs(PsItemSweep *sweep, PsSpringStep step)
         PsLanes strength = step.damping * (first.at[3] + second.at[3]);
         PsLanes damped = rate * step.damping / ps_lanes_max(rest + strength * 0.5F, strength);
         PsLanes sprung = (length - rest) * step.stiffness / rest;
-        if (i < sweep->buckling_batches)
-            buckle(&sprung, &damped, ps_lanes(-sweep->most_push));
+        if (sweep->most_pushes.count > 0)
+            buckle(&sprung, &damped, -sweep->most_pushes.items[i].lanes);
         scatter(paces, batch->ends[0], near, direction, damped * first.at[3]);
         scatter(paces, batch->ends[1], far, direction, -damped * second.at[3]);
         batch->pull += damped + sprung;
@@ -151,8 +157,10 @@ static PsStrains excess_strains(const PsItemSweep *sweep, PsSweepStep step, floa
         PsLanes3 span = span_of(batch, &first, &second);
         PsLanes strain = ps_lanes_sqrt(ps_lanes3_dot(span, span)) / batch->rest - 1;
         strain -= batch->pull * (step.compliance / count);
-        if (i < sweep->buckling_batches)
-            strain = ps_lanes_max(strain, ps_lanes(0));
+        if (sweep->most_pushes.count > 0) /* what a link that may buckle lacks is no error */
+            strain = ps_lanes_select(
+                ps_lanes_less(sweep->most_pushes.items[i].lanes, ps_lanes(INFINITY)),
+                ps_lanes_max(strain, ps_lanes(0)), strain);
         worst = ps_lanes_max(ps_lanes_abs(strain), worst);
         squares += strain * strain;
     }
