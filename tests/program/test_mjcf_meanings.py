@@ -195,6 +195,14 @@ class Efforts(MeaningTest):
             '<sensor><subtreecom body="base"/></sensor>', 0.002).stderr)
 
 
+class Masses(MeaningTest):
+    def test_the_least_mass_of_an_empty_body_lies_at_twice_its_offset(self):
+        run = self.model(box("a", "0 0 0", inside='<body pos="0.3 0 0"/>'),
+                         '<compiler boundmass="2" boundinertia="1e-6"/>'
+                         '<sensor><subtreecom name="com" body="a"/></sensor>', 0.002)
+        self.assert_near(run.frames[0]["sensors"]["com"], [2 * 0.6 / 6, 0, 0], 1e-12)
+
+
 class Keys(MeaningTest):
     def test_a_key_for_an_aligned_body_draws_a_warning(self):
         for geom in ('pos="0.2 0 0"', ""):

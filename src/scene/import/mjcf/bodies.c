@@ -216,6 +216,9 @@ static void read_parts(PsMjcf *mjcf, const PsXml *element, const PsMjcfScope *sc
     } else {
         link->mass = weight.mass;
         link->inertia_axes = weight.inertia_axes;
+        /* MuJoCo gives an empty body's inertia the body's own offset again. */
+        if (weight.mass.mass == 0 && mjcf->compiler.least_mass > 0)
+            link->mass.center = link->local.position;
     }
     bound_mass(&mjcf->compiler, link, walk.free_armature);
     if (has_gauged_site(mjcf, first_site))
