@@ -13,7 +13,8 @@ PsStatus ps_draft_create(PsScene *scene, const PsSection *const *sections)
 {
     if (!(scene->draft = malloc(sizeof *scene->draft)))
         return PS_NO_MEMORY;
-    *scene->draft = (PsDraft){.scene = scene, .sections = sections, .layers = {{"default"}, 1}};
+    *scene->draft = (PsDraft){
+        .scene = scene, .sections = sections, .layers = {.names = {"default"}, .count = 1}};
     return ps_names_put(&scene->draft->input_paths, scene->path, 0);
 }
 
