@@ -1,5 +1,6 @@
 /* What collision detection must remember for a resumed run to continue bit for bit. */
 #include "collision/state.h"
+#include "collision/store/faces.h"
 
 static void refuse(PsArchive *archive)
 {
@@ -122,6 +123,8 @@ static void load_patch(PsCollision *collision, PsProxyPair *pair, PsArchive *arc
     const PsCollider *colliders = collision->colliders.items;
     ps_combine_materials(&colliders[pair->colliders[0]].shape->material,
                          &colliders[pair->colliders[1]].shape->material, &patch.contact);
+    patch.contact.face_share = ps_face_share(
+        &colliders[pair->colliders[0]], &colliders[pair->colliders[1]], patch.contact.point_count);
     check_memory(archive, ps_patches_append(collision, pair, &patch));
 }
 

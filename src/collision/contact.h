@@ -74,6 +74,8 @@ typedef struct PsContact {
     PsCurving curving;
     float stiffness, damping; /* N/m and N s/m of each point; infinite and 0 unless it is soft */
     float spinning_friction;  /* m; 0: rolling friction resists spinning too */
+    float face_share;         /* of the way from the centre of pressure to each point, at which
+                                 friction acts: see store/faces.h */
     PsContactPoint points[PS_MOST_CONTACT_POINTS];
 } PsContact;
 
@@ -127,13 +129,12 @@ static inline double ps_curving_speed(const PsCurving *curving, double drift, do
     return (step > 0 ? drift : 0) + bend * (time + step / 2 - middle);
 }
 
-/* The same along the surface, at a point. */
-static inline PsVec3 ps_curving_slip(const PsContact *contact, const PsContactPoint *point,
-                                     double time, double step)
+/* The same along the surface, at the end of an arm of the first body. */
+static inline PsVec3 ps_curving_slip_at(const PsContact *contact, PsVec3 arm, double time,
+                                        double step)
 {
     const PsCurving *curving = &contact->curving;
-    PsVec3 across =
-        ps_cross(contact->normal, ps_subtract(point->arms[0], contact->points[0].arms[0]));
+    PsVec3 across = ps_cross(contact->normal, ps_subtract(arm, contact->points[0].arms[0]));
     PsVec3 slip = ps_scale(
         across, ps_curving_speed(curving, curving->twist_drift, curving->twist_bend, time, step));
     slip = ps_add_scaled(slip, ps_widened(curving->drift),

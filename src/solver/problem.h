@@ -30,8 +30,9 @@ typedef struct PsProblem {
     PsBodies *bodies;
     const PsSolverSettings *settings;
     PsCorrection contact_correction;
-    double step; /* one substep, s */
-    double time; /* of the bodies' poses, in s since the last full collision pass */
+    double gravity; /* its size, m/s^2 */
+    double step;    /* one substep, s */
+    double time;    /* of the bodies' poses, in s since the last full collision pass */
     PsPool *pool;
     PsEnergyBook *book;
     bool bodies_bounced; /* an impact has displaced some body in this substep */

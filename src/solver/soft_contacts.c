@@ -122,8 +122,9 @@ static void add_friction(Block *block, Point *point, const PsProblem *problem, d
 {
     const PsContact *contact = block->contact;
     const PsContactPoint *source = point->source;
-    PsVec3 stuck = ps_subtract(contact->surface_velocity,
-                               ps_curving_slip(contact, source, problem->time, duration));
+    PsVec3 stuck =
+        ps_subtract(contact->surface_velocity,
+                    ps_curving_slip_at(contact, source->arms[0], problem->time, duration));
     PsVec3 tangent = ps_perpendicular(contact->normal);
     double slip_squared = 0;
     for (Row *row = point->tangents; row < point->tangents + 2; row++) {

@@ -19,10 +19,10 @@ class IterativeTest(ProgramTest):
                       if "ground" in contact["bodies"])
         self.assert_near(support, 200 * GRAVITY, 1)
 
-    def test_spinning_box_is_stopped_by_its_corners(self):
+    def test_spinning_box_is_stopped_by_its_face(self):
         box = {"name": "box", "position": [0, 0.5, 0], "shape": CUBE, "angular_velocity": [0, 9, 0]}
         run = self.simulate({"world": {"duration": 1}, "bodies": [GROUND, box]})
-        braking = 0.5 * GRAVITY * hypot(0.5, 0.5) * 6
+        braking = 0.5 * GRAVITY * 0.3826 * 6  # the mean radius of a unit square
         self.assert_near(run.body("box", 0.2)["angular_velocity"], [0, 9 - 0.2 * braking, 0], 0.1)
         self.assert_near(run.body("box")["angular_velocity"], [0, 0, 0], 1e-4)
 

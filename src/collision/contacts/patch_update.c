@@ -4,6 +4,7 @@
 #include "collision/contacts/patch_update.h"
 
 #include "collision/contacts/tilting.h"
+#include "collision/store/faces.h"
 #include "math/twins.h"
 
 enum { OLD_AGE = 15 };
@@ -161,6 +162,8 @@ static void make_patch(const PsPairUpdate *update, const PsPairQuery *query,
     take_manifold(update, query, manifold, patch);
     ps_combine_materials(&query->colliders[0]->shape->material,
                          &query->colliders[1]->shape->material, contact);
+    contact->face_share =
+        ps_face_share(query->colliders[0], query->colliders[1], contact->point_count);
     contact->friction_impulse = (PsFloats3){0};
     contact->angular_impulse = zero;
     for (uint32_t k = 0; k < contact->point_count; k++) {

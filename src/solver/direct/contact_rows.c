@@ -104,12 +104,10 @@ static void set_normal_rhs(const Gathering *gathering, PsIslandRow *row, double 
         row->target = recovery(task, gathering->entry->contact, separation);
 }
 
-static PsIslandRow *add_point_row(Gathering *gathering, const PsContactPoint *point,
-                                  PsVec3 direction)
+static PsIslandRow *add_point_row(Gathering *gathering, PsVec3 arm, PsVec3 direction)
 {
-    PsJacobian jacobians[2] = {
-        {ps_negate(direction), ps_cross(direction, point->arms[0])},
-        {direction, ps_cross(ps_subtract(point->arms[0], gathering->span), direction)}};
+    PsJacobian jacobians[2] = {{ps_negate(direction), ps_cross(direction, arm)},
+                               {direction, ps_cross(ps_subtract(arm, gathering->span), direction)}};
     return ps_write_row(&gathering->writer, jacobians);
 }
 
@@ -131,18 +129,53 @@ static double choose_friction(const PsIslandTask *task, const PsContact *contact
                                                               : contact->friction;
 }
 
-static void add_friction_rows(Gathering *gathering, const PsContactPoint *point)
+/* Friction acts at the face's share of the way from the centre of pressure to each point. That
+ * centre is the last phase's, rounded so that the rows of a resting contact stay as they are. */
+static void find_shifts(PsContactBlock *entry)
+{
+    const PsContact *contact = entry->contact;
+    double load = 0, sum = 0;
+    for (uint32_t k = 0; k < contact->point_count; k++) {
+        entry->shifts[k] = ps_vec3(0, 0, 0);
+        load += contact->points[k].normal_impulse;
+    }
+    if (contact->face_share == 1 || contact->is_soft || !(load > 0))
+        return;
+    PsVec3 center = ps_vec3(0, 0, 0);
+    for (uint32_t k = 0; k < contact->point_count; k++) {
+        double weight = (int)(PS_PRESSURE_STEPS * contact->points[k].normal_impulse / load + 0.5);
+        center = ps_add_scaled(center, contact->points[k].arms[0], weight);
+        sum += weight;
+    }
+    for (uint32_t k = 0; k < contact->point_count; k++) {
+        PsVec3 inward = ps_subtract(ps_scale(center, 1 / sum), contact->points[k].arms[0]);
+        inward = ps_add_scaled(inward, contact->normal, -ps_dot(inward, contact->normal));
+        entry->shifts[k] = ps_scale(inward, 1 - contact->face_share);
+    }
+}
+
+/* What friction adds to the torque by acting there, and not at the points. */
+static PsVec3 shifted_torque(const PsContactBlock *entry)
+{
+    PsVec3 sum = ps_vec3(0, 0, 0);
+    for (uint32_t k = 0; k < entry->contact->point_count; k++)
+        sum = ps_add(sum, ps_cross(entry->shifts[k], entry->contact->points[k].friction_impulse));
+    return sum;
+}
+
+static void add_friction_rows(Gathering *gathering, const PsContactPoint *point, PsVec3 shift)
 {
     const PsProblem *problem = gathering->task->problem;
     PsContactBlock *entry = gathering->entry;
-    entry->friction[entry->point_count] = choose_friction(gathering->task, entry->contact, point);
-    PsVec3 stuck = entry->contact->surface_velocity;
-    if (entry->contact->is_curving)
-        stuck =
-            ps_subtract(stuck, ps_curving_slip(entry->contact, point, problem->time,
+    const PsContact *contact = entry->contact;
+    entry->friction[entry->point_count] = choose_friction(gathering->task, contact, point);
+    PsVec3 stuck = contact->surface_velocity, arm = ps_add(point->arms[0], shift);
+    if (contact->is_curving)
+        stuck = ps_subtract(stuck,
+                            ps_curving_slip_at(contact, arm, problem->time,
                                                ps_phase_duration(problem, gathering->task->phase)));
     for (int i = 0; i < PS_FRICTION_ROWS; i++) {
-        PsIslandRow *row = add_point_row(gathering, point, entry->tangents[i]);
+        PsIslandRow *row = add_point_row(gathering, arm, entry->tangents[i]);
         row->target = ps_dot(stuck, entry->tangents[i]);
         row->warm_impulse = ps_dot(point->friction_impulse, entry->tangents[i]);
         if (gathering->is_direct)
@@ -160,7 +193,7 @@ static void add_point(Gathering *gathering, uint8_t index)
                                      (point->normal_impulse > 0 ? PS_LOADED_GAP : PS_TOUCHING_GAP);
     if (task->phase == PS_PHASE_VELOCITY && !touches)
         return;
-    PsIslandRow *normal = add_point_row(gathering, point, entry->contact->normal);
+    PsIslandRow *normal = add_point_row(gathering, point->arms[0], entry->contact->normal);
     set_normal_rhs(gathering, normal, separation);
     if (task->phase != PS_PHASE_STABILIZE) {
         normal->target -=
@@ -169,7 +202,7 @@ static void add_point(Gathering *gathering, uint8_t index)
         normal->warm_impulse = point->normal_impulse;
     }
     if (entry->rows_per_point > 1)
-        add_friction_rows(gathering, point);
+        add_friction_rows(gathering, point, entry->shifts[index]);
     entry->points[entry->point_count++] = index;
 }
 
@@ -191,6 +224,7 @@ static PsVec3 rolling_axis(const PsContactBlock *entry, int row)
 static void add_rolling_rows(Gathering *gathering)
 {
     const PsContact *contact = gathering->entry->contact;
+    PsVec3 torque = ps_subtract(contact->angular_impulse, shifted_torque(gathering->entry));
     for (int i = 0; i < PS_ROLLING_ROWS; i++) {
         PsVec3 axis = rolling_axis(gathering->entry, i);
         PsJacobian jacobians[2] = {{.angular = ps_subtract(ps_vec3(0, 0, 0), axis)},
@@ -198,7 +232,7 @@ static void add_rolling_rows(Gathering *gathering)
         PsIslandRow *row = ps_write_row(&gathering->writer, jacobians);
         row->kind = PS_ANGULAR;
         if (!ps_is_zero(axis))
-            row->warm_impulse = ps_dot(contact->angular_impulse, axis) / ps_length_squared(axis);
+            row->warm_impulse = ps_dot(torque, axis) / ps_length_squared(axis);
     }
 }
 
@@ -227,6 +261,8 @@ void ps_contact_block_gather(const PsIslandTask *task, PsContactBlock *entry, Ps
     entry->rows_per_point = rubs ? 1 + PS_FRICTION_ROWS : 1;
     entry->tangents[0] = ps_perpendicular(contact->normal);
     entry->tangents[1] = ps_cross(contact->normal, entry->tangents[0]);
+    if (pushes)
+        find_shifts(entry);
     if (pushes || !is_soft(task->problem, contact))
         for (uint32_t k = 0; k < contact->point_count; k++)
             add_point(&gathering, (uint8_t)k);
@@ -258,7 +294,7 @@ void ps_contact_block_scatter(const PsContactBlock *entry, const double *impulse
     }
     /* The iterative solver starts from this if the contact becomes its own. */
     contact->friction_impulse = ps_narrowed(friction);
-    contact->angular_impulse = ps_vec3(0, 0, 0);
+    contact->angular_impulse = shifted_torque(entry);
     for (int i = 0; entry->rolls && i < PS_ROLLING_ROWS; i++)
         contact->angular_impulse =
             ps_add_scaled(contact->angular_impulse, rolling_axis(entry, i), impulses[i]);

@@ -67,6 +67,7 @@ typedef struct PsContactBlock {
     uint8_t points[PS_MOST_CONTACT_POINTS];
     double friction[PS_MOST_CONTACT_POINTS];
     PsVec3 tangents[PS_FRICTION_ROWS];
+    PsVec3 shifts[PS_MOST_CONTACT_POINTS]; /* from each of the contact's points to its friction */
 } PsContactBlock;
 
 /* A contact as the linear system sees it: see condensation.c. */

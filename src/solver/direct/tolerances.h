@@ -195,4 +195,7 @@
 #define PS_LEAST_CONTRADICTION 1e-4
 #define PS_STUCK_SHARE 0.4
 
+/* A point's share of its contact's load counts in so many steps toward the centre of pressure. */
+#define PS_PRESSURE_STEPS 3840
+
 #endif

@@ -31,7 +31,8 @@ typedef struct PsPointLanes {
 
 /* What only contacts with several points need. It follows the points. */
 typedef struct PsSpreadLanes {
-    PsLanes twist_mass, twist_impulse, last_speed;
+    PsLanes twist_mass, twist_mobility, twist_impulse, last_speed;
+    PsLanes face_share;
     PsLanes slips[2];   /* along the tangents, per twisting impulse */
     PsLanes by_point[]; /* a PsOffsetLanes for each */
 } PsSpreadLanes;
@@ -40,6 +41,7 @@ typedef struct PsSpreadLanes {
 typedef struct PsOffsetLanes {
     PsLever lever; /* about the centre */
     PsLanes radius;
+    PsLanes across[2];   /* its slip along the tangents, per spin about the centre */
     PsLanes twist;       /* the spin about the normal, per impulse here */
     PsLanes couplings[]; /* its speed per impulse at each earlier point, and at itself */
 } PsOffsetLanes;
@@ -143,6 +145,12 @@ PS_INLINE PsLanes *ps_point_coupling(const PsContactBatch *batch, int count, int
 PS_INLINE PsRollingLanes *ps_rolling_lanes(const PsContactBatch *batch)
 {
     return (PsRollingLanes *)ps_point_offset(batch, PS_MOST_CONTACT_POINTS, PS_MOST_CONTACT_POINTS);
+}
+
+PS_INLINE PsLanes3 ps_lanes3_select(PsMask mask, PsLanes3 yes, PsLanes3 no)
+{
+    return (PsLanes3){ps_lanes_select(mask, yes.x, no.x), ps_lanes_select(mask, yes.y, no.y),
+                      ps_lanes_select(mask, yes.z, no.z)};
 }
 
 PS_INLINE PsLanes3 ps_along_tangents(const PsContactBatch *batch, const PsLanes amounts[2])

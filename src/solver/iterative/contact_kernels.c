@@ -4,7 +4,8 @@
  *     0 <= normal impulse,   complementary to   J v >= target,
  *     |friction impulse| <= friction x the sum of the normal impulses.
  *
- * A point that is still apart is a speculative contact, whose target is -separation / h. */
+ * A face shares that friction with its twisting: see contact_face.h. A point that is still apart is
+ * a speculative contact, whose target is -separation / h. */
 #include "solver/iterative/contact_masses.h"
 #include "solver/iterative/contact_work.h"
 
@@ -116,12 +117,6 @@ static void withdraw(const PsBatchRun *run)
     add_difference(run, sweep->carried, &after, &before);
 }
 
-PS_INLINE PsLanes3 select3(PsMask mask, PsLanes3 yes, PsLanes3 no)
-{
-    return (PsLanes3){ps_lanes_select(mask, yes.x, no.x), ps_lanes_select(mask, yes.y, no.y),
-                      ps_lanes_select(mask, yes.z, no.z)};
-}
-
 PS_INLINE PsMask has_turned_far(const PsBatchRun *run, const PsLaneMotion *move)
 {
     float far = ((const PsContactSet *)run->schedule)->far_turn;
@@ -147,8 +142,10 @@ static void follow_inertia(const PsBatchRun *run)
         PsLaneMotion move = ps_gather_motion(sweep->moves, &batch->bodies[side]);
         PsMask far = has_turned_far(run, &move);
         masses[side] = ps_gather_mass(sweep->masses, &batch->bodies[side]);
-        masses[side].diagonal = select3(far, masses[side].diagonal, batch->masses[side].diagonal);
-        masses[side].products = select3(far, masses[side].products, batch->masses[side].products);
+        masses[side].diagonal =
+            ps_lanes3_select(far, masses[side].diagonal, batch->masses[side].diagonal);
+        masses[side].products =
+            ps_lanes3_select(far, masses[side].products, batch->masses[side].products);
         stale |= differ(masses[side].diagonal, batch->masses[side].diagonal) ||
                  differ(masses[side].products, batch->masses[side].products);
     }
@@ -268,14 +265,10 @@ PS_INLINE void relax_points(const PsContactBatch *batch, int count, Points *poin
         relax_point(batch, count, count - 1 - k, true, points);
 }
 
-typedef struct Load {
-    PsLanes force, twisting; /* impulses: along the normal, and that times each point's radius */
-} Load;
-
 /* These take the rows' speeds, pass on what they change in those of later rows, and note their
- * changes of impulse. */
-PS_INLINE Load solve_points(PsContactBatch *batch, int count, bool is_last, PsContactRows *speeds,
-                            PsLanes *twist, PsContactRows *changes)
+ * changes of impulse. The first gives the load: the sum of the impulses along the normal. */
+PS_INLINE PsLanes solve_points(PsContactBatch *batch, int count, bool is_last,
+                               PsContactRows *speeds, PsLanes *twist, PsContactRows *changes)
 {
     Points points;
     PsLanes residual = ps_lanes(0);
@@ -285,19 +278,17 @@ PS_INLINE Load solve_points(PsContactBatch *batch, int count, bool is_last, PsCo
         residual = ps_lanes_max(residual, points.shortfalls[k]);
     }
     relax_points(batch, count, &points);
-    Load load = {ps_lanes(0), ps_lanes(0)};
+    PsLanes load = ps_lanes(0);
     PS_EACH_POINT (done, 0, count) {
         int k = count - 1 - done; /* in the order in which they became final */
         PsPointLanes *point = &batch->points[k];
         PsLanes change = changes->points[k] = points.impulses[k] - point->impulse;
         point->impulse = points.impulses[k];
-        load.force = done == 0 ? point->impulse : load.force + point->impulse;
+        load = done == 0 ? point->impulse : load + point->impulse;
         for (int t = 0; t < 2; t++)
             speeds->sliding[t] += point->slips[t] * change;
-        if (count == 1)
-            continue;
-        load.twisting += point->impulse * ps_point_offset(batch, count, k)->radius;
-        *twist += ps_point_offset(batch, count, k)->twist * change;
+        if (count > 1)
+            *twist += ps_point_offset(batch, count, k)->twist * change;
     }
     if (!is_last)
         return load;
@@ -351,22 +342,112 @@ PS_INLINE void solve_sliding(PsContactBatch *batch, PsLanes limit, bool is_last,
     }
 }
 
-/* Gives the change of its impulse. */
-PS_INLINE PsLanes solve_twisting(PsContactBatch *batch, int count, PsLanes limit, bool is_last,
-                                 PsLanes speed, PsLanes slips[2])
+/* Friction's impulses at the centre of the points, or its speeds there. */
+typedef struct Rubbing {
+    PsLanes sliding[2], twist;
+} Rubbing;
+
+/* Those that stop the twist, and then the slip. A lone point cannot stop a twist. */
+PS_INLINE Rubbing stick(const PsContactBatch *batch, int count, const PsFaceLanes *face,
+                        const Rubbing *held, const Rubbing *speeds)
+{
+    const PsSpreadLanes *spread = ps_spread_lanes(batch, count);
+    const PsLanes *masses = batch->block_masses;
+    PsLanes change = ps_lanes_select(ps_lanes_less(ps_lanes(0), face->lever),
+                                     -spread->twist_mass * speeds->twist, -held->twist);
+    PsLanes slips[2] = {speeds->sliding[0] + spread->slips[0] * change,
+                        speeds->sliding[1] + spread->slips[1] * change};
+    return (Rubbing){{held->sliding[0] - (masses[0] * slips[0] + masses[1] * slips[1]),
+                      held->sliding[1] - (masses[1] * slips[0] + masses[2] * slips[1])},
+                     held->twist + change};
+}
+
+PS_INLINE void pass_on_twist(const PsSpreadLanes *spread, PsLanes change, Rubbing *speeds)
+{
+    speeds->twist += spread->twist_mobility * change;
+    for (int t = 0; t < 2; t++)
+        speeds->sliding[t] += spread->slips[t] * change;
+}
+
+/* The free torque first. Then a step by one mass for all three rows, as in solve_sliding, and back
+ * onto the ellipsoid. */
+PS_INLINE Rubbing slide(const PsContactBatch *batch, int count, const PsFaceLanes *face,
+                        PsLanes limit, const Rubbing *held, Rubbing speeds)
+{
+    const PsSpreadLanes *spread = ps_spread_lanes(batch, count);
+    PsLanes before = ps_free_torque(face, held->sliding, held->twist);
+    PsLanes after = ps_free_torque(face, held->sliding, before - spread->twist_mass * speeds.twist);
+    pass_on_twist(spread, after - before, &speeds);
+    PsLanes mass = batch->even_mass /
+                   (1 + batch->even_mass * spread->twist_mobility * face->lever * face->lever);
+    /* A lever that has just shrunk must not let the old torque crowd the force out. */
+    PsLanes twisting = ps_lanes_clamp((held->twist - before) * face->per_lever, -limit, limit) -
+                       mass * face->lever * speeds.twist;
+    PsLanes force[2];
+    for (int t = 0; t < 2; t++)
+        force[t] = held->sliding[t] - mass * speeds.sliding[t];
+    PsLanes length = ps_lanes_sqrt(force[0] * force[0] + force[1] * force[1] + twisting * twisting);
+    PsLanes factor = ps_lanes_select(ps_lanes_less(limit, length), limit / length, ps_lanes(1));
+    return (Rubbing){{factor * force[0], factor * force[1]},
+                     after + factor * face->lever * twisting};
+}
+
+/* The share of the twisting impulse that `spinning_friction` gives, on top of the face's. */
+typedef struct Spinning {
+    PsLanes impulse;
+    PsMask sticks;
+} Spinning;
+
+/* Takes its share out of `held`, and passes its change on to the speeds. */
+PS_INLINE Spinning resist_spinning(const PsContactBatch *batch, PsLanes load, Rubbing *held,
+                                   Rubbing *speeds)
+{
+    const PsSpreadLanes *spread = ps_spread_lanes(batch, PS_MOST_CONTACT_POINTS);
+    PsLanes limit = ps_rolling_lanes(batch)->spinning_friction * load;
+    PsLanes before = ps_lanes_clamp(held->twist, -limit, limit);
+    PsLanes after = ps_lanes_clamp(before - spread->twist_mass * speeds->twist, -limit, limit);
+    held->twist -= before;
+    pass_on_twist(spread, after - before, speeds);
+    return (Spinning){after, ps_lanes_less(ps_lanes_abs(after), limit)};
+}
+
+PS_INLINE void solve_face(PsContactBatch *batch, int count, PsLanes load, bool is_last,
+                          Rubbing speeds, PsContactRows *changes)
 {
     PsSpreadLanes *spread = ps_spread_lanes(batch, count);
-    PsLanes impulse =
-        ps_lanes_clamp(spread->twist_impulse - spread->twist_mass * speed, -limit, limit);
-    PsLanes change = impulse - spread->twist_impulse;
+    PsLanes *impulses = batch->sliding_impulses, limit = batch->friction * load;
+    PsFaceLanes face = ps_face_under(batch, count, load);
+    Rubbing held = {{impulses[0], impulses[1]}, spread->twist_impulse}, sliding = {0};
+    Spinning spinning = {0};
+    if (count == PS_MOST_CONTACT_POINTS && batch->rolls)
+        spinning = resist_spinning(batch, load, &held, &speeds);
+    Rubbing stuck = stick(batch, count, &face, &held, &speeds);
+    PsMask sticks =
+        ps_lanes_less(ps_friction_squared(&face, stuck.sliding, stuck.twist), limit * limit);
+    PsMask slides = ~sticks & ps_lanes_less(ps_lanes(0), limit);
+    if (ps_mask_any(slides)) {
+        sliding = slide(batch, count, &face, limit, &held, speeds);
+        sliding.twist = ps_unless(~slides, sliding.twist);
+        for (int t = 0; t < 2; t++)
+            sliding.sliding[t] = ps_unless(~slides, sliding.sliding[t]);
+    }
+    for (int t = 0; t < 2; t++) {
+        PsLanes impulse = ps_lanes_select(sticks, stuck.sliding[t], sliding.sliding[t]);
+        changes->sliding[t] = impulse - impulses[t];
+        impulses[t] = impulse;
+    }
+    PsLanes twist = ps_lanes_select(sticks, stuck.twist, sliding.twist) + spinning.impulse;
+    changes->turning =
+        ps_lanes3_add_scaled(changes->turning, batch->normal, twist - spread->twist_impulse);
+    spread->twist_impulse = twist;
+    if (!is_last)
+        return;
+    PsMask holds_twist = spinning.sticks | (sticks & ps_lanes_less(ps_lanes(0), face.lever));
+    batch->twice_lost -=
+        ps_twice_work(twist, &spread->last_speed, ps_unless(holds_twist, speeds.twist));
     for (int t = 0; t < 2; t++)
-        slips[t] += spread->slips[t] * change;
-    spread->twist_impulse = impulse;
-    if (is_last)
         batch->twice_lost -=
-            ps_twice_work(impulse, &spread->last_speed,
-                          ps_unless(ps_lanes_less(ps_lanes_abs(impulse), limit), speed));
-    return change;
+            ps_twice_work(impulses[t], &batch->last_slips[t], ps_unless(sticks, speeds.sliding[t]));
 }
 
 /* What impulses at the points and about the centre add to the rows' speeds. */
@@ -441,18 +522,15 @@ PS_INLINE void solve_with(const PsBatchRun *run, int count, bool turns)
     for (int t = 0; t < 2; t++)
         speeds.sliding[t] -= batch->surface_speeds[t];
     bool is_last = sweep->is_last_sweep;
-    Load load = solve_points(batch, count, is_last, &speeds, &twist, &changes);
+    PsLanes load = solve_points(batch, count, is_last, &speeds, &twist, &changes);
     ask_for_next(run, count, turns, 2, 5);
-    PsLanes twisting_limit = batch->friction * load.twisting;
-    if (count == PS_MOST_CONTACT_POINTS && batch->rolls) {
-        resist_rolling(batch, load.force, is_last, &speeds, &twist, &changes);
-        twisting_limit += ps_rolling_lanes(batch)->spinning_friction * load.force;
-    }
+    if (count == PS_MOST_CONTACT_POINTS && batch->rolls)
+        resist_rolling(batch, load, is_last, &speeds, &twist, &changes);
     if (count > 1)
-        changes.turning = ps_lanes3_add_scaled(
-            changes.turning, batch->normal,
-            solve_twisting(batch, count, twisting_limit, is_last, twist, speeds.sliding));
-    solve_sliding(batch, batch->friction * load.force, is_last, speeds.sliding, changes.sliding);
+        solve_face(batch, count, load, is_last,
+                   (Rubbing){{speeds.sliding[0], speeds.sliding[1]}, twist}, &changes);
+    else
+        solve_sliding(batch, batch->friction * load, is_last, speeds.sliding, changes.sliding);
     ask_for_next(run, count, turns, 3, 5);
     ps_push_ends(batch, count, &changes, true, &ends);
     ask_for_next(run, count, turns, 4, 5);

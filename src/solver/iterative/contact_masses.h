@@ -101,9 +101,11 @@ PS_INLINE void ps_weigh_contacts(PsContactBatch *batch)
                           ps_make_lever(batch->arms, batch->tangents[1])};
     weigh_points(batch, sliding);
     weigh_sliding(batch, sliding);
-    if (batch->point_count > 1)
-        ps_spread_lanes(batch, batch->point_count)->twist_mass =
-            ps_lanes_inverse(turning_mobility(batch, batch->normal, batch->normal));
+    if (batch->point_count == 1)
+        return;
+    PsSpreadLanes *spread = ps_spread_lanes(batch, batch->point_count);
+    spread->twist_mobility = turning_mobility(batch, batch->normal, batch->normal);
+    spread->twist_mass = ps_lanes_inverse(spread->twist_mobility);
     if (!batch->rolls)
         return;
     const PsLanes3 *tangents = batch->tangents;

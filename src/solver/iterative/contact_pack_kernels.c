@@ -10,7 +10,7 @@
 typedef struct Geometry {
     PsLanes3 arms[PS_MOST_CONTACT_POINTS][2];
     PsLanes3 surface_velocity, friction_impulse, angular_impulse;
-    PsLanes static_friction, rolling_friction, spinning_friction;
+    PsLanes static_friction, rolling_friction, spinning_friction, face_share;
     const void *contacts[PS_LANE_COUNT];
     PsMask has_several_points;
     bool curves;
@@ -102,6 +102,7 @@ PS_INLINE void fill_lanes(const PsBatchRun *run, Geometry *geometry)
         ps_lanes3_set(&geometry->friction_impulse, lane, ps_widened(contact->friction_impulse));
         batch->slop[lane] = (float)ps_contact_slop(sweep->problem, contact);
         batch->scale[lane] = contact->scale;
+        geometry->face_share[lane] = contact->face_share;
         geometry->curves |= contact->is_curving;
         point_counts[lane] = contact->point_count;
         contacts[lane] = contact;
@@ -179,17 +180,20 @@ PS_INLINE void prepare_offsets(PsContactBatch *batch, const Geometry *geometry)
                  second = ps_lanes3_subtract(geometry->arms[k][1], center[1]);
         PsOffsetLanes *offset = ps_point_offset(batch, batch->point_count, k);
         offset->lever = ps_make_lever((PsLanes3[]){first, second}, batch->normal);
-        offset->radius = ps_lanes_sqrt(
-            ps_lanes_select(use_first, ps_lanes3_dot(first, first), ps_lanes3_dot(second, second)));
+        PsLanes3 own = ps_lanes3_select(use_first, first, second);
+        PsLanes *across = offset->across;
+        across[0] = -ps_lanes3_dot(own, batch->tangents[1]);
+        across[1] = ps_lanes3_dot(own, batch->tangents[0]);
+        offset->radius = ps_lanes_sqrt(across[0] * across[0] + across[1] * across[1]);
     }
 }
 
 PS_INLINE void prepare_sliding(PsContactBatch *batch, const Geometry *geometry)
 {
     find_center(batch, geometry);
+    find_tangents(batch->normal, batch->tangents);
     if (batch->point_count > 1)
         prepare_offsets(batch, geometry);
-    find_tangents(batch->normal, batch->tangents);
     const PsLanes3 *tangents = batch->tangents;
     for (int t = 0; t < 2; t++) {
         batch->surface_speeds[t] = ps_lanes3_dot(geometry->surface_velocity, tangents[t]);
@@ -220,6 +224,7 @@ PS_INLINE void prepare_turning(PsContactBatch *batch, const Geometry *geometry)
 {
     if (batch->point_count == 1)
         return;
+    ps_spread_lanes(batch, batch->point_count)->face_share = geometry->face_share;
     PsMask rolls = ps_lanes_less(ps_lanes(0), geometry->rolling_friction);
     ps_spread_lanes(batch, batch->point_count)->twist_impulse = ps_lanes_select(
         geometry->has_several_points | ps_lanes_less(ps_lanes(0), geometry->spinning_friction),

@@ -8,7 +8,8 @@
 #ifndef PS_SOLVER_ITERATIVE_CONTACT_WORK_H
 #define PS_SOLVER_ITERATIVE_CONTACT_WORK_H
 
-#include "solver/iterative/contact_ends.h"
+#include "solver/iterative/contact_face.h"
+#include "solver/iterative/tolerances.h"
 
 /* Ends a row's phase at `speed`, and gives twice its work. */
 PS_INLINE PsLanes ps_twice_work(PsLanes impulse, PsLanes *last_speed, PsLanes speed)
@@ -43,8 +44,13 @@ PS_INLINE void ps_restart_speeds(PsContactBatch *batch, const PsContactEnds *end
     }
     const PsLanes *impulses = batch->sliding_impulses;
     PsLanes limit = PS_STICKING_SHARE * batch->friction * load;
-    PsMask sticks =
-        ps_lanes_less(impulses[0] * impulses[0] + impulses[1] * impulses[1], limit * limit);
+    PsLanes square = impulses[0] * impulses[0] + impulses[1] * impulses[1];
+    if (batch->point_count > 1) {
+        PsFaceLanes face = ps_face_under(batch, batch->point_count, load);
+        square = ps_friction_squared(&face, impulses,
+                                     ps_spread_lanes(batch, batch->point_count)->twist_impulse);
+    }
+    PsMask sticks = ps_lanes_less(square, limit * limit);
     for (int t = 0; t < 2; t++)
         ps_restart_speed(&batch->last_slips[t], lanes, sticks,
                          speeds.sliding[t] - batch->surface_speeds[t]);

@@ -16,6 +16,7 @@ PsWorldSettings ps_default_world_settings(void)
 void ps_world_adopt_settings(PsWorld *world, const PsWorldSettings *settings)
 {
     world->state.settings = *settings;
+    world->stepper.problem.gravity = ps_length(settings->gravity);
     world->stepper.problem.step = settings->timestep / settings->solver.substeps;
     world->stepper.problem.contact_correction = ps_contact_correction(&settings->solver, NULL);
 }

@@ -87,6 +87,19 @@ static double reduced_mass(const PsBody *bodies, const PsContact *contact)
     return 1 / inverse;
 }
 
+/* The least share of its friction that a sliding face has left from twisting. */
+static double sliding_share(const PsBody *bodies, const PsContact *contact, PsVec3 slip)
+{
+    double twist =
+        ps_dot(contact->normal, ps_subtract(bodies[contact->bodies[1]].velocity.angular,
+                                            bodies[contact->bodies[0]].velocity.angular));
+    double width = 0, square = ps_length_squared(slip);
+    for (uint32_t k = 1; k < contact->point_count; k++)
+        width = ps_max(width, ps_length_squared(ps_subtract(contact->points[k].arms[0],
+                                                            contact->points[0].arms[0])));
+    return square > 0 ? sqrt(square / (square + width * twist * twist)) : 0;
+}
+
 static void survey_contact(const PsWorld *world, const PsContact *contact)
 {
     const PsBody *bodies = world->state.bodies.states.items;
@@ -117,7 +130,8 @@ static void survey_contact(const PsWorld *world, const PsContact *contact)
             reduced_mass(bodies, contact) * missing * missing / (load * load);
     PsVec3 friction = ps_widened(contact->friction_impulse);
     double grip = ps_length(friction);
-    if (grip > 0 && grip < PS_STICKING_FORCE_SHARE * contact->friction * load)
+    double limit = PS_STICKING_FORCE_SHARE * contact->friction * load;
+    if (grip > 0 && grip < limit * sliding_share(bodies, contact, ps_scale(slip, 1 / loaded)))
         add_residual(world, contact->bodies, own, grip, ps_dot(friction, slip) / (grip * loaded));
 }
 
