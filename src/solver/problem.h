@@ -67,6 +67,16 @@ typedef struct PsProblem {
     bool has_swept_bearers;
 } PsProblem;
 
+/* m/s below which a contact has its static friction. Where a slip turns round within a substep, a
+ * load that this friction can hold adds up to the second speed before the slip is next looked at.
+ */
+static inline double ps_sticking_speed(const PsProblem *problem, const PsContact *contact)
+{
+    return ps_max(PS_STICKING_SPEED * contact->scale,
+                  (contact->static_friction - contact->friction) * problem->gravity *
+                      problem->step);
+}
+
 static inline bool ps_is_reduced(const PsProblem *problem, uint32_t body)
 {
     return body < problem->is_reduced.count && problem->is_reduced.items[body];

@@ -135,7 +135,7 @@ static void add_friction(Block *block, Point *point, const PsProblem *problem, d
         slip_squared += slip * slip;
         tangent = ps_cross(contact->normal, tangent);
     }
-    bool sticks = sqrt(slip_squared) < PS_STICKING_SPEED * contact->scale;
+    bool sticks = sqrt(slip_squared) < ps_sticking_speed(problem, contact);
     point->friction = sticks ? contact->static_friction : contact->friction;
 }
 

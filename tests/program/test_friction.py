@@ -70,3 +70,23 @@ class Faces(ProgramTest):
             run = self.simulate(on_ground(3, SLIDING, *rollers, plate), {"solver.type": solver})
             self.assert_near(run.body("part")["position"], [0.05 * cos(3 * frequency), 0.155, 0],
                              2e-3)
+
+
+class StaticFriction(ProgramTest):
+    def test_a_block_that_slides_uphill_stays_where_it_stops(self):
+        slope = atan(0.48)
+        for solver in SOLVERS:
+            for size in (0.2, 0.02):
+                for speed in (0.3, 0.72, 0.93):
+                    block = part({"type": "box", "size": [size, size / 4, size]},
+                                 position=[0, size / 8, 0], velocity=[-speed, 0, 0])
+                    run = self.simulate(on_ground(1, GRIPPING, block, gradient=0.48),
+                                        {"solver.type": solver})
+                    reach = speed ** 2 / (2 * GRAVITY * (sin(slope) + 0.3 * cos(slope)))
+                    self.assert_near(run.body("part")["position"][0], -reach, 5e-4)
+
+    def test_a_face_that_spins_on_the_spot_has_its_sliding_friction(self):
+        for solver in SOLVERS:
+            run = self.simulate(on_ground(0.25, GRIPPING, part(DISC, angular_velocity=[0, 20, 0])),
+                                {"solver.type": solver})
+            self.assert_near(run.body("part")["angular_velocity"][1], 20 - GRAVITY, 0.2)

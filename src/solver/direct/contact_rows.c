@@ -125,8 +125,8 @@ static double choose_friction(const PsIslandTask *task, const PsContact *contact
     }
     PsVec3 slip = ps_subtract(ps_subtract(velocities[1], velocities[0]), contact->surface_velocity);
     double sliding_speed = ps_length(ps_cross(slip, contact->normal));
-    return sliding_speed < PS_STICKING_SPEED * contact->scale ? contact->static_friction
-                                                              : contact->friction;
+    return sliding_speed < ps_sticking_speed(task->problem, contact) ? contact->static_friction
+                                                                     : contact->friction;
 }
 
 /* Friction acts at the face's share of the way from the centre of pressure to each point. That

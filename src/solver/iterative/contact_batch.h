@@ -59,17 +59,23 @@ typedef struct PsCurvingLanes {
     PsLanes sliding_drifts[2], sliding_bends[2], conveyor_speeds[2];
 } PsCurvingLanes;
 
+/* For a batch in which static and sliding friction differ. It too lies apart. */
+typedef struct PsGripLanes {
+    PsLanes static_friction, sliding_friction, sticking_speed;
+} PsGripLanes;
+
 /* Contacts that are packed together, and unpacked together. */
 typedef struct PsContactSet {
-    PsSchedule schedule;    /* first, so that a kernel finds the set from it */
-    PsContactList contacts; /* null where one has been withdrawn */
-    PsScratch curvings;     /* by batch */
-    float far_turn;         /* rad that a body turns before these take up its new inertia */
-    bool is_driven;         /* some batch is */
+    PsSchedule schedule;       /* first, so that a kernel finds the set from it */
+    PsContactList contacts;    /* null where one has been withdrawn */
+    PsScratch curvings, grips; /* by batch */
+    float far_turn;            /* rad that a body turns before these take up its new inertia */
+    bool is_driven;            /* some batch is */
 } PsContactSet;
 
 typedef struct PsContactBatch {
     PsCurvingLanes *curving; /* null if no lane curves */
+    PsGripLanes *grip;       /* null if no lane needs it */
     float residual;          /* the fastest approach that the phase's last sweep met */
     int point_count;
     bool turns;       /* false if every body is a particle or stands still */
@@ -169,6 +175,15 @@ PS_INLINE PsLanes3 ps_angular_impulse(const PsContactBatch *batch)
     return batch->rolls
                ? ps_lanes3_add(twist, ps_along_tangents(batch, ps_rolling_lanes(batch)->impulses))
                : twist;
+}
+
+/* Gives the next phase its friction, from the square of the slip and from what held in the last. */
+PS_INLINE void ps_choose_friction(PsContactBatch *batch, PsMask held, PsLanes square)
+{
+    const PsGripLanes *grip = batch->grip;
+    PsMask is_slow = ps_lanes_less(square, grip->sticking_speed * grip->sticking_speed);
+    batch->friction =
+        ps_lanes_select(held | is_slow, grip->static_friction, grip->sliding_friction);
 }
 
 /* As ps_curving_speed. */

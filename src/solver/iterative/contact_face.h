@@ -51,4 +51,12 @@ PS_INLINE PsLanes ps_friction_squared(const PsFaceLanes *face, const PsLanes sli
     return sliding[0] * sliding[0] + sliding[1] * sliding[1] + twisting * twisting;
 }
 
+/* The speed that goes with the ellipsoid, from those at the centre of the points. */
+PS_INLINE PsLanes ps_face_slip_squared(const PsFaceLanes *face, const PsLanes slips[2],
+                                       PsLanes twist)
+{
+    PsLanes first = slips[0] + face->across[0] * twist, second = slips[1] + face->across[1] * twist;
+    return first * first + second * second + face->lever * twist * face->lever * twist;
+}
+
 #endif

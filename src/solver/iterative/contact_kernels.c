@@ -340,6 +340,8 @@ PS_INLINE void solve_sliding(PsContactBatch *batch, PsLanes limit, bool is_last,
             batch->twice_lost -=
                 ps_twice_work(impulse, &batch->last_slips[t], ps_unless(sticks, slips[t]));
     }
+    if (is_last && batch->grip)
+        ps_choose_friction(batch, sticks, slips[0] * slips[0] + slips[1] * slips[1]);
 }
 
 /* Friction's impulses at the centre of the points, or its speeds there. */
@@ -448,6 +450,9 @@ PS_INLINE void solve_face(PsContactBatch *batch, int count, PsLanes load, bool i
     for (int t = 0; t < 2; t++)
         batch->twice_lost -=
             ps_twice_work(impulses[t], &batch->last_slips[t], ps_unless(sticks, speeds.sliding[t]));
+    if (batch->grip)
+        ps_choose_friction(batch, sticks,
+                           ps_face_slip_squared(&face, speeds.sliding, speeds.twist));
 }
 
 /* What impulses at the points and about the centre add to the rows' speeds. */

@@ -202,22 +202,38 @@ PS_INLINE void prepare_sliding(PsContactBatch *batch, const Geometry *geometry)
     }
 }
 
-PS_INLINE void choose_friction(PsContactBatch *batch, const Geometry *geometry,
-                               const PsSweep *sweep)
+static void choose_friction(PsContactBatch *batch, const PsSweep *sweep)
 {
+    int count = batch->point_count;
+    PsContactEnds ends = ps_gather_ends(sweep->motions, batch, true);
+    PsContactRows speeds = ps_contact_speeds(batch, count, &ends);
+    PsLanes slips[2], load = ps_lanes(0);
+    for (int t = 0; t < 2; t++)
+        slips[t] = speeds.sliding[t] - batch->surface_speeds[t];
+    for (int k = 0; k < count; k++)
+        load += batch->points[k].impulse;
+    PsFaceLanes face = count > 1 ? ps_face_under(batch, count, load) : (PsFaceLanes){0};
+    ps_choose_friction(
+        batch, (PsMask){0},
+        ps_face_slip_squared(&face, slips, ps_lanes3_dot(batch->normal, speeds.turning)));
+}
+
+PS_INLINE void prepare_grip(const PsBatchRun *run, const Geometry *geometry)
+{
+    const PsSweep *sweep = run->context;
+    const PsContactSet *set = (const PsContactSet *)run->schedule;
+    PsContactBatch *batch = run->data;
+    batch->grip = NULL;
     if (!ps_mask_any(
             ps_lanes_less(ps_lanes(0), ps_lanes_abs(geometry->static_friction - batch->friction))))
         return;
-    PsContactEnds ends = ps_gather_ends(sweep->motions, batch, true);
-    PsContactRows speeds = ps_contact_speeds(batch, batch->point_count, &ends);
-    PsLanes square = ps_lanes(0);
-    for (int t = 0; t < 2; t++) {
-        PsLanes speed = speeds.sliding[t] - batch->surface_speeds[t];
-        square += speed * speed;
-    }
-    PsLanes sticking = batch->scale * (float)PS_STICKING_SPEED;
-    PsMask stuck = ps_lanes_less(square, sticking * sticking);
-    batch->friction = ps_lanes_select(stuck, geometry->static_friction, batch->friction);
+    batch->grip = (PsGripLanes *)set->grips.memory + (run->plan - run->schedule->batches.items);
+    batch->grip->static_friction = geometry->static_friction;
+    batch->grip->sliding_friction = batch->friction;
+    for (int lane = 0; lane < PS_LANE_COUNT; lane++)
+        batch->grip->sticking_speed[lane] =
+            (float)ps_sticking_speed(sweep->problem, geometry->contacts[lane]);
+    choose_friction(batch, sweep);
 }
 
 PS_INLINE void prepare_turning(PsContactBatch *batch, const Geometry *geometry)
@@ -373,8 +389,8 @@ static void pack(const PsBatchRun *run)
     batch->curving = NULL;
     if (geometry.curves)
         prepare_curving(run, &geometry);
-    choose_friction(batch, &geometry, sweep);
     prepare_turning(batch, &geometry);
+    prepare_grip(run, &geometry);
     ps_weigh_contacts(batch);
     prepare_work(batch, sweep);
 }

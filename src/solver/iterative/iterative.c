@@ -49,6 +49,7 @@ static void free_set(PsContactSet *set)
     ps_schedule_free(&set->schedule);
     ps_array_free(&set->contacts);
     ps_scratch_free(&set->curvings);
+    ps_scratch_free(&set->grips);
 }
 
 void ps_iterative_destroy(PsIterative *iterative)
@@ -119,6 +120,7 @@ static PsStatus pack_set(PsIterative *iterative, PsContactSet *set)
     PS_TRY(ps_schedule_finish(&set->schedule, true, ps_contact_batch_size));
     PS_TRY(
         ps_scratch_reserve(&set->curvings, set->schedule.batches.count * sizeof(PsCurvingLanes)));
+    PS_TRY(ps_scratch_reserve(&set->grips, set->schedule.batches.count * sizeof(PsGripLanes)));
     visit(iterative, &set->schedule, iterative->packing->pack);
     sweep(iterative, &set->schedule, iterative->contact_kernels->carry);
     iterative->has_contacts |= set->contacts.count > 0;
