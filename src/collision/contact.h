@@ -13,6 +13,9 @@ enum { PS_MOST_CONTACT_POINTS = 4 };
  * and more. For a smaller one they shrink in proportion. */
 #define PS_FULL_SCALE_RADIUS 0.0625
 
+/* From this ratio of masses on, `auto` looks for a blow between two bodies. */
+#define PS_BLOW_MASS_RATIO 4.0
+
 static inline double ps_scale_of_size(double inner_radius)
 {
     return inner_radius > 0 ? ps_min(inner_radius * (1 / PS_FULL_SCALE_RADIUS), 1) : 1;

@@ -115,6 +115,16 @@ class Holding(ProgramTest):
                 "solver.substeps": substeps}, "--strict")
             self.assert_near(run.body("ram")["velocity"], [0, 0, 0], 1e-4)
 
+    def test_a_blow_on_thin_parts_is_foreseen_although_the_pair_is_followed(self):
+        discs = [{"name": f"disc{k}", "position": [0.002 * (k % 2), 0.005 + 0.01 * k, 0.001 * k],
+                  "shape": {"type": "cylinder", "radius": 0.03, "length": 0.01}, "mass": 0.2}
+                 for k in range(3)]
+        for gap in (0.009, 0.0105, 0.012, 0.02):
+            load = box("load", [0, 0.06 + gap, 0], [0.06] * 3, mass=1500)
+            run = self.simulate(scene(0.3, GROUND, *discs, load), {}, "--strict")
+            for disc in discs:
+                self.assert_near(run.body(disc["name"])["position"], disc["position"], 5e-4)
+
 
 class Sparing(ProgramTest):
     def test_a_falling_pile_and_a_double_pendulum_stay_iterative_to_the_bit(self):

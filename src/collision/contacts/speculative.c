@@ -415,6 +415,17 @@ static void decide_following(PsPairQuery *query, PsProxyPair *pair, PsManifoldAr
     follow(query, pair);
 }
 
+/* `auto` chooses solvers only after a full pass, and foresees a blow by its contacts. So there a
+ * heavy body keeps those that it will need on a light one, even if the pair is followed. */
+static bool foretells_blow(const PsPairQuery *query)
+{
+    const PsBody *a = query->bodies[0], *b = query->bodies[1];
+    return query->duration < query->pass->duration && query->pass->time == 0 &&
+           ps_query_solver(query) == PS_SOLVER_AUTO && a->type == PS_DYNAMIC &&
+           b->type == PS_DYNAMIC &&
+           ps_max(a->mass, b->mass) > PS_BLOW_MASS_RATIO * ps_min(a->mass, b->mass);
+}
+
 PsStatus ps_find_speculative_contacts(PsPairQuery *query, PsProxyPair *pair,
                                       PsManifoldArray *manifolds)
 {
@@ -449,8 +460,9 @@ PsStatus ps_find_speculative_contacts(PsPairQuery *query, PsProxyPair *pair,
         PS_TRY(sweep(query, pair, manifolds));
     /* A pair without contacts is collided in every pass, which for a solid at rest costs far more
      * than to keep idle ones for reuse. */
-    if (!ps_query_has_pieces(query) || query->motion > query->tolerance / 2 ||
-        pair->clearance > query->margin)
+    if (ps_query_has_pieces(query)
+            ? query->motion > query->tolerance / 2 || pair->clearance > query->margin
+            : !foretells_blow(query))
         drop_idle_manifolds(query, manifolds);
     return ps_query_may_tilt(query) ? ps_add_tilting_corners(query, manifolds) : PS_OK;
 }

@@ -26,9 +26,8 @@
 #define PS_UNEVEN_LOAD 2.5
 #define PS_LASTING_SUBSTEPS 32
 
-/* A blow counts from a body that is this many times heavier. It must be faster than a fall of so
- * many substeps, and also cover this share of the light body's thickness in one. */
-#define PS_BLOW_MASS_RATIO 4.0
+/* A blow counts from a body that is PS_BLOW_MASS_RATIO times heavier. It must be faster than a fall
+ * of so many substeps, and also cover this share of the light body's thickness in one. */
 #define PS_BLOW_FALL_STEPS 2.0
 #define PS_BLOW_TRAVEL 1e-4
 /* Share of the striker's mass. A body behind the struck one passes the blow on if it is lighter. */
