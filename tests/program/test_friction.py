@@ -90,3 +90,13 @@ class StaticFriction(ProgramTest):
             run = self.simulate(on_ground(0.25, GRIPPING, part(DISC, angular_velocity=[0, 20, 0])),
                                 {"solver.type": solver})
             self.assert_near(run.body("part")["angular_velocity"][1], 20 - GRAVITY, 0.2)
+
+    def test_a_stack_that_starts_on_a_slope_holds(self):
+        tiles = [part(TILE, name=f"tile{k}", position=[0, 0.02 + 0.04 * k, 0]) for k in range(4)]
+        run = self.simulate(on_ground(1, GRIPPING, *tiles, gradient=0.45), {}, "--strict")
+        self.assert_near(run.body("tile3")["position"], [0, 0.14, 0], 1e-3)
+
+    def test_a_small_post_that_starts_close_to_toppling_stands(self):
+        post = part({"type": "box", "size": [0.004, 0.012, 0.004]}, position=[0, 0.006, 0])
+        run = self.simulate(on_ground(1, {"friction": 1}, post, gradient=0.33), {}, "--strict")
+        self.assert_near(run.body("part")["position"], [0, 0.006, 0], 1e-4)

@@ -6,6 +6,7 @@
 #include "solver/iterative/joint_solver.h"
 #include "solver/iterative/mirror.h"
 #include "solver/iterative/row_batch.h"
+#include "solver/iterative/tolerances.h"
 
 struct PsIterative {
     PsProblem *problem;
@@ -328,6 +329,18 @@ static void sweep_velocities(PsIterative *iterative, int iteration, int count)
     iterative->stats.iterations++;
 }
 
+/* A run starts with no impulses. While its sweeps find the loads of a stack over several substeps,
+ * friction has too little to act on: the stack slips, and loses its static friction for good. */
+static void find_first_loads(PsIterative *iterative)
+{
+    PsSweep *shared = &iterative->mirror.sweep;
+    shared->is_last_sweep = false;
+    for (int i = 0; i < PS_STARTING_SWEEPS; i++) {
+        shared->is_first_sweep = i == 0;
+        sweep_contacts(iterative, i % 2 == 1, iterative->contact_kernels->solve);
+    }
+}
+
 void ps_iterative_solve(PsIterative *iterative, PsPhase phase)
 {
     if (!iterative->has_work)
@@ -351,6 +364,8 @@ void ps_iterative_solve(PsIterative *iterative, PsPhase phase)
     visit(iterative, &iterative->rows, iterative->row_kernels->pack);
     sweep(iterative, &iterative->rows, iterative->row_kernels->warm_start);
     ps_joint_solver_start(&iterative->joints, bodies_moved);
+    if (phase == PS_PHASE_POSITION && problem->frame == 0 && problem->time == 0)
+        find_first_loads(iterative);
     int count = problem->settings->velocity_iterations;
     for (int iteration = 0; iteration < count; iteration++)
         sweep_velocities(iterative, iteration, count);

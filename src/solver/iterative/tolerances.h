@@ -25,6 +25,9 @@
 
 /* ---- Contacts ---- */
 
+/* Sweeps over the contacts alone with which a run begins. */
+enum { PS_STARTING_SWEEPS = 64 };
+
 /* Steady contacts keep a body's inertia as packed until it has turned this far, in rad. */
 #define PS_FAR_TURN 0.15F
 
