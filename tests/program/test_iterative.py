@@ -26,6 +26,27 @@ class IterativeTest(ProgramTest):
         self.assert_near(run.body("box", 0.2)["angular_velocity"], [0, 9 - 0.2 * braking, 0], 0.1)
         self.assert_near(run.body("box")["angular_velocity"], [0, 0, 0], 1e-4)
 
+    def test_thin_wheel_rolls_straight(self):
+        for width in (0.002, 0.02):
+            for rolling in (0, 1e-5):
+                wheel = {"name": "wheel", "position": [0, 0.1, 0], "velocity": [5, 0, 0],
+                         "angular_velocity": [0, 0, -50], "material": {"rolling_friction": rolling},
+                         "shape": {"type": "cylinder", "radius": 0.1, "length": width},
+                         "orientation": {"axis": [1, 0, 0], "angle": "90 deg"}}
+                run = self.simulate({"world": {"duration": 4}, "bodies": [GROUND, wheel]})
+                self.assert_near(run.body("wheel")["position"][2], 0, 1e-4)
+
+    def test_box_rides_over_rollers_that_it_meets_and_leaves(self):
+        rollers = {"repeat": {"i": 20}, "type": "kinematic", "position": ["0.08 * i - 0.32", 0, 0],
+                   "orientation": {"axis": [0, 1, 0], "angle": 0.3},
+                   "angular_velocity": ["-20 * sin(0.3)", 0, "-20 * cos(0.3)"],
+                   "shape": {"type": "cylinder", "radius": 0.025, "length": 1.5,
+                             "orientation": {"axis": [1, 0, 0], "angle": "90 deg"}}}
+        box = {"name": "box", "position": [0, 0.075, 0],
+               "shape": {"type": "box", "size": [0.3, 0.1, 0.2]}}
+        run = self.simulate({"world": {"duration": 1.5}, "bodies": [rollers, box]})
+        self.assert_near(run.body("box")["velocity"], [0.4777, 0, -0.1478], 2e-3)
+
     def test_turntable_of_any_inertia_carries_a_rope_round(self):
         rope = {"name": "rope", "from": [0.5, 0.03, 0], "to": [0.7, 0.03, 0], "segments": 2,
                 "radius": 0.03}

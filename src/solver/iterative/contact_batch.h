@@ -33,8 +33,9 @@ typedef struct PsPointLanes {
 typedef struct PsSpreadLanes {
     PsLanes twist_mass, twist_mobility, twist_impulse, last_speed;
     PsLanes face_share;
-    PsLanes slips[2];   /* along the tangents, per twisting impulse */
-    PsLanes by_point[]; /* a PsOffsetLanes for each */
+    PsLanes pair_mass, pair_coupling; /* see weigh_pair */
+    PsLanes slips[2];                 /* along the tangents, per twisting impulse */
+    PsLanes by_point[];               /* a PsOffsetLanes for each */
 } PsSpreadLanes;
 
 /* How one of several points lies against their centre. */

@@ -239,11 +239,29 @@ typedef struct Points {
     PsLanes impulses[PS_MOST_CONTACT_POINTS], shortfalls[PS_MOST_CONTACT_POINTS];
 } Points;
 
+/* The first point's change, given that the second will then hold or let go. That makes two points
+ * exact. One at a time, those of a thin wheel share their load so slowly that it rocks and veers.
+ */
+PS_INLINE PsLanes lead_pair(const PsContactBatch *batch, int count, const Points *points)
+{
+    const PsSpreadLanes *spread = ps_spread_lanes(batch, count);
+    PsLanes coupling = spread->pair_coupling, shortfall = points->shortfalls[0];
+    PsLanes if_held =
+        spread->pair_mass * (shortfall - coupling * batch->points[1].mass * points->shortfalls[1]);
+    PsLanes if_let_go = batch->points[0].mass * (shortfall + coupling * points->impulses[1]);
+    return ps_lanes_select(ps_lanes_less(ps_lanes(0), coupling), ps_lanes_min(if_held, if_let_go),
+                           ps_lanes_max(if_held, if_let_go));
+}
+
 PS_INLINE void relax_point(const PsContactBatch *batch, int count, int index, bool goes_back,
                            Points *points)
 {
     const PsPointLanes *own = &batch->points[index];
-    PsLanes change = ps_lanes_max(-points->impulses[index], own->mass * points->shortfalls[index]);
+    bool leads_pair = index == 0 && !goes_back &&
+                      (count == 2 || (count == PS_MOST_CONTACT_POINTS && batch->rolls));
+    PsLanes wanted =
+        leads_pair ? lead_pair(batch, count, points) : own->mass * points->shortfalls[index];
+    PsLanes change = ps_lanes_max(-points->impulses[index], wanted);
     /* A lane with fewer points than its batch turns back at its own last one. */
     if (goes_back)
         change =

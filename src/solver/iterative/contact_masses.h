@@ -70,6 +70,23 @@ PS_INLINE void weigh_points(PsContactBatch *batch, const PsLever sliding[2])
     }
 }
 
+/* The mass that the first of two points feels while the second holds, and their coupling. Other
+ * lanes get the first point's own mass, and no coupling. */
+PS_INLINE void weigh_pair(PsContactBatch *batch)
+{
+    int count = batch->point_count;
+    PsSpreadLanes *spread = ps_spread_lanes(batch, count);
+    PsLanes own = *ps_point_coupling(batch, count, 0, 0),
+            mutual = *ps_point_coupling(batch, count, 0, 1);
+    PsLanes left = own - mutual * batch->points[1].mass * mutual;
+    PsMask is_pair = ps_lanes_less(PS_SINGULAR_PAIR * own, left);
+    if (count > 2)
+        is_pair &=
+            ~ps_lanes_less(batch->points[2].found_separation, ps_lanes(PS_ABSENT_SEPARATION));
+    spread->pair_mass = ps_lanes_select(is_pair, ps_lanes_inverse(left), batch->points[0].mass);
+    spread->pair_coupling = ps_lanes_select(is_pair, mutual, ps_lanes(0));
+}
+
 PS_INLINE void weigh_sliding(PsContactBatch *batch, const PsLever levers[2])
 {
     const PsLanes3 *tangents = batch->tangents;
@@ -106,6 +123,8 @@ PS_INLINE void ps_weigh_contacts(PsContactBatch *batch)
     PsSpreadLanes *spread = ps_spread_lanes(batch, batch->point_count);
     spread->twist_mobility = turning_mobility(batch, batch->normal, batch->normal);
     spread->twist_mass = ps_lanes_inverse(spread->twist_mobility);
+    if (batch->point_count == 2 || batch->rolls)
+        weigh_pair(batch);
     if (!batch->rolls)
         return;
     const PsLanes3 *tangents = batch->tangents;

@@ -35,6 +35,10 @@ enum { PS_STARTING_SWEEPS = 64 };
  * acts. */
 #define PS_FRICTION_REACH 0.002F
 
+/* Two points count as one if holding the second leaves the first less than this share of its
+ * mobility, as where a lock keeps their body level. */
+#define PS_SINGULAR_PAIR 1e-5F
+
 /* The 2 x 2 friction block, scaled by its larger eigenvalue, is singular below this determinant.
  * It then gets one mass for both directions. */
 #define PS_SINGULAR_FRICTION_BLOCK 1e-4F
