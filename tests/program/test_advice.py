@@ -60,6 +60,12 @@ class Advice(ProgramTest):
         run = self.mend(BEADS, "overlap", {"solver.type": "auto"})
         self.assert_near(run.body("bead3")["position"][1], 0.007, 1e-4)
 
+    def test_auto_keeps_a_stack_standing_that_would_lean_over_later(self):
+        beads = BEADS.replace("{i: 4}", "{i: 9}").replace("4e-5", "1.6e-4")
+        run = self.mend(beads.replace("0.002", "0.008").replace("0.001", "0.004"), "overlap",
+                        {"solver.type": "auto"})
+        self.assert_near(run.body("bead8")["position"][1], 0.068, 5e-4)
+
     def test_auto_keeps_a_motor_from_lagging(self):
         run = self.mend(GEARED, "open_joint", {"solver.type": "auto"},
                         {"bodies.gear1.inertia": [1e4] * 3, "bodies.gear1.mass": 1e4})

@@ -408,7 +408,9 @@ static void unpack(const PsBatchRun *run)
         load += batch->points[k].total;
         least = ps_lanes_min(least, batch->points[k].separation);
     }
-    batch->is_far_sunk = ps_mask_any(ps_lanes_less(least, -PS_FAR_SUNK_DEPTH * batch->scale));
+    PsLanes far = ps_lanes_select(ps_lanes_less(batch->scale, ps_lanes(1)),
+                                  PS_SAGGING_DEPTH * batch->scale, ps_lanes(PS_FAR_SUNK_DEPTH));
+    batch->is_far_sunk = ps_mask_any(ps_lanes_less(least, -far));
     batch->has_pushed = ps_lanes_less(ps_lanes(0), load);
     PsLanes3 per_load = ps_lanes3_add_scaled(
         batch->normal, ps_along_tangents(batch, batch->sliding_totals), ps_lanes_inverse(load));

@@ -48,5 +48,7 @@ enum { PS_STARTING_SWEEPS = 64 };
 
 /* m, at full scale. No shallower contact can be a quarter of the way through its thinner shape. */
 #define PS_FAR_SUNK_DEPTH ((float)PS_FULL_SCALE_RADIUS / 2)
+/* The same for a shape below full scale, in which the audit also looks for a sag: 2% of the way. */
+#define PS_SAGGING_DEPTH ((float)PS_FULL_SCALE_RADIUS * 0.04F)
 
 #endif

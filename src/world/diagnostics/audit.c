@@ -123,15 +123,16 @@ static PsStatus look_for_passage(PsWorld *world)
     return PS_OK;
 }
 
-/* Whether its island's weight, sinking that far, has done more work than all that was booked. */
-static bool is_of_weight(const PsWorld *world, const PsLapse *lapse)
+/* Whether its island's weight, sinking that far, has done more work than all that was booked, over
+ * `times`. */
+static bool is_of_weight(const PsWorld *world, const PsLapse *lapse, double times)
 {
     const PsAccount *account = world->state.account;
     const PsIslandAccount *island = &account->islands.items[account->island_of.items[lapse->body]];
     double depth = lapse->kind == PS_LAPSE_SUNK ? lapse->pair.depth
                    : lapse->is_linear           ? lapse->size
                                                 : 0;
-    return island->flow < island->mass * ps_length(world->state.settings.gravity) * depth;
+    return island->flow < times * island->mass * ps_length(world->state.settings.gravity) * depth;
 }
 
 /* A stack that sweeps let sink so far is soft enough to sway or to topple. One of small parts does
@@ -144,11 +145,45 @@ static PsStatus look_for_sag(PsWorld *world)
     PS_TRY(ps_account_find_islands(world));
     for (size_t i = 0; i < audit->lapses.count; i++) {
         const PsLapse *lapse = &audit->lapses.items[i];
-        if (record_of(audit, lapse)->excused == 0 && is_of_weight(world, lapse))
+        if (record_of(audit, lapse)->excused == 0 && is_of_weight(world, lapse, 1))
             PS_TRY(warn_of(world, lapse));
     }
     audit->lapses.count = 0;
     return ps_account_share_out(world);
+}
+
+/* Whether nothing but contacts holds or drives the pair. */
+static bool is_loose(const PsWorld *world, const PsSunkPair *pair)
+{
+    for (int side = 0; side < 2; side++) {
+        PsBodyType type = world->state.bodies.states.items[pair->bodies[side]].type;
+        if (type == PS_KINEMATIC ||
+            (type == PS_DYNAMIC &&
+             world->state.bodies.records.items[pair->bodies[side]].joint_count > 0))
+            return false;
+    }
+    return true;
+}
+
+/* Such a stack may also stand at first, and then lean ever more on a corner that sinks. That lasts
+ * for a few frames only, and then it has fallen. */
+static PsStatus look_for_lean(PsWorld *world)
+{
+    uint64_t substeps = (uint64_t)world->state.settings.solver.substeps;
+    if (world->state.frame > PS_LEANING_SUBSTEPS / substeps || !ps_audit_fears_lean(world))
+        return PS_OK;
+    PS_TRY(ps_audit_find_overlaps(world, PS_NOTABLE_LEAN));
+    PsAudit *audit = world->diagnostics.audit;
+    if (audit->lapses.count > 0)
+        PS_TRY(ps_account_find_islands(world));
+    for (size_t i = 0; i < audit->lapses.count; i++) {
+        const PsLapse *lapse = &audit->lapses.items[i];
+        if (record_of(audit, lapse)->excused == 0 && is_loose(world, &lapse->pair) &&
+            is_of_weight(world, lapse, PS_SWAYING_WORK))
+            ps_warn_of_overlap(world, lapse);
+    }
+    audit->lapses.count = 0;
+    return PS_OK;
 }
 
 static bool is_settling(const PsWorld *world)
@@ -184,8 +219,7 @@ PsStatus ps_audit_end_frame(PsWorld *world)
 {
     PS_TRY(begin_search(world));
     excuse_jumps(world);
-    if (is_settling(world))
-        PS_TRY(look_for_sag(world));
+    PS_TRY(is_settling(world) ? look_for_sag(world) : look_for_lean(world));
     PS_TRY(ps_audit_blows(world));
     ps_audit_overruns(world);
     uint64_t frames = frames_between_audits(world);

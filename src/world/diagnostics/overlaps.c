@@ -33,17 +33,32 @@ PsStatus ps_audit_find_overlaps(PsWorld *world, double least_ratio)
     return ps_collision_visit_sunk_pairs(world->state.collision, &world->state.bodies, &search);
 }
 
-static bool may_be_gross(const void *context, uint32_t first, uint32_t second, double depth)
+/* m, of the thinner body; infinite if either is not watched. */
+static double thickness_of_pair(const PsWorld *world, uint32_t first, uint32_t second)
 {
-    const PsWorld *world = context;
     if (!world->state.bodies.records.items[first].name ||
         !world->state.bodies.records.items[second].name)
-        return false;
+        return INFINITY;
     double margins[2] = {ps_collision_ccd_margin(world->state.collision, first),
                          ps_collision_ccd_margin(world->state.collision, second)};
     double least = ps_min(margins[0], margins[1]);
-    double thickness = 4 * (least > 0 ? least : ps_max(margins[0], margins[1]));
-    return depth > PS_GROSS_OVERLAP * PS_NOTABLE_OVERLAP * thickness;
+    return 4 * (least > 0 ? least : ps_max(margins[0], margins[1]));
+}
+
+static bool may_be_gross(const void *context, uint32_t first, uint32_t second, double depth)
+{
+    return depth >
+           PS_GROSS_OVERLAP * PS_NOTABLE_OVERLAP * thickness_of_pair(context, first, second);
+}
+
+static bool may_sag(const void *context, uint32_t first, uint32_t second, double depth)
+{
+    return depth > PS_NOTABLE_LEAN * PS_NOTABLE_OVERLAP * thickness_of_pair(context, first, second);
+}
+
+bool ps_audit_fears_lean(const PsWorld *world)
+{
+    return ps_iterative_has_deep_contact(world->stepper.iterative, may_sag, world);
 }
 
 static bool any_may_be_gross(const PsWorld *world, const PsContactList *contacts)

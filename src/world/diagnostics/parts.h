@@ -143,6 +143,9 @@ void ps_warn_of_overlap(const PsWorld *world, const PsLapse *lapse);
 /* Whether some shape may be on its way through another, too fast for the next audit. */
 bool ps_audit_fears_passage(const PsWorld *world);
 
+/* Whether the sweeps may have let a small part sink notably. */
+bool ps_audit_fears_lean(const PsWorld *world);
+
 /* Motors are judged only `with_motors`, which needs the rows of a frame's last phase. */
 PsStatus ps_audit_find_open_joints(PsWorld *world, double least_ratio, bool with_motors);
 PsStatus ps_warn_of_open_joint(const PsWorld *world, const PsLapse *lapse);

@@ -16,6 +16,12 @@
 #define PS_SETTLING_SUBSTEPS 16
 #define PS_NOTABLE_SAG 1.15
 #define PS_NOTABLE_JOINT_SAG 2
+/* A stack of small parts is watched in every frame for so many substeps, and for this share of a
+ * notable overlap. While it sways, it may have booked this many times the work that its weight does
+ * by sinking. */
+#define PS_LEANING_SUBSTEPS 512
+#define PS_NOTABLE_LEAN 0.5
+#define PS_SWAYING_WORK 4
 
 /* ---- Overlaps and open joints ---- */
 
