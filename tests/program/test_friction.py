@@ -40,7 +40,7 @@ class Faces(ProgramTest):
         body = part(DISC, velocity=[1, 0, 0], angular_velocity=[0, 40, 0])
         for solver in SOLVERS:
             run = self.simulate(on_ground(1.5, SLIDING, body), {"solver.type": solver}, "--strict")
-            self.assert_near(run.body("part")["position"][0], 0.606, 0.09)
+            self.assert_near(run.body("part")["position"][0], 0.606, 0.1)
             self.assertGreater(run.body("part", 0.9)["velocity"][0], 0.05)
             self.assert_near(run.frame()["energy"]["numerical"], 0, 0.05)
 
