@@ -1,6 +1,4 @@
 """What the SIMD solver must get right beyond single contacts."""
-from math import hypot
-
 from harness import GRAVITY, SCENES, ProgramTest
 
 GROUND = {"name": "ground", "type": "static", "shape": {"type": "plane"}}
