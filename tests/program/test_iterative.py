@@ -34,6 +34,14 @@ class IterativeTest(ProgramTest):
                 run = self.simulate({"world": {"duration": 4}, "bodies": [GROUND, wheel]})
                 self.assert_near(run.body("wheel")["position"][2], 0, 1e-4)
 
+    def test_line_contact_is_solved_alike_in_a_batch_of_faces(self):
+        log = {"name": "log", "position": [0, 0.2, 0], "orientation": {"euler": [1.5, 0.3, 0]},
+               "shape": {"type": "capsule", "radius": 0.05, "length": 0.3}}
+        far = {"position": [100, 0.5, 0], "shape": CUBE}
+        alone, beside = (self.simulate({"world": {"duration": 1}, "bodies": [GROUND, log, *more]})
+                         for more in ([], [far]))
+        self.assertEqual(alone.body("log"), beside.body("log"))
+
     def test_box_rides_over_rollers_that_it_meets_and_leaves(self):
         rollers = {"repeat": {"i": 20}, "type": "kinematic", "position": ["0.08 * i - 0.32", 0, 0],
                    "orientation": {"axis": [0, 1, 0], "angle": 0.3},

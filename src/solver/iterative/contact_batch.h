@@ -82,6 +82,7 @@ typedef struct PsContactBatch {
     bool turns;       /* false if every body is a particle or stands still */
     bool is_still[2]; /* every body on that side is static */
     bool rolls;       /* a PsRollingLanes ends the batch */
+    bool has_pair;    /* some lane has just two points */
     bool deep;        /* some point was beyond the slop when last measured */
     bool is_far_sunk; /* set by unpacking */
     bool is_driven;   /* by a kinematic body or a conveyor */

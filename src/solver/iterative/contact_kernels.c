@@ -257,8 +257,7 @@ PS_INLINE void relax_point(const PsContactBatch *batch, int count, int index, bo
                            Points *points)
 {
     const PsPointLanes *own = &batch->points[index];
-    bool leads_pair = index == 0 && !goes_back &&
-                      (count == 2 || (count == PS_MOST_CONTACT_POINTS && batch->rolls));
+    bool leads_pair = count > 1 && index == 0 && !goes_back && batch->has_pair;
     PsLanes wanted =
         leads_pair ? lead_pair(batch, count, points) : own->mass * points->shortfalls[index];
     PsLanes change = ps_lanes_max(-points->impulses[index], wanted);

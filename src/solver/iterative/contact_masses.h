@@ -83,6 +83,7 @@ PS_INLINE void weigh_pair(PsContactBatch *batch)
     if (count > 2)
         is_pair &=
             ~ps_lanes_less(batch->points[2].found_separation, ps_lanes(PS_ABSENT_SEPARATION));
+    batch->has_pair = ps_mask_any(is_pair);
     spread->pair_mass = ps_lanes_select(is_pair, ps_lanes_inverse(left), batch->points[0].mass);
     spread->pair_coupling = ps_lanes_select(is_pair, mutual, ps_lanes(0));
 }
@@ -123,8 +124,7 @@ PS_INLINE void ps_weigh_contacts(PsContactBatch *batch)
     PsSpreadLanes *spread = ps_spread_lanes(batch, batch->point_count);
     spread->twist_mobility = turning_mobility(batch, batch->normal, batch->normal);
     spread->twist_mass = ps_lanes_inverse(spread->twist_mobility);
-    if (batch->point_count == 2 || batch->rolls)
-        weigh_pair(batch);
+    weigh_pair(batch);
     if (!batch->rolls)
         return;
     const PsLanes3 *tangents = batch->tangents;
