@@ -40,7 +40,12 @@ function findProgram(variable, usual) {
 export async function launchFirefox() {
   const { default: puppeteer } = await import("puppeteer-core");
   const executablePath = findProgram("FIREFOX", "firefox-esr");
-  return puppeteer.launch({ browser: "firefox", executablePath, timeout: 120000 });
+  return puppeteer.launch({
+    browser: "firefox",
+    executablePath,
+    defaultViewport: null,
+    timeout: 120000,
+  });
 }
 
 export async function launch() {
@@ -66,6 +71,15 @@ export function settle(page) {
   );
 }
 
+/** In Firefox 140, the page's security policy blocks puppeteer's own way to wait. */
+async function loaded(page) {
+  const deadline = Date.now() + page.getDefaultTimeout();
+  while (await page.evaluate(() => document.body.dataset.state === "loading")) {
+    if (Date.now() > deadline) throw new Error("the page did not finish loading");
+    await settle(page);
+  }
+}
+
 /** Opens a page of the working folder. `page.problems` gathers its errors and network requests. */
 export async function open(
   browser,
@@ -86,10 +100,12 @@ export async function open(
     if (!request.url().startsWith("data:") && !request.url().startsWith(address))
       page.problems.push(request.url());
   });
-  await page.setViewport({ width, height, ...(touch && { hasTouch: true, isMobile: true }) });
+  // Firefox 140 lacks a command that resizing sends, so its window keeps its size.
+  if (page.viewport())
+    await page.setViewport({ width, height, ...(touch && { hasTouch: true, isMobile: true }) });
   if (prepare) await page.evaluateOnNewDocument(prepare);
   await page.goto(`${address}#${wishes}`);
-  await page.waitForFunction(() => document.body.dataset.state !== "loading");
+  await loaded(page);
   await settle(page);
   return page;
 }
