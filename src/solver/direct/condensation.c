@@ -15,7 +15,7 @@ enum { FACE_ROWS = 12 };
 
 static double component(const PsJacobian *jacobian, int index)
 {
-    return index < 3 ? jacobian->linear.at[index] : jacobian->angular.at[index - 3];
+    return (index < 3 ? &jacobian->linear : &jacobian->angular)->at[index % 3];
 }
 
 PS_INLINE void take_out(size_t count, const double *unit, double *column)
