@@ -68,6 +68,7 @@ engine_sources += files(
   'impacts/assemble.c',
   'impacts/deviation.c',
   'impacts/events.c',
+  'impacts/landings.c',
   'nodes/nodes.c',
   'nodes/shapes.c',
   'rigid/actuators.c',

@@ -234,3 +234,17 @@ class Impacts(ProgramTest):
                           "bodies: [{repeat: {i: 2000}, shape: {type: sphere, radius: 1}}]")
         done = self.physsim("run", path, status=2)
         self.assertIn("check that repeated bodies have different positions", done.stderr)
+
+
+class Landings(ProgramTest):
+    def test_a_crate_that_lands_on_loose_crates_stays_down(self):
+        for size, count, mass, drop in ((0.5, 1, 1, 1), (0.5, 3, 1, 1.03), (0.5, 1, 3, 0.3),
+                                        (0.05, 1, 1, 0.04), (4, 4, 1, 2)):
+            top = size * (count + 0.5)
+            run = self.simulate({"world": {"duration": 1.5}, "bodies": [
+                FLOOR, *(box(f"crate{k}", [0, size * (k + 0.5), 0], [size] * 3, mass=1)
+                         for k in range(count)),
+                box("top", [0.1 * size, top + drop, 0], [size] * 3, mass=mass)]})
+            rebound = max(velocity[1] for velocity in run.track("top", "velocity"))
+            self.assert_near(rebound / math.sqrt(2 * GRAVITY * drop), 0, 0.02)
+            self.assert_near(run.body("top")["position"], [0.1 * size, top, 0], 0.02 * size)

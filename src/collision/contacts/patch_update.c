@@ -106,6 +106,20 @@ static bool needs_time_of_impact(const PsPairQuery *query)
            !query->bodies[1]->is_particle;
 }
 
+static bool is_landing(const PsPairQuery *query, const PsManifold *manifold)
+{
+    if (!(query->proxies[0]->flags & query->proxies[1]->flags & PS_PROXY_DYNAMIC))
+        return false;
+    float first = query->proxies[0]->distance, second = query->proxies[1]->distance;
+    if (!(fminf(first, second) < PS_RESTING_SHARE * fmaxf(first, second)))
+        return false;
+    double fall = PS_LANDING_FALL * query->gravity * query->pass->substep * query->duration;
+    for (uint32_t k = 0; k < manifold->point_count; k++)
+        if (ps_query_closing(query, manifold->normal, &manifold->points[k]) > fall)
+            return true;
+    return false;
+}
+
 static void start_age(const PsPairQuery *query, PsContactPatch *patch)
 {
     patch->age =
@@ -137,7 +151,8 @@ static void take_manifold(const PsPairUpdate *update, const PsPairQuery *query,
     contact->point_count = manifold->point_count;
     contact->normal = manifold->normal;
     contact->needs_time_of_impact = !manifold->in_mesh && needs_time_of_impact(query);
-    if (contact->needs_time_of_impact)
+    contact->is_landing = is_landing(query, manifold);
+    if (contact->needs_time_of_impact || contact->is_landing)
         update->worker->needs_time_of_impact = true;
     for (uint32_t k = 0; k < manifold->point_count; k++) {
         const PsManifoldPoint *from = &manifold->points[k];
@@ -294,7 +309,7 @@ bool ps_patches_carry(const PsPairUpdate *update, const PsPairQuery *query, PsPr
         return false;
     for (PsContactPatch *patch = first; patch; patch = ps_current_patch(patch->next)) {
         patch->age += patch->age < OLD_AGE;
-        patch->contact.needs_time_of_impact = false;
+        patch->contact.needs_time_of_impact = patch->contact.is_landing = false;
         carry_points(query, &patch->contact);
         for (uint32_t k = 0; k < patch->contact.point_count; k++)
             note_impalement(query, pair, patch->contact.points[k].separation);

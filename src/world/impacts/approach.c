@@ -1,15 +1,19 @@
 /* What each body is linked to, and how it moves within the substep. */
+#include "collision/tolerances.h"
 #include "constraints/resident.h"
 #include "world/impacts/parts.h"
 #include "world/tolerances.h"
 
 double ps_impacts_threshold(const PsWorld *world, const PsContact *contact)
 {
-    return ps_max(world->state.settings.solver.restitution_threshold,
-                  PS_SLOWEST_BOUNCE * contact->scale);
+    double threshold = world->state.settings.solver.restitution_threshold;
+    if (contact->is_landing && contact->restitution == 0)
+        threshold = ps_min(threshold, PS_LANDING_FALL * ps_length(world->state.settings.gravity) *
+                                          world->stepper.problem.step);
+    return ps_max(threshold, PS_SLOWEST_BOUNCE * contact->scale);
 }
 
-static int link_bodies(const PsWorld *world, size_t link, const uint32_t **bodies)
+int ps_impacts_link_bodies(const PsWorld *world, size_t link, const uint32_t **bodies)
 {
     const PsContactList *contacts = world->stepper.impacts->contacts;
     if (link < contacts->count) {
@@ -37,14 +41,14 @@ PsStatus ps_impacts_link(PsWorld *world)
     PsImpactBody *bodies = impacts->bodies.items;
     const uint32_t *members;
     for (size_t link = 0; link < link_count; link++)
-        for (int k = link_bodies(world, link, &members); k-- > 0;)
+        for (int k = ps_impacts_link_bodies(world, link, &members); k-- > 0;)
             bodies[members[k]].first_link++;
     for (size_t i = 1; i < impacts->bodies.count; i++)
         bodies[i].first_link += bodies[i - 1].first_link;
     PS_TRY(ps_array_resize(&impacts->body_links, bodies[impacts->bodies.count - 1].first_link));
     /* Constraints come first in each body's run, so a full problem leaves out contacts instead. */
     for (size_t link = 0; link < link_count; link++)
-        for (int k = link_bodies(world, link, &members); k-- > 0;)
+        for (int k = ps_impacts_link_bodies(world, link, &members); k-- > 0;)
             impacts->body_links.items[--bodies[members[k]].first_link] = (uint32_t)link;
     impacts->linked = true;
     return PS_OK;

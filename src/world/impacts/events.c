@@ -53,9 +53,14 @@ PsStatus ps_impacts_prepare(PsWorld *world)
         if (ps_is_reduced(&world->stepper.problem, contact->bodies[0]) ||
             ps_is_reduced(&world->stepper.problem, contact->bodies[1]))
             continue; /* it bounces in solver/tree/ */
-        if ((contact->restitution > 0 || contact->needs_time_of_impact) &&
-            (ps_body_is_simulated(&bodies[contact->bodies[0]]) ||
-             ps_body_is_simulated(&bodies[contact->bodies[1]])))
+        bool has_impact = contact->restitution > 0 || contact->needs_time_of_impact;
+        if (!has_impact && contact->is_landing && !contact->is_soft &&
+            contact->solver != PS_SOLVER_DIRECT) {
+            PS_TRY(ps_impacts_link(world));
+            has_impact = !ps_impacts_is_in_heap(world, contact);
+        }
+        if (has_impact && (ps_body_is_simulated(&bodies[contact->bodies[0]]) ||
+                           ps_body_is_simulated(&bodies[contact->bodies[1]])))
             PS_TRY(ps_array_push(&impacts->bouncy, i));
     }
     return PS_OK;

@@ -81,6 +81,8 @@ static inline double ps_impacts_gap(const PsWorld *world, const PsContact *conta
 /* approach.c */
 
 PsStatus ps_impacts_link(PsWorld *world);
+/* Gives their number. */
+int ps_impacts_link_bodies(const PsWorld *world, size_t link, const uint32_t **bodies);
 PsImpactBody *ps_impacts_body(const PsWorld *world, uint32_t body);
 bool ps_impacts_contact_is_loaded(const PsWorld *world, const PsContact *contact);
 PsApproach ps_impacts_approach(const PsWorld *world, const PsContact *contact,
@@ -88,6 +90,11 @@ PsApproach ps_impacts_approach(const PsWorld *world, const PsContact *contact,
 
 /* m/s: slower approaches are left to the solvers. */
 double ps_impacts_threshold(const PsWorld *world, const PsContact *contact);
+
+/* landings.c */
+
+/* Whether many bodies touch or are jointed to those of a contact. It needs the links. */
+bool ps_impacts_is_in_heap(const PsWorld *world, const PsContact *contact);
 
 /* deviation.c */
 
