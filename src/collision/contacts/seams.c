@@ -107,10 +107,29 @@ static double depth_of(const PsContact *contact, const PsBodies *bodies)
     return depth;
 }
 
+/* A convex shape lies wholly on one side of a contact's plane. A ring that hangs on two rods does
+ * not, and what it touches behind that plane is no seam. */
+static bool reaches_behind(const Support *cover, const Support *hidden, const PsBodies *bodies)
+{
+    if (!hidden->moving->shape->geometry.solid)
+        return false;
+    double allowed = depth_of(cover->contact, bodies) + PS_SEAM_SUNK_STEPS * hidden->step;
+    for (uint32_t k = hidden->first; k < hidden->end; k++) {
+        const PsContact *contact = hidden->contact;
+        double gap = ps_contact_separation_at(contact, &contact->points[k], bodies->states.items,
+                                              contact->curving.start);
+        if (height_over(cover, ps_add_scaled(fixed_point(hidden, k), hidden->normal, gap)) >=
+            -allowed)
+            return false;
+    }
+    return true;
+}
+
 static bool hides(const Support *cover, const Support *hidden, const PsBodies *bodies)
 {
-    /* A solid leaves out its own seams, and its contacts may lie far apart, as on a thread. */
-    if (cover->fixed == hidden->fixed && hidden->fixed->shape->geometry.solid)
+    /* Only triangles have seams among themselves. A solid leaves out its own, and a convex shape
+     * has none, though a concave part may touch it with many normals. */
+    if (cover->fixed == hidden->fixed && ps_collider_type(hidden->fixed)->structure != PS_TRIANGLES)
         return false;
     double cosine = ps_dot(cover->normal, hidden->normal);
     if (cosine > (hidden->contact->on_triangle ? PS_TRIANGLE_FACING : PS_SEAM_SAME_NORMAL))
@@ -121,6 +140,8 @@ static bool hides(const Support *cover, const Support *hidden, const PsBodies *b
     /* A false contact reaches no deeper under the cover than the body has sunk into that. */
     if (cosine * depth_of(hidden->contact, bodies) >
         depth_of(cover->contact, bodies) + PS_SEAM_SUNK_STEPS * hidden->step)
+        return false;
+    if (reaches_behind(cover, hidden, bodies))
         return false;
     double hidden_rise = rise(hidden, cover->normal);
     return hidden_rise < PS_SEAM_LEAN && hidden_rise < rise(cover, hidden->normal);
