@@ -183,15 +183,41 @@ static void add_friction_rows(Gathering *gathering, const PsContactPoint *point,
     }
 }
 
+static bool joins_same_bodies(const PsContactBlock *a, const PsContactBlock *b)
+{
+    return a->contact->bodies[0] == b->contact->bodies[0] &&
+           a->contact->bodies[1] == b->contact->bodies[1];
+}
+
+/* The greatest impulse of the other contacts of the same two bodies, which are listed beside it. */
+static double load_beside(const PsIsland *island, const PsContactBlock *entry)
+{
+    const PsContactBlock *first = island->contacts.items, *other = entry;
+    while (other > first && joins_same_bodies(other - 1, entry))
+        other--;
+    double most = 0;
+    for (; other < first + island->contacts.count && joins_same_bodies(other, entry); other++)
+        for (uint32_t k = 0; other != entry && k < other->contact->point_count; k++)
+            most = ps_max(most, other->contact->points[k].normal_impulse);
+    return most;
+}
+
+static bool touches(const Gathering *gathering, const PsContactPoint *point, double separation)
+{
+    const PsIsland *island = gathering->task->island;
+    if (separation <= island->size * PS_TOUCHING_GAP)
+        return true;
+    return point->normal_impulse > 0 && separation <= island->size * PS_LOADED_GAP &&
+           point->normal_impulse > PS_RESIDUE_SHARE * load_beside(island, gathering->entry);
+}
+
 static void add_point(Gathering *gathering, uint8_t index)
 {
     const PsIslandTask *task = gathering->task;
     PsContactBlock *entry = gathering->entry;
     const PsContactPoint *point = &entry->contact->points[index];
     double separation = separation_now(task->problem, entry->contact, point);
-    bool touches = separation <= task->island->size *
-                                     (point->normal_impulse > 0 ? PS_LOADED_GAP : PS_TOUCHING_GAP);
-    if (task->phase == PS_PHASE_VELOCITY && !touches)
+    if (task->phase == PS_PHASE_VELOCITY && !touches(gathering, point, separation))
         return;
     PsIslandRow *normal = add_point_row(gathering, point->arms[0], entry->contact->normal);
     set_normal_rhs(gathering, normal, separation);
@@ -236,13 +262,27 @@ static void add_rolling_rows(Gathering *gathering)
     }
 }
 
-/* One span for all the points makes their rows functions of one relative motion. */
+static bool is_forecast(const PsContactPoint *point)
+{
+    return point->drift != 0 || point->bend != 0;
+}
+
+/* One span for all the points makes their rows functions of one relative motion. A forecast has
+ * moved the span of the points that touch, and the rest must not hold it back. */
 static PsVec3 mean_span(const PsContact *contact)
 {
     PsVec3 sum = ps_vec3(0, 0, 0);
-    for (uint32_t k = 0; k < contact->point_count; k++)
-        sum = ps_add(sum, ps_subtract(contact->points[k].arms[0], contact->points[k].arms[1]));
-    return ps_scale(sum, 1.0 / contact->point_count);
+    const PsContactPoint *end = contact->points + contact->point_count;
+    bool has_forecast = false;
+    for (const PsContactPoint *point = contact->points; point < end; point++)
+        has_forecast |= is_forecast(point);
+    int count = 0;
+    for (const PsContactPoint *point = contact->points; point < end; point++)
+        if (is_forecast(point) == has_forecast) {
+            sum = ps_add(sum, ps_subtract(point->arms[0], point->arms[1]));
+            count++;
+        }
+    return ps_scale(sum, 1.0 / count);
 }
 
 void ps_contact_block_gather(const PsIslandTask *task, PsContactBlock *entry, PsRowBlock *block)

@@ -79,6 +79,10 @@
  * impulse is a rounding residue, which must not make a distant point hold. */
 #define PS_LOADED_GAP 1e-3
 
+/* So is one below this share of another between the same bodies, however near the point is. A solve
+ * leaves such residues on the facets ahead of a rolling part. */
+#define PS_RESIDUE_SHARE 1e-3
+
 /* Stabilizing takes this share of the slop out of a bridging contact too. */
 #define PS_SINKING_ROOM 0.25
 
