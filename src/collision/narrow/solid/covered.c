@@ -8,10 +8,14 @@
 #include "collision/narrow/solid/meeting.h"
 #include "collision/narrow/solid/tolerances.h"
 
+/* The surface rises from a seam, so a true contact that is farther apart lies on another face: a
+ * nut's crest faces the bolt's core, but must not catch on the seams of its flank. */
 static bool has_a_true_normal(const PsPieceJob *job, const PsMeeting *meeting)
 {
+    double widest = ps_max(meeting->nearest.distance, 0) + PS_PIECE_SAME_PLANE * job->size;
     for (size_t i = 0; i < job->true_count; i++)
-        if (ps_dot(job->found.items[i].normal, meeting->nearest.normal) > PS_SHARED_NORMAL)
+        if (ps_dot(job->found.items[i].normal, meeting->nearest.normal) > PS_SHARED_NORMAL &&
+            job->found.items[i].separation <= widest)
             return true;
     return false;
 }
@@ -175,15 +179,29 @@ static bool gather_slope_ahead(PsPieceJob *job, const PsMeeting *meeting)
     return best && gather_over_face(job, meeting, best, PS_PIECE_SUNK_DEPTH * job->size);
 }
 
+/* m. How far the two parts together may stand out of their shapes. */
+static double excess_of(const PsPieceJob *job, const PsMeeting *meeting)
+{
+    double excess = 0;
+    for (int side = 0; side < 2; side++)
+        if (job->shapes[side]->solid)
+            excess += job->shapes[side]->solid->pieces[meeting->parts[side].index].excess;
+    return excess;
+}
+
+/* By a contact of the covering piece. Or by any other that touches, if the overlap is about
+ * what the pieces stand out by: a seam's normal would then jam parts that fit each other. */
 static bool is_accounted_for(const PsPieceJob *job, const PsMeeting *meeting)
 {
     double distance = meeting->nearest.distance;
     if (distance > -PS_PIECE_OVERLOOKED_DEPTH * job->size)
         return true;
+    double excess = excess_of(job, meeting);
     for (const PsFoundPatch *found = job->found.items; found < job->found.items + job->found.count;
          found++)
-        if (found->parts[meeting->side] == meeting->cover.piece &&
-            found->separation <= distance / 2)
+        if ((found->parts[meeting->side] == meeting->cover.piece &&
+             found->separation <= distance / 2) ||
+            (-distance <= 2 * excess && found->separation <= distance / 2 + excess))
             return true;
     return false;
 }

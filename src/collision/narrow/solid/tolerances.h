@@ -15,6 +15,8 @@
 #define PS_SLOPE_TOLERANCE_SHARE 0.1
 /* Inner radii. A shape that has sunk this far into one slope must still know of the next. */
 #define PS_PIECE_SUNK_DEPTH 0.05
+/* Inner radii. Contacts with one normal, whose gaps differ by less, may lie in one plane. */
+#define PS_PIECE_SAME_PLANE 0.05
 /* Inner radii. A shallower overlap at a seam needs no contact of its own. */
 #define PS_PIECE_OVERLOOKED_DEPTH 1e-4
 /* Inner radii. Parts this near touch, as they do where an assembly has placed them. */
