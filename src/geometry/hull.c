@@ -214,6 +214,34 @@ static PsStatus assemble(PsArena *arena, const PsHullOutline *outline, PsGeometr
     return PS_OK;
 }
 
+static void *copy_of(PsArena *arena, const void *items, size_t count, size_t item_size)
+{
+    void *copy = ps_arena_allocate(arena, count, item_size);
+    return copy ? memcpy(copy, items, count * item_size) : NULL;
+}
+
+PsStatus ps_hull_copy(PsArena *arena, const PsHull *hull, const PsHull **copy)
+{
+    PsHull *made = copy_of(arena, hull, 1, sizeof *hull);
+    if (!made)
+        return PS_NO_MEMORY;
+    PsSurface *surface = &made->surface;
+    const PsHullFace *last = &hull->faces[hull->face_count - 1];
+    size_t vertices = surface->vertex_count, triangles = surface->triangle_count;
+    surface->vertices = copy_of(arena, surface->vertices, vertices, sizeof *surface->vertices);
+    surface->triangles = (const uint32_t(*)[3])copy_of(arena, surface->triangles, triangles,
+                                                       sizeof *surface->triangles);
+    made->faces = copy_of(arena, hull->faces, hull->face_count, sizeof *hull->faces);
+    made->corners = copy_of(arena, hull->corners, last->first + last->count, sizeof *hull->corners);
+    made->edges = copy_of(arena, hull->edges, 3 * triangles, sizeof *hull->edges);
+    made->first_edge = copy_of(arena, hull->first_edge, vertices + 1, sizeof *hull->first_edge);
+    *copy = made;
+    return surface->vertices && surface->triangles && made->faces && made->corners && made->edges &&
+                   made->first_edge
+               ? PS_OK
+               : PS_NO_MEMORY;
+}
+
 PsStatus ps_hull_build_within(PsArena *arena, const PsVec3 *points, size_t count, double resolution,
                               PsGeometry *geometry)
 {

@@ -44,6 +44,9 @@ PsStatus ps_hull_build(PsArena *arena, const PsVec3 *points, size_t count, PsGeo
 PsStatus ps_hull_build_within(PsArena *arena, const PsVec3 *points, size_t count, double resolution,
                               PsGeometry *geometry);
 
+/* Of a hull without a map of starts. It shares nothing with the original. */
+PsStatus ps_hull_copy(PsArena *arena, const PsHull *hull, const PsHull **copy);
+
 /* For a hull that is searched very often: gives it the farthest vertex toward each cell of a grid
  * on the faces of a cube, so that a search takes a step or two however many vertices there are. */
 PsStatus ps_hull_map_starts(PsArena *arena, const PsHull **hull);

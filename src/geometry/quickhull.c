@@ -4,6 +4,7 @@
 
 /* Three differences of this many bits, multiplied and summed, fit 127. */
 enum { GRID_BITS = 40 };
+enum { USUAL_FACETS = 512 }; /* made on the way to a solid's piece */
 
 typedef __int128 Wide;
 
@@ -62,12 +63,26 @@ static double height_over(const Builder *builder, const Facet *facet, uint32_t p
                                              place_of(builder, facet->triangle.corners[0])));
 }
 
+/* Only a point within a grid step of the plane needs the exact test. */
+static bool sees_facet(const Builder *builder, uint32_t point, const Facet *facet)
+{
+    double height = height_over(builder, facet, point);
+    return fabs(height) > 1 ? height > 0 : sees(builder, point, facet->triangle.corners);
+}
+
+/* Both halves of an area are exact, so their sum rounds as a cast would, which is a slow call. */
+static double area_as_double(Wide area)
+{
+    return (double)(int64_t)(area >> 32) * 0x1p32 + (uint32_t)area;
+}
+
 /* It becomes an heir. */
 static PsStatus add_facet(Builder *builder, PsHullTriangle triangle)
 {
     Wide area[3];
     exact_area(builder, triangle.corners, area);
-    triangle.area = ps_vec3((double)area[0], (double)area[1], (double)area[2]);
+    triangle.area =
+        ps_vec3(area_as_double(area[0]), area_as_double(area[1]), area_as_double(area[2]));
     PS_TRY(ps_array_push(&builder->heirs, (uint32_t)builder->facets.count));
     Facet facet = {triangle, ps_normalize(triangle.area), .outside = PS_NONE};
     return ps_array_push(&builder->facets, facet);
@@ -148,9 +163,12 @@ static PsStatus start_with_tetrahedron(Builder *builder)
 static uint32_t highest_point(const Builder *builder, const Facet *facet)
 {
     uint32_t best = facet->outside;
-    for (uint32_t i = best; i != PS_NONE; i = builder->points.items[i].next)
-        if (height_over(builder, facet, i) > height_over(builder, facet, best))
-            best = i;
+    double most = -INFINITY;
+    for (uint32_t i = best; i != PS_NONE; i = builder->points.items[i].next) {
+        double height = height_over(builder, facet, i);
+        best = height > most ? i : best;
+        most = ps_max(height, most);
+    }
     return best;
 }
 
@@ -164,7 +182,7 @@ static PsStatus remove_visible(Builder *builder, uint32_t first, uint32_t apex)
     for (size_t i = 0; i < builder->visible.count; i++)
         for (int k = 0; k < 3; k++) {
             uint32_t next = facets[builder->visible.items[i]].triangle.neighbours[k];
-            if (facets[next].removed || !sees(builder, apex, facets[next].triangle.corners))
+            if (facets[next].removed || !sees_facet(builder, apex, &facets[next]))
                 continue;
             facets[next].removed = true;
             PS_TRY(ps_array_push(&builder->visible, next));
@@ -242,6 +260,7 @@ static PsStatus list_triangles(Builder *builder, PsHullTriangles *triangles)
 
 static PsStatus build(Builder *builder, PsHullTriangles *triangles)
 {
+    PS_TRY(ps_array_reserve(&builder->facets, USUAL_FACETS));
     PS_TRY(start_with_tetrahedron(builder));
     for (size_t i = 0; i < builder->waiting.count; i++)
         if (!builder->facets.items[builder->waiting.items[i]].removed)

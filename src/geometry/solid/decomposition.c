@@ -10,6 +10,7 @@
 #include "geometry/tolerances.h"
 
 enum { ROUGH_POINTS = 96, ROUGH_FACETS = 128, DEEPEST_CELL = 200, MOST_CORNERS = 64 };
+enum { RECENT_POINTS = 512 };
 
 static const double GAP_STEP = 1.2;
 
@@ -19,6 +20,8 @@ typedef struct Job {
     PsFineness fineness;
     PsPieceArray *pieces;
     PS_ARRAY(PsVec3) points; /* of the cell in hand */
+    PsArena scratch;
+    const PsHull *hull; /* of its last sounding, in `scratch`; null if that was flat */
     PsIndexArray sunken;
     double excess;
 } Job;
@@ -146,26 +149,45 @@ static PsStatus list_sunken_facets(Job *job, const PsCell *cell, const PsHull *h
     return PS_OK;
 }
 
+/* Every `stride`th. Each facet brings its own copy of a corner, so most repeat a recent one. */
+static size_t sample_points(const Job *job, size_t stride, PsVec3 *points)
+{
+    uint32_t recent[RECENT_POINTS] = {0}; /* by a hash: places in `points`, from 1 */
+    uint32_t count = 0;
+    for (size_t i = 0; i < job->points.count / stride; i++) {
+        PsVec3 point = job->points.items[i * stride];
+        uint64_t bits[3];
+        memcpy(bits, point.at, sizeof bits);
+        uint64_t hash = (bits[0] + 3 * bits[1] + 7 * bits[2]) * 0x9e3779b97f4a7c15U;
+        uint32_t *slot = &recent[(hash >> 48) % RECENT_POINTS];
+        if (*slot && ps_is_zero(ps_subtract(points[*slot - 1], point)))
+            continue;
+        points[count++] = point;
+        *slot = count;
+    }
+    return count;
+}
+
 /* With the hull of every `stride`th point. */
 static PsStatus sound(Job *job, const PsCell *cell, size_t stride)
 {
-    PsArena arena = {0};
-    size_t count = job->points.count / stride;
-    PsVec3 *points = ps_arena_allocate(&arena, count + 1, sizeof *points);
+    ps_arena_free(&job->scratch);
+    PsVec3 *points =
+        ps_arena_allocate(&job->scratch, job->points.count / stride + 1, sizeof *points);
     if (!points)
         return PS_NO_MEMORY;
-    for (size_t i = 0; i < count; i++)
-        points[i] = job->points.items[i * stride];
+    size_t count = sample_points(job, stride, points);
     PsGeometry hull;
     job->excess = 0;
-    PsStatus status = ps_hull_build_within(&arena, points, count, job->fineness.resolution, &hull);
+    PsStatus status =
+        ps_hull_build_within(&job->scratch, points, count, job->fineness.resolution, &hull);
+    job->hull = status == PS_OK ? hull.hull : NULL;
     if (status == PS_OK)
         status = list_sunken_facets(
             job, cell, hull.hull,
             stride > 1 ? (uint32_t)(cell->surface.list.count / ROUGH_FACETS) | 1 : 1);
     if (status == PS_OK && stride == 1 && job->sunken.count == 0)
         status = list_gaps(job, cell, hull.hull);
-    ps_arena_free(&arena);
     return status == PS_BAD_INPUT ? PS_OK : status;
 }
 
@@ -201,17 +223,16 @@ static PsStatus gather_points(Job *job, const PsCell *cell)
 /* What is too flat for a hull is thinner than the file can tell, and is left out. */
 static PsStatus add_piece(Job *job, const PsCell *cell)
 {
-    PsGeometry hull;
-    PsStatus status = ps_hull_build_within(job->arena, job->points.items, job->points.count,
-                                           job->fineness.resolution, &hull);
-    if (status != PS_OK)
-        return status == PS_BAD_INPUT ? PS_OK : status;
-    PS_TRY(ps_hull_map_starts(job->arena, &hull.hull));
+    if (!job->hull)
+        return PS_OK;
+    const PsHull *hull;
+    PS_TRY(ps_hull_copy(job->arena, job->hull, &hull));
+    PS_TRY(ps_hull_map_starts(job->arena, &hull));
     PsHalfSpace *cuts = ps_arena_allocate(job->arena, cell->walls.list.count, sizeof *cuts);
     if (!cuts)
         return PS_NO_MEMORY;
-    PsPiece piece = {.hull = hull.hull, .cuts = cuts, .excess = job->excess};
-    Sounding sounding = {.hull = hull.hull};
+    PsPiece piece = {.hull = hull, .cuts = cuts, .excess = job->excess};
+    Sounding sounding = {.hull = hull};
     for (size_t i = 0; i < cell->walls.list.count; i++) {
         const PsHalfSpace *wall = &cell->walls.list.items[i].plane;
         if (hull_height(&sounding, wall) >= -PS_SOLID_PROBE * job->fineness.resolution)
@@ -266,6 +287,7 @@ PsStatus ps_decompose(PsArena *arena, const PsShells *shells, const PsMesh *boun
     if (status == PS_OK)
         status = divide(&job, &whole, 0);
     ps_cell_free(&whole);
+    ps_arena_free(&job.scratch);
     ps_array_free(&job.points);
     ps_array_free(&job.sunken);
     return status;
