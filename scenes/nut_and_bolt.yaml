@@ -3,7 +3,7 @@
 #
 #   physsim run scenes/nut_and_bolt.yaml --set friction=0.2
 #
-# the thread locks itself. Its facets cost the nut about 1% of its speed.
+# the thread locks itself. Its facets cost the nut about 1.5% of its speed.
 # tools/parts.py draws both parts.
 name: nut_and_bolt
 description: A nut runs down a bolt by contact alone.

@@ -3,6 +3,7 @@ engine_sources += files(
   'broad/tree.c',
   'checkpoint.c',
   'collision.c',
+  'contacts/handover.c',
   'contacts/midpoint.c',
   'contacts/ovals.c',
   'contacts/overlap_warnings.c',

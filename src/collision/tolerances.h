@@ -190,6 +190,18 @@ enum { PS_FEW_COLLIDERS = 64 };
 /* Cosine between the normal and a cylinder's axis. Above it the contact is on a flat end. */
 #define PS_ON_FLAT_END 0.999
 
+/* ---- Loads that change facets ---- */
+
+/* rad, between two normals and between two arms. Across a sharper crease the blow changes the
+ * velocities too much for a forecast. */
+#define PS_GENTLE_CREASE 0.4
+/* Inner radii. A point with a wider gap has no load to give. */
+#define PS_GIVING_GAP 0.01
+/* Inner radii per rad^2. Of points whose gaps differ by less, the nearer one gives the load. */
+#define PS_NEARER_GIVER 1e-3
+/* Inner radii. A pair that moves less is settling, and its velocities foretell nothing. */
+#define PS_HANDOVER_LEAST_MOTION 5e-4
+
 /* ---- Persistent manifolds ---- */
 
 /* Inner radii. A manifold is reused until the shapes have shifted by this. Once it is old the limit

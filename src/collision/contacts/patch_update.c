@@ -3,6 +3,7 @@
  * moved along instead (an idea from Erin Catto's Box3D). */
 #include "collision/contacts/patch_update.h"
 
+#include "collision/contacts/handover.h"
 #include "collision/contacts/tilting.h"
 #include "collision/store/faces.h"
 #include "math/twins.h"
@@ -165,6 +166,8 @@ static void take_manifold(const PsPairUpdate *update, const PsPairQuery *query,
     ps_contact_straighten(contact);
     if (ps_move_to_midpoint(query, manifold, contact, &patch->lead))
         patch->age = PS_SPENT_AGE;
+    if (query->lasting_share > 0)
+        ps_take_over_load(query, &update->worker->manifolds, manifold, patch);
     describe(update, query, contact);
     rebase(update, contact);
 }
@@ -206,20 +209,19 @@ static PsContactPatch *stage(const PsPairUpdate *update, const PsProxyPair *pair
     return &staged->patch;
 }
 
-/* The staged patch, from `first` on, that continues `old`; null if there is none. */
-static PsContactPatch *successor(PsWorker *worker, size_t first, size_t count,
-                                 const PsContactPatch *old)
+/* Which of the staged patches continues `old`; `count` if none does. */
+static size_t successor(const PsStagedPatch *staged, size_t count, const PsContactPatch *old)
 {
-    PsContactPatch *best = NULL;
+    size_t best = count;
     double best_cosine = PS_CONTINUED_NORMAL;
-    for (size_t i = first; i < first + count; i++) {
-        PsContactPatch *patch = &worker->staged.items[i].patch;
+    for (size_t i = 0; i < count; i++) {
+        const PsContactPatch *patch = &staged[i].patch;
         double cosine = ps_dot(patch->contact.normal, old->contact.normal);
         if (cosine > PS_CONTINUED_NORMAL && patch->part == old->part)
-            return patch;
+            return i;
         if (cosine > best_cosine) {
             best_cosine = cosine;
-            best = patch;
+            best = i;
         }
     }
     return best;
@@ -246,12 +248,14 @@ static PsStatus replace_patches(const PsPairUpdate *update, const PsPairQuery *q
     }
     const PsContactPatch *lone = lone_patch(update, pair);
     for (const PsContactPatch *old = pair->patches; old; old = old->next) {
-        PsContactPatch *patch =
-            old == lone ? &worker->staged.items[first].patch : successor(worker, first, count, old);
-        if (patch) {
-            ps_patch_inherit(&patch->contact, old);
+        size_t heir =
+            old == lone || count == 0 ? 0 : successor(&worker->staged.items[first], count, old);
+        if (heir < count) {
+            if (query->lasting_share > 0)
+                heir = ps_heir_of_load(query, &worker->manifolds, heir);
+            ps_patch_inherit(&worker->staged.items[first + heir].patch.contact, old);
         } else if (!update->pass->starts_frame && ps_contact_has_acted(&old->contact)) {
-            patch = stage(update, pair);
+            PsContactPatch *patch = stage(update, pair);
             if (!patch)
                 return PS_NO_MEMORY;
             ps_patch_copy(patch, old);
@@ -276,6 +280,8 @@ PsStatus ps_patches_remake(const PsPairUpdate *update, PsPairQuery *query, PsPro
 {
     PsManifoldArray *manifolds = &update->worker->manifolds;
     PS_TRY(ps_find_speculative_contacts(query, pair, manifolds));
+    if (ps_query_has_parts(query))
+        ps_foresee_handover(query, pair, manifolds);
     query->is_followed = pair->flags & PS_PAIR_FOLLOWED;
     update->worker->has_followed_pairs |= query->is_followed;
     update->worker->has_met_pieces |= ps_query_has_pieces(query);

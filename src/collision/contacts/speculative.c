@@ -13,11 +13,6 @@
 #include "collision/narrow/solid/tolerances.h"
 #include "collision/narrow/solid/touch.h"
 
-static bool has_parts(const PsPairQuery *query)
-{
-    return (query->proxies[0]->flags | query->proxies[1]->flags) & PS_PROXY_PARTS;
-}
-
 static PsSweptShape swept_shape(const PsPairQuery *query, int side, double share)
 {
     const PsBody *body = query->bodies[side];
@@ -66,7 +61,7 @@ static PsStatus collide(const PsPairQuery *query, const PsPlacedShape shapes[2],
                         PsManifoldArray *manifolds, Bypass *bypass)
 {
     size_t first = manifolds->count;
-    if (bypass && !has_parts(query)) {
+    if (bypass && !ps_query_has_parts(query)) {
         PS_TRY(ps_array_reserve(manifolds, first + 1));
         manifolds->count += ps_collide_sifted(&shapes[0], &shapes[1], margin, &bypass->whole, cache,
                                               &manifolds->items[first]);
@@ -149,7 +144,7 @@ static bool is_oblique_impact(const PsPairQuery *query, const PsManifold *manifo
 /* A wide margin takes in too many triangles or teeth; a sweep finds what lies beyond this one. */
 static double usable_margin(const PsPairQuery *query, double margin)
 {
-    if (!has_parts(query))
+    if (!ps_query_has_parts(query))
         return margin;
     double radius = ps_min(query->colliders[0]->radius, query->colliders[1]->radius);
     double widest = 2 * radius;

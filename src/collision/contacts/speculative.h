@@ -10,15 +10,16 @@ typedef struct PsPairQuery {
     const PsProxy *proxies[2];
     const PsCollider *colliders[2];
     const PsBody *bodies[2];
-    bool is_followed; /* see PS_PAIR_FOLLOWED */
-    double gravity;   /* m/s^2 */
-    double duration;  /* s */
-    double spins[2];  /* m: the most that turning moves each surface */
-    double fall;      /* s^2: times gravity, how far the pass may let one drop on the other */
-    double motion;    /* m: the most that their velocities bring them closer in the pass */
-    double size;      /* m: the smaller inner radius */
-    double tolerance; /* m */
-    double margin;    /* m: farther apart than this, they cannot come within the tolerance */
+    bool is_followed;     /* see PS_PAIR_FOLLOWED */
+    double gravity;       /* m/s^2 */
+    double duration;      /* s */
+    double spins[2];      /* m: the most that turning moves each surface */
+    double fall;          /* s^2: times gravity, how far the pass may let one drop on the other */
+    double motion;        /* m: the most that their velocities bring them closer in the pass */
+    double size;          /* m: the smaller inner radius */
+    double tolerance;     /* m */
+    double margin;        /* m: farther apart than this, they cannot come within the tolerance */
+    double lasting_share; /* of the impulse at a handover, beside its blow; 0 without one */
 } PsPairQuery;
 
 /* Contact points go with the smaller shape, and the normal with the larger. */
@@ -27,11 +28,15 @@ static inline int ps_query_smaller_side(const PsPairQuery *query)
     return query->colliders[1]->radius <= query->colliders[0]->radius;
 }
 
+static inline bool ps_query_has_parts(const PsPairQuery *query)
+{
+    return (query->proxies[0]->flags | query->proxies[1]->flags) & PS_PROXY_PARTS;
+}
+
 static inline bool ps_query_has_pieces(const PsPairQuery *query)
 {
-    return (query->proxies[0]->flags | query->proxies[1]->flags) & PS_PROXY_PARTS &&
-           (ps_collider_type(query->colliders[0])->has_pieces ||
-            ps_collider_type(query->colliders[1])->has_pieces);
+    return ps_query_has_parts(query) && (ps_collider_type(query->colliders[0])->has_pieces ||
+                                         ps_collider_type(query->colliders[1])->has_pieces);
 }
 
 /* Gives it its size and tolerance, but no motion yet. It is filled in place, since a copy would be
@@ -49,6 +54,7 @@ static inline void ps_query_start(PsPairQuery *query, const PsCollision *collisi
     }
     query->is_followed = false;
     query->gravity = query->duration = query->fall = query->motion = query->margin = 0;
+    query->lasting_share = 0;
     query->size = ps_smaller_size(query->proxies[0], query->proxies[1]);
     query->tolerance = ps_scaled_tolerance(pass->tolerance, ps_scale_of_size(query->size));
 }

@@ -8,6 +8,9 @@
 
 #include "collision/narrow/solid/tolerances.h"
 
+/* The deepest are all kept: they are the facets that a rolling part is about to cross. */
+enum { NEAREST_KEPT = 7 };
+
 typedef struct Kept {
     const PsManifold *manifolds[PS_MOST_SOLID_MANIFOLDS];
     size_t count;
@@ -51,7 +54,8 @@ static bool choose(Kept *kept, const PsManifold *all, size_t count, double radiu
     kept->count = 0;
     for (const PsManifold *manifold = all; manifold < all + count; manifold++) {
         uint32_t point = 0;
-        while (point < manifold->point_count && has_stand_in(kept, manifold, point, radius))
+        while (kept->count >= NEAREST_KEPT && point < manifold->point_count &&
+               has_stand_in(kept, manifold, point, radius))
             point++;
         if (point == manifold->point_count)
             continue;
