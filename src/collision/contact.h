@@ -67,7 +67,7 @@ typedef struct PsContact {
     bool is_curving;            /* else every drift and bend is zero */
     bool is_soft : 1;           /* its materials have a stiffness */
     bool on_triangle : 1;       /* as in its manifold, until the next pass */
-    bool is_landing : 1;        /* one loose body comes down on another that is at rest */
+    bool is_landing : 1;        /* one loose body comes down on another that does not give way */
     bool is_packed;             /* the iterative solver holds its impulses */
     PsFloats3 friction_impulse; /* the iterative solver's, at the centre of the points */
     float scale;                /* of its built-in lengths, up to 1: see ps_scale_of_size */

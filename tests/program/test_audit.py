@@ -43,6 +43,12 @@ def faults(run):
     return {w["code"]: w for w in run.end.get("warnings", []) if w["time"] is not None}
 
 
+def lifted(speed):
+    """A blow on a body at rest is solved as an impact, so this leaves it to the sweeps."""
+    return {"bodies.floor.type": "kinematic", "bodies.floor.velocity": [0, speed, 0],
+            "bodies.light.velocity": [0, speed, 0]}
+
+
 class Faults(ProgramTest):
     def mend(self, scene, settings, code):
         """Checks that the run has the fault, and gives the run that follows the advice."""
@@ -75,11 +81,11 @@ class Faults(ProgramTest):
     def test_a_load_that_is_thrown_back_without_restitution(self):
         for size in SIZES:
             settings = {"ratio": 25, "size": size, "world.duration": 0.25,
-                        "bodies.heavy.position": [0, 0.45 * size, 0]}
+                        "bodies.heavy.position": [0, 0.45 * size, 0], **lifted(0.04 * size)}
             found = faults(self.simulate(STACK, settings))
             self.assertIn("spring", found["unconverged"]["message"])
             run = self.mend(STACK, settings, "unconverged")
-            self.assert_near(run.body("heavy")["position"][1] / size, 0.3, 0.003)
+            self.assert_near(run.body("heavy")["position"][1] / size, 0.31, 0.003)
 
     def test_a_small_stack_that_rattles_at_rest(self):
         scene = f"""world: {{duration: 0.3, gravity: [0.5, -9.8, 0]}}
@@ -93,10 +99,11 @@ bodies:{FLOOR}
 
     def test_what_auto_leaves_to_the_sweeps_is_sent_to_the_direct_solver(self):
         settings = {"solver.type": "auto", "ratio": 3.9, "world.gravity": [0, 0, 0],
-                    "bodies.heavy.position": [0, 0.4, 0], "bodies.heavy.velocity": [0, -1, 0]}
+                    "bodies.heavy.position": [0, 0.4, 0], "bodies.heavy.velocity": [0, -1, 0],
+                    **lifted(0.04)}
         run = self.mend(STACK, settings, "energy")
         self.assertEqual(run.header["scene"]["solver"]["type"], "direct")
-        self.assert_near(run.body("heavy")["velocity"], [0, 0, 0], 1e-6)
+        self.assert_near(run.body("heavy")["velocity"], [0, 0.04, 0], 1e-6)
 
     def test_a_motor_that_loses_its_work(self):
         run = self.mend(DRIVE, {}, "unconverged")

@@ -248,3 +248,10 @@ class Landings(ProgramTest):
             rebound = max(velocity[1] for velocity in run.track("top", "velocity"))
             self.assert_near(rebound / math.sqrt(2 * GRAVITY * drop), 0, 0.02)
             self.assert_near(run.body("top")["position"], [0.1 * size, top, 0], 0.02 * size)
+
+    def test_so_does_one_on_a_crate_that_a_belt_carries(self):
+        run = self.simulate({"world": {"duration": 1}, "bodies": [
+            {**FLOOR, "surface_velocity": [1, 0, 0]},
+            box("crate", [0, 0.25, 0], [0.5] * 3, velocity=[1, 0, 0]),
+            box("top", [0, 1.75, 0], [0.5] * 3, velocity=[1, 0, 0])]})
+        self.assert_near(max(velocity[1] for velocity in run.track("top", "velocity")), 0, 0.05)

@@ -111,8 +111,9 @@ static bool is_landing(const PsPairQuery *query, const PsManifold *manifold)
 {
     if (!(query->proxies[0]->flags & query->proxies[1]->flags & PS_PROXY_DYNAMIC))
         return false;
-    float first = query->proxies[0]->distance, second = query->proxies[1]->distance;
-    if (!(fminf(first, second) < PS_RESTING_SHARE * fmaxf(first, second)))
+    double first = fabs(ps_dot(query->bodies[0]->velocity.linear, manifold->normal)),
+           second = fabs(ps_dot(query->bodies[1]->velocity.linear, manifold->normal));
+    if (!(ps_min(first, second) < PS_RESTING_SHARE * ps_max(first, second)))
         return false;
     double fall = PS_LANDING_FALL * query->gravity * query->pass->substep * query->duration;
     for (uint32_t k = 0; k < manifold->point_count; k++)
