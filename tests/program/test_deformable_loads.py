@@ -204,6 +204,11 @@ class Vibration(Loads):
                                  velocity=[0, 0, 10 * place[0]]))
         self.assert_near(numpy.linalg.norm(run.body("load")["velocity"]), 10 * place[0], 0.05)
 
+    def test_a_fast_sling_keeps_its_speed(self):
+        scene = hanging(2, -1, velocity=[0, 0, 60])
+        scene["world"]["gravity"] = [0, 0, 0]
+        self.assert_near(numpy.linalg.norm(self.sound(scene).body("load")["velocity"]), 60, 0.4)
+
     def test_a_load_bounces_on_a_stiff_light_rope_with_twice_its_weight(self):
         run = self.sound(hanging(2, 0, {"stretch_stiffness": 2e4, "pins": [
             {"name": "top", "particle": 0}, {"particle": -1, "body": "load"}]}))

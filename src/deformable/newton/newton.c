@@ -1,5 +1,5 @@
-/* The steps of the implicit solver. A substep is one step, unless Newton's method fails on it: then
- * it is taken in halves, and those in halves again. */
+/* The steps of the implicit solver. A substep is one step, unless Newton's method fails on it or a
+ * rope whirls too fast for it: then it is taken in halves, and those in halves again. */
 #include "bodies/kicks.h"
 #include "deformable/contacts/contacts.h"
 #include "deformable/newton/state.h"
@@ -30,6 +30,9 @@ static const double HOPELESS_MISFIT = 1e3;
 /* m/s: the least that a rope must change its load's speed by in a substep, for that to be a jerk.
  */
 static const double LEAST_JERK = 0.1;
+
+/* rad in a step. Smoothing takes about a fifteenth of this to the fourth from a sling's speed. */
+static const double GREATEST_WHIRL = 0.06;
 
 /* A locked axis has this many times the inertia of a free one. */
 static const double LOCKED = 1e14;
@@ -244,6 +247,31 @@ static PsStatus find_velocities(PsNewton *newton, bool is_kicked)
     return PS_OK;
 }
 
+/* rad/s at which the item turns as a whole: the mean over its links, each by its tension times its
+ * length squared. Shaking cancels in it. */
+static double whirl(const PsNewton *newton, const PsSoftBody *item)
+{
+    PsVec3 sum = ps_vec3(0, 0, 0);
+    double weight = 0;
+    for (size_t i = 0; i < item->links.count; i++) {
+        const PsNewtonLink *link = &newton->links.items[item->first_link + i];
+        if (link->term.is_idle || !(link->tension > 0))
+            continue;
+        sum = ps_add_scaled(sum, ps_cross(link->span, PS_TERM_SUM(newton, &link->term, y)),
+                            link->tension);
+        weight += link->tension * link->start_length * link->start_length;
+    }
+    return weight > 0 ? ps_length(sum) / weight : 0;
+}
+
+static bool whirls_too_far(const PsNewton *newton)
+{
+    for (size_t i = 0; i < newton->island->items.count; i++)
+        if (whirl(newton, newton->island->items.items[i]) * newton->step > GREATEST_WHIRL)
+            return true;
+    return false;
+}
+
 /* The velocity phase of the last step is left for ps_newton_finish. */
 static PsStatus advance(PsNewton *newton, double from, double to, int halvings)
 {
@@ -258,7 +286,8 @@ static PsStatus advance(PsNewton *newton, double from, double to, int halvings)
         newton->island->outcome.is_lost = true;
         return PS_OK;
     }
-    if (!is_found && halvings < MOST_HALVINGS) {
+    if (is_found ? halvings < MOST_HALVINGS_UNASKED && whirls_too_far(newton)
+                 : halvings < MOST_HALVINGS) {
         restore_guesses(newton);
         PS_TRY(advance(newton, from, (from + to) / 2, halvings + 1));
         return advance(newton, (from + to) / 2, to, halvings + 1);
