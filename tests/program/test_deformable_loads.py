@@ -157,6 +157,17 @@ class Water(Loads):
         heights = [numpy.mean(state["positions"], axis=0)[1] for state in states]
         self.assert_near(numpy.ptp(heights[-60:]) / numpy.ptp(heights[:60]), 0.97, 0.04)
 
+    def test_a_rope_floats_as_deep_as_its_round_section_says(self):
+        for depth in (-0.7, 0.5):
+            section = math.acos(-depth) + depth * math.sqrt(1 - depth ** 2)
+            run = self.sound({
+                "world": {"duration": 3},
+                "forces": [{"type": "buoyancy", "body": "it", "drag": 10}],
+                "ropes": [{"name": "it", "from": [0, 0, 0], "to": [1, 0, 0], "segments": 5,
+                           "radius": 0.05, "mass": 1000 * section * 0.05 ** 2}]})
+            height = run.frame()["deformables"]["it"]["positions"][2][1]
+            self.assert_near(height / 0.05, -depth, 1e-3)
+
     def test_a_ball_settles_where_it_displaces_its_weight(self):
         run, states = self.ball(3, 0.1, {"drag": 10}, mass=8)
         self.assert_near(run.frame()["forces"]["water"]["force"], [0, 8 * GRAVITY, 0], 0.3)

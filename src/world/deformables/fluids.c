@@ -114,6 +114,22 @@ static PsStatus load_skin(const Job *job, const double numbers[3], PsVec3 *total
     return ps_array_push(&soft->waters, water);
 }
 
+/* The share of a section that is under water, and its rise with `depth`, which is that of the
+ * middle over the radius. A rope's section is a circle. */
+typedef struct Wetting {
+    double share, slope;
+} Wetting;
+
+static Wetting wetting(const PsSoftBody *soft, double depth)
+{
+    if (!(fabs(depth) < 1))
+        return (Wetting){depth > 0, 0};
+    if (soft->def.type != PS_ROPE)
+        return (Wetting){(1 + depth) / 2, 0.5};
+    double half_width = sqrt(1 - depth * depth);
+    return (Wetting){0.5 + (ps_asin(depth) + depth * half_width) / PS_PI, 2 * half_width / PS_PI};
+}
+
 /* `numbers` are the level, the density and the drag. A particle goes under over its own thickness,
  * which makes a stiff spring; the slope takes that spring at the end of the substep. */
 static void load_water(const Job *job, const double numbers[3], PsVec3 *total)
@@ -121,15 +137,16 @@ static void load_water(const Job *job, const double numbers[3], PsVec3 *total)
     PsSoftBody *soft = job->soft;
     PsVec3 gravity = job->world->state.settings.gravity;
     PsUp up = job->world->state.settings.up;
-    double step = job->world->stepper.problem.step, thickness = 2 * soft->def.radius, power = 0;
+    double step = job->world->stepper.problem.step, radius = soft->def.radius, power = 0;
     double displaced =
         numbers[1] * own_volume(ps_deformable_at(job->world, soft->index)) / soft->def.mass;
     for (size_t i = 0; i < soft->particles.count; i++) {
         const PsParticleState *state = &soft->particles.items[i];
         double depth = numbers[0] -
                        (ps_height(up, state->position) + ps_height(up, state->velocity) * step / 2);
-        double under = ps_clamp(0.5 + depth / thickness, 0, 1), whole = displaced * state->mass;
-        double spring = under > 0 && under < 1 ? whole * ps_length(gravity) / thickness : 0;
+        Wetting wet = wetting(soft, depth / radius);
+        double under = wet.share, whole = displaced * state->mass;
+        double spring = whole * ps_length(gravity) * wet.slope / radius;
         add_load(soft, i,
                  ps_scale(ps_add_scaled(gravity, state->velocity, numbers[2]), -under * whole),
                  ps_max(under * whole * numbers[2] + spring * step, 0), total);
