@@ -19,6 +19,7 @@ static double stated_or(double value, double fallback)
 typedef struct Air {
     PsVec3 wind;
     double drag, lift;
+    double lead; /* s to the middle of the substep. A shape that lagged would pump a flutter up. */
 } Air;
 
 /* With a the angle between the flow and the normal, drag goes with cos a along the flow, and lift
@@ -29,14 +30,17 @@ typedef struct Air {
 static void load_triangle(PsSoftBody *item, const Air *air, const uint32_t corners[3])
 {
     const PsParticleState *particles = item->particles.items;
-    PsVec3 flow = air->wind, origin = particles[corners[0]].position;
-    for (int k = 0; k < 3; k++)
-        flow = ps_add_scaled(flow, particles[corners[k]].velocity, -1.0 / 3);
-    PsVec3 area = ps_scale(ps_cross(ps_subtract(particles[corners[1]].position, origin),
-                                    ps_subtract(particles[corners[2]].position, origin)),
-                           1.0 / 6); /* each corner's third */
+    PsVec3 flow = air->wind, points[3];
+    for (int k = 0; k < 3; k++) {
+        const PsParticleState *state = &particles[corners[k]];
+        flow = ps_add_scaled(flow, state->velocity, -1.0 / 3);
+        points[k] = ps_add_scaled(state->position, state->velocity, air->lead);
+    }
+    PsVec3 area =
+        ps_scale(ps_cross(ps_subtract(points[1], points[0]), ps_subtract(points[2], points[0])),
+                 1.0 / 6); /* each corner's third */
     double flux = ps_dot(area, flow), speed = ps_length(flow), size = ps_length(area);
-    if (size * speed == 0)
+    if (size * speed == 0 || item->winding * flux > 0) /* no wind blows inside a closed cloth */
         return;
     double cosine = fabs(flux) / (size * speed);
     PsVec3 force = ps_scale(flow, fabs(flux) * (air->drag - air->lift * cosine));
@@ -51,11 +55,12 @@ static void load_triangle(PsSoftBody *item, const Air *air, const uint32_t corne
     }
 }
 
-void ps_aerodynamics_load(PsSoftBody *item, PsVec3 wind)
+void ps_aerodynamics_load(PsSoftBody *item, PsVec3 wind, double step)
 {
     const PsAerodynamics *stated = &item->def.aerodynamics;
     double factor = stated_or(stated->air_density, SEA_LEVEL_DENSITY) / 2;
-    Air air = {wind, stated_or(stated->drag, 1) * factor, stated_or(stated->lift, 0) * factor};
+    Air air = {wind, stated_or(stated->drag, 1) * factor, stated_or(stated->lift, 0) * factor,
+               step / 2};
     for (size_t i = 0; i < item->fabric.triangles.count; i++)
         if (ps_triangle_exists(&item->fabric.triangles.items[i]))
             load_triangle(item, &air, item->fabric.triangles.items[i].corners);

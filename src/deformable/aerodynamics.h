@@ -7,6 +7,6 @@
 bool ps_aerodynamics_act(const PsAerodynamics *air);
 
 /* Adds the air's push to the item's `fluid`, which must have an entry for each particle. */
-void ps_aerodynamics_load(PsSoftBody *item, PsVec3 wind);
+void ps_aerodynamics_load(PsSoftBody *item, PsVec3 wind, double step);
 
 #endif

@@ -41,7 +41,9 @@ PsStatus ps_soft_body_rebuild(PsSoftBody *item)
     for (size_t i = 0; i < fabric->edges.count; i++)
         if (ps_edge_exists(&fabric->edges.items[i]))
             item->longest_link = ps_max(item->longest_link, fabric->edges.items[i].length);
-    item->rest_volume = ps_is_set(item->def.pressure) ? ps_enclosed_rest_volume(fabric) : 0;
+    double volume = ps_enclosed_rest_volume(fabric);
+    item->winding = (volume > 0) - (volume < 0);
+    item->rest_volume = ps_is_set(item->def.pressure) ? volume : 0;
     PS_TRY(ps_fabric_list_bends(fabric, &item->def, &item->bends));
     PS_TRY(ps_fabric_list_membrane(fabric, &item->def, &item->membrane));
     return ps_clusters_build(&item->clusters, fabric);

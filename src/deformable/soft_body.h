@@ -63,6 +63,7 @@ typedef struct PsSoftBody {
     PsMembraneArray membrane;
     PsClusters clusters;
     double longest_link; /* m at rest, before the scale */
+    int winding;         /* 1 or -1 if it is closed and its normals point out or in; else 0 */
     double rest_volume;  /* m^3, signed by the triangles' winding; 0 if it holds no gas */
 
     struct PsItemSweep *sweep; /* the small steps make it, and the owner destroys it */

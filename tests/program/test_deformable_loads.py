@@ -185,6 +185,26 @@ class Water(Loads):
                          GRAVITY * (0.6 * states[-1]["volume"] - 1) / 2, 0.03)
 
 
+class Air(Loads):
+    def test_a_closed_cloth_is_dragged_on_its_windward_side_alone(self):
+        for more in ({}, {"pressure": 1000, "membrane_stiffness": 1e4}):
+            run = self.sound({"world": {"duration": 1.5}, "cloths": [
+                {"name": "it", "sphere": 6, "scale": 0.3, "mass": 0.1,
+                 "aerodynamics": {"drag": 0.47}, **more}]})
+            self.assert_near(numpy.mean(run.frame()["deformables"]["it"]["velocities"], axis=0)[1],
+                             -math.sqrt(0.2 * GRAVITY / (1.225 * 0.47 * math.pi * 0.09)), 0.04)
+
+    def test_a_vane_calms_as_fast_at_the_default_step_as_at_a_fine_one(self):
+        scene = {"world": {"duration": 2, "gravity": [0, 0, 0]}, "cloths": [
+            {"name": "it", "u": [0, 0, 1], "v": [1, 0.1, 0], "resolution": [2, 2], "mass": 10,
+             "bend_stiffness": 1000, "aerodynamics": {"wind": [40, 0, 0], "lift": 1},
+             "pins": [{"particle": 0}, {"particle": 1}]}]}
+        coarse, fine = (numpy.std([frame["deformables"]["it"]["positions"][3][1]
+                                   for frame in self.sound(scene, settings).frames[-60:]])
+                        for settings in (None, {"solver.substeps": 32}))
+        self.assert_near(coarse / fine, 1, 0.05)
+
+
 class Independence(Loads):
     def test_far_ropes_and_cloth_that_struggle_change_no_bit(self):
         scene, crowded = hammock(100), hammock(100)

@@ -46,7 +46,7 @@ static PsStatus load_air(Job *job)
     if (!job->loads)
         return PS_OK;
     PS_TRY(make_room(job));
-    ps_aerodynamics_load(job->soft, wind);
+    ps_aerodynamics_load(job->soft, wind, scope.step);
     double power = 0;
     for (size_t i = 0; i < job->soft->fluid.count; i++)
         power += ps_dot(job->soft->fluid.items[i].force, wind);
