@@ -229,6 +229,14 @@ class Vibration(Loads):
             swing = 10 * GRAVITY * (1 - math.cos(angle))
             self.assert_near(energies[-1], energies[0], 0.005 * swing)
 
+    def test_a_rigid_cloth_keeps_its_swing(self):
+        run = self.sound({"world": {"duration": 16.4}, "output": {"every": 3}, "cloths": [
+            {"name": "it", "u": [0, 0, 1], "v": [0.2, -1, 0], "resolution": [11, 11],
+             "pins": [{"particle": k} for k in range(11)]}]})
+        sways = [numpy.mean(frame["deformables"]["it"]["positions"], axis=0)[0]
+                 for frame in run.frames]
+        self.assert_near(numpy.ptp(sways[-35:]) / numpy.ptp(sways[:35]), 0.985, 0.015)
+
     def test_a_sling_keeps_its_speed(self):
         place = [math.sqrt(1 - 0.0981 ** 2), -0.0981, 0]
         run = self.sound(hanging(5, -1, {"to": place}, position=place,

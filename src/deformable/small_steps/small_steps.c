@@ -114,6 +114,9 @@ static void advance_item(const PsSmallSteps *solver, PsSoftBody *item, double so
     bool pulls = sweep->has_springs ||
                  (isfinite(item->def.stretch_stiffness) && item->def.stretch_damping > 0);
     bool has_kicks = pulls || sweep->has_forces || item->fluid.count > 0;
+    /* Before the last step, in which pins and contacts take their part of the kick. */
+    if (!sweep->has_springs && solver->done == solver->count && solver->count > 1)
+        solver->kernels->restore_swing(sweep, (float)(solver->count - 1), (float)solver->count);
     if (has_kicks) {
         solver->kernels->take_up(sweep);
         ps_sweep_apply_forces(item, step, (solver->done - 1.0) / solver->count, softness);

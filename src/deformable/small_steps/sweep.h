@@ -82,6 +82,7 @@ typedef struct PsSweepKernels {
     void (*fly)(PsItemSweep *sweep, float loss, PsQuad fall, bool has_kicks);
     void (*pull_springs)(PsItemSweep *sweep, PsSpringStep step);
     void (*project_links)(PsItemSweep *sweep, PsSweepStep step);
+    void (*restore_swing)(PsItemSweep *sweep, float done, float count);
     /* Beyond the links' law, after `count` steps. */
     PsStrains (*excess_strains)(const PsItemSweep *sweep, PsSweepStep step, float count);
 } PsSweepKernels;

@@ -2,6 +2,9 @@
 #include "deformable/small_steps/sweep.h"
 #include "math/simd.h"
 
+/* Of a link's mean turning: the most that one kick gives back. More would make it ring. */
+static const float MOST_RESTORED = 0.5F;
+
 /* Two particles at a time; the arrays have an even length. */
 static void take_up(PsItemSweep *sweep)
 {
@@ -104,6 +107,30 @@ static void project_links(PsItemSweep *sweep, PsSweepStep step)
         project_all(sweep, step, NULL);
 }
 
+/* A link pulls along its span at the end of a step, which damps its turning as a damper of
+ * tension x step / length would: a swing dies by it. This gives that impulse back for the link's
+ * mean turning over the first `done` of the `count` steps, so only faster shaking stays damped. */
+static void restore_swing(PsItemSweep *sweep, float done, float count)
+{
+    PsQuad *paces = sweep->paces.items;
+    for (size_t i = 0; i < sweep->batches.count; i++) {
+        const PsLinkBatch *batch = &sweep->batches.items[i];
+        Ends first = gather(sweep->shifts.items, batch->ends[0]);
+        Ends second = gather(sweep->shifts.items, batch->ends[1]);
+        PsLanes3 span = span_of(batch, &first, &second);
+        PsLanes3 move = {second.at[0] - first.at[0], second.at[1] - first.at[1],
+                         second.at[2] - first.at[2]};
+        PsLanes per_rest = 1 / batch->rest;
+        move =
+            ps_lanes3_subtract_scaled(move, span, ps_lanes3_dot(move, span) * per_rest * per_rest);
+        PsLanes most = MOST_RESTORED / ps_lanes_max(first.at[3] + second.at[3], ps_lanes(1e-30F));
+        PsLanes mass = ps_lanes_clamp(batch->pull * per_rest * (count / done), -most, most);
+        mass *= 1 / done;
+        scatter(paces, batch->ends[0], gather(paces, batch->ends[0]), move, -mass * first.at[3]);
+        scatter(paces, batch->ends[1], gather(paces, batch->ends[1]), move, mass * second.at[3]);
+    }
+}
+
 /* A link that has buckled has no damper, and one that has not pushes no harder for its damper. */
 PS_INLINE void buckle(PsLanes *sprung, PsLanes *damped, PsLanes least)
 {
@@ -170,5 +197,5 @@ static PsStrains excess_strains(const PsItemSweep *sweep, PsSweepStep step, floa
     return (PsStrains){ps_lanes_largest(worst), sum};
 }
 
-const PsSweepKernels PS_KERNEL(ps_sweep_kernels) = {take_up, fly, pull_springs, project_links,
-                                                    excess_strains};
+const PsSweepKernels PS_KERNEL(ps_sweep_kernels) = {take_up,       fly,           pull_springs,
+                                                    project_links, restore_swing, excess_strains};
