@@ -142,6 +142,27 @@ class Friction(Loads):
             self.assert_near(run.frame()["deformables"]["it"]["velocities"][0][0],
                              GRAVITY * max(slope - 0.5, 0), 1e-3)
 
+    def test_a_coarse_strip_holds_on_a_post_just_below_the_capstan_load(self):
+        side = [(0.2, -k / 10) for k in range(1, 9)]
+        arc = [(-0.2 * math.cos(a), 0.2 * math.sin(a)) for a in numpy.linspace(0, math.pi, 13)]
+        path = [(-x, y) for x, y in side[::-1]] + arc + side
+        self.write("strip.obj", "".join(
+            [f"v {x} {y} {z}\n" for x, y in path for z in (-0.1, 0, 0.1)] +
+            [f"f {a} {a + 1} {a + 4}\nf {a} {a + 4} {a + 3}\n"
+             for a in range(1, 3 * len(path) - 3) if a % 3]))
+        rough, bar = {"friction": 0.3}, {"type": "box", "size": [0.05, 0.05, 0.2]}
+        for more in ({"membrane_stiffness": 1e5}, {"tear_force": 1e9}):
+            run = self.sound({
+                "world": {"duration": 0.8},
+                "bodies": [{"shape": wheel(0.2, 1)["shape"], "type": "static", "material": rough},
+                           {"name": "light", "position": [-0.2, -0.8, 0], "mass": 2, "shape": bar},
+                           {"name": "heavy", "position": [0.2, -0.8, 0], "shape": bar,
+                            "mass": 0.97 * 2 * math.exp(0.3 * math.pi)}],
+                "cloths": [{"file": "strip.obj", "mass": 0.03, "material": rough, **more,
+                            "pins": [{"particle": k, "body": "light" if k >= 0 else "heavy"}
+                                     for k in range(-3, 3)]}]})
+            self.assert_near(numpy.mean(run.track("heavy", "velocity")[-12:], axis=0)[1], 0, 0.1)
+
 
 class Water(Loads):
     def ball(self, duration, height, water, **more):

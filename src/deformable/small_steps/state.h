@@ -31,7 +31,7 @@ typedef struct PsTouchPoint {
     float
         stale_distance; /* the square of a change of the reading after which it is measured again */
     uint8_t count;
-    bool sticks, has_acted, is_conveyed;
+    bool sticks, has_acted, is_conveyed, rocks;
     uint16_t period, wait; /* steps between measurements of a link or triangle, and to the next */
     PsCarrier *carrier;    /* null if the obstacle stands still, or is no body */
 } PsTouchPoint;

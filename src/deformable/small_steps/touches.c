@@ -140,6 +140,18 @@ static uint16_t find_period(const PsSmallSteps *solver, const PsTouchPoint *touc
     return steps >= travel * UINT16_MAX ? UINT16_MAX : (uint16_t)ps_max(steps / travel, 1);
 }
 
+/* A link or triangle that bears on a round shape rocks on it, and the point that they touch at
+ * rolls along. If that point lags by more than a step, it pumps the rocking up to a chatter, in
+ * which friction lets go. */
+static bool rocks(const PsTouchSource *source)
+{
+    const PsSoftContact *contact = source->contact;
+    if (contact->counts[0] == 1 || contact->counts[1] > 0)
+        return false;
+    const PsRidge *ridge = &source->item->contacts.ridges.items[contact->piece];
+    return ridge->rounding > 0 || ridge->is_whole;
+}
+
 static void load_touch(PsSmallSteps *solver, PsTouchPoint *touch, PsTouchSource *source)
 {
     PsSoftContact *contact = source->contact;
@@ -153,6 +165,8 @@ static void load_touch(PsSmallSteps *solver, PsTouchPoint *touch, PsTouchSource 
         (PsTouchPoint){.count = (uint8_t)ps_contact_particle_count(contact),
                        .frictions = {(float)obstacle->friction, (float)obstacle->static_friction},
                        .sticks = memory->sticks,
+                       .has_acted = memory->force > 0,
+                       .rocks = rocks(source),
                        .is_conveyed = !ps_is_zero(obstacle->surface_velocity),
                        .anchor = ps_quad(ps_scale(ps_widened(memory->offset), unsprung - 1))};
     PsVec3 points[PS_MOST_CONTACT_PARTICLES] = {0}, velocity = ps_vec3(0, 0, 0), center = velocity;
@@ -223,7 +237,7 @@ PS_INLINE void project(const PsSmallSteps *solver, PsTouchPoint *touch, PsTouchS
 {
     if (!is_plain && touch->is_conveyed)
         touch->anchor += ps_quad(source->surface_pace);
-    if (!is_plain && --touch->wait == 0)
+    if (!is_plain && (--touch->wait == 0 || (touch->rocks && touch->has_acted)))
         measure(solver, touch, source);
     PsQuad reading = reading_of(touch, source, is_plain), moved = reading - touch->measured;
     float depth = depth_of(touch, reading, done);
