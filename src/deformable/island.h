@@ -53,6 +53,9 @@ typedef struct PsIslandOutcome {
     double strain;                    /* of the worst link, beyond its law */
     uint32_t most_strained, stiffest; /* the items that this and the next are about */
     double softening; /* the share of their stiffness that bends and membranes had to give up */
+    /* The small steps that the strongest dampers need, over those taken, and whose they are. */
+    double damper_excess;
+    uint32_t most_damped;
     /* rad that a load turns on an elastic rope in the substep, if that rope has just jerked it. */
     double jerk_angle;
     uint32_t jerked;

@@ -413,6 +413,16 @@ class Cloth(Loads):
             self.assertLess(self.sound(hammock(mass, tear_force=1e9)).energies()[-1],
                             1.15 * mass * GRAVITY * 0.3)
 
+    def test_a_membrane_with_too_strong_a_damper_keeps_its_stiffness(self):
+        run = self.simulate({"world": {"duration": 0.3}, "cloths": [
+            {"name": "it", "u": [1, 0, 0], "v": [0, -1, 0], "resolution": [3, 3], "mass": 1e-4,
+             "membrane_stiffness": 100, "stretch_damping": 10,
+             "pins": [{"particle": k} for k in range(3)]}]})
+        self.assertRegex(run.stderr, r"of its stretch_damping.*\[softened\]")
+        self.assertNotIn("of its stiffness", run.stderr)
+        sag = -1 - numpy.mean(run.frame()["deformables"]["it"]["positions"][-3:], axis=0)[1]
+        self.assert_near(sag / (1e-4 * GRAVITY / 200), 1, 0.15)
+
     def test_a_heavy_box_comes_to_rest_and_loads_the_pins_with_its_weight(self):
         for mass, solver in ((100, "iterative"), (2, "auto")):
             run = self.sound(hammock(mass), {"solver.type": solver})

@@ -57,7 +57,7 @@ static double needed_rate(const PsSoftBody *item)
 static double choose_count(PsSmallSteps *solver)
 {
     PsSoftIsland *island = solver->island;
-    double for_forces = 0, least = island->settings->link_iterations;
+    double for_forces = 0, for_dampers = 0, least = island->settings->link_iterations;
     solver->next = (PsStepCount){.calm_time = INFINITY};
     for (size_t i = 0; i < island->items.count; i++) {
         const PsSoftBody *item = island->items.items[i];
@@ -66,13 +66,19 @@ static double choose_count(PsSmallSteps *solver)
         solver->next.calm_excess = ps_max(solver->next.calm_excess, item->steps.calm_excess);
         least =
             ps_max(least, ps_min(item->def.damping * island->step / DAMPING_A_STEP, MOST_STEPS));
-        double needed = ps_max(needed_rate(item), item->sweep->damper_rate) * island->step;
+        double needed = needed_rate(item) * island->step;
         if (needed > for_forces)
             island->outcome.stiffest = item->index;
         for_forces = ps_max(for_forces, needed);
+        needed = item->sweep->damper_rate * island->step;
+        if (needed > for_dampers)
+            island->outcome.most_damped = item->index;
+        for_dampers = ps_max(for_dampers, needed);
     }
     double for_links = ps_max(solver->next.count, least);
-    solver->count = (int)ceil(ps_max(for_links, ps_min(for_forces, MOST_STEPS_FOR_FORCES)));
+    solver->count = (int)ceil(
+        ps_max(for_links, ps_min(ps_max(for_forces, for_dampers), MOST_STEPS_FOR_FORCES)));
+    island->outcome.damper_excess = for_dampers / solver->count;
     solver->step = island->step / solver->count;
     solver->next.taken = solver->count;
     double share = for_forces > solver->count ? solver->count / for_forces : 1;

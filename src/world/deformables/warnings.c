@@ -49,6 +49,17 @@ static void warn_of_softening(const PsWorld *world, const PsIslandOutcome *outco
             ceil(world->state.settings.solver.substeps / sqrt(1 - outcome->softening)));
 }
 
+static void warn_of_damping(const PsWorld *world, const PsIslandOutcome *outcome)
+{
+    const PsDeformableDef *def = &ps_deformable_at(world, outcome->most_damped)->soft.def;
+    if (is_news(world, def, PS_WARN_SOFTENED))
+        ps_warn_of(&world->host.warnings, fault_of(world, def, PS_WARN_SOFTENED),
+                   "%s '%s' is damped too strongly for its mass, and gets about %.2g of its "
+                   "stretch_damping; give it less, fewer particles, or %.0f solver.substeps",
+                   ps_deformable_type_name(def->type), def->name, 0.5 / outcome->damper_excess,
+                   ceil(world->state.settings.solver.substeps * outcome->damper_excess));
+}
+
 static void warn_of_jerk(const PsWorld *world, const PsIslandOutcome *outcome)
 {
     const PsDeformableDef *def = &ps_deformable_at(world, outcome->jerked)->soft.def;
@@ -85,6 +96,8 @@ void ps_warn_of_island(const PsWorld *world, const PsSoftIsland *island, bool is
                    4 * world->state.settings.solver.substeps);
     if (outcome->softening > 0)
         warn_of_softening(world, outcome);
+    if (outcome->damper_excess > 1)
+        warn_of_damping(world, outcome);
     if (outcome->jerk_angle > NOTABLE_JERK_ANGLE)
         warn_of_jerk(world, outcome);
     if (outcome->strain > (is_implicit ? PS_NOTABLE_IMPLICIT_STRAIN : PS_NOTABLE_SWEPT_STRAIN))
