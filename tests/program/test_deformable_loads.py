@@ -386,6 +386,18 @@ class Slack(Loads):
         self.assert_near(run.frame()["deformables"]["it"]["positions"][-1][1],
                          2.01 - GRAVITY / 8, 0.005)
 
+    def test_a_chain_falls_freely_into_a_heap_that_has_its_length(self):
+        for lean, collides in ((0, False), (0, True), (0.01, False), (0.5, True)):
+            run = self.sound({"world": {"duration": 1.2}, "bodies": [FLOOR], "ropes": [
+                {"name": "it", "from": [0, 0.01, 0], "to": [lean, 2.01, 0], "segments": 40,
+                 "self_collision": collides}]})
+            self.assert_near(run.frame(0.5)["deformables"]["it"]["positions"][-1][1],
+                             2.01 - GRAVITY / 8, 0.01)
+            points = numpy.array(run.frame()["deformables"]["it"]["positions"])
+            self.assertLess(points[:, 1].max(), 0.25)
+            self.assert_near(numpy.linalg.norm(numpy.diff(points, axis=0), axis=1).sum(),
+                             math.hypot(lean, 2), 0.06)
+
     def test_a_rod_that_is_laid_short_arches_with_eulers_load(self):
         run = self.sound({"world": {"duration": 1.5}, "ropes": [
             {"from": [0, 0, 0], "to": [1, 0, 0], "length": 1.1, "segments": 20, "damping": 10,

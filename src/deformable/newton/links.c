@@ -6,10 +6,11 @@
  * flipping. Smoothing (see PS_SMOOTHING) calms that mode. In a blow the force is also taken later,
  * at the share s, where it does the work -(s - 1/2) T |change of span|^2 / l: never a gain.
  *
- * A rope cannot push. Where it is bent, its links fold by themselves. Where it is straight, nothing
+ * A rope cannot push. Where it is bent, its links fold by themselves. In a straight column, nothing
  * says which way, so a link that is pressed goes slack instead: it may be shorter than its length,
  * as if it had folded, and is rigid again once it has that length. A link that stretches pushes
  * with no more than its buckling load, bent or straight. */
+#include "deformable/contacts/contacts.h"
 #include "deformable/newton/state.h"
 
 /* Of its length: the most that one pass changes a link. */
@@ -23,6 +24,18 @@ static const double LEAST_SLACK = 1e-5;
 
 /* s: a slack link that nothing resists regains its length with this time constant. */
 static const double UNFOLDING_TIME = 0.1;
+
+/* A column has at least this many links on its foot, all within this many rad of the foot's line.
+ */
+enum { COLUMN_LINKS = 3 };
+static const double COLUMN_ANGLE = 0.01;
+
+/* Of the angle between a link and a contact's normal. Above this the link stands on its end. */
+static const double END_ON_COSINE = 0.8;
+
+/* In weights of a particle, for a slack link that has landed: the most that it unfolds with against
+ * friction, and the push that tips it out of a column. */
+static const double HEAP_PUSH = 30, TIPPING_PUSH = 1e-3;
 
 #define RELATIVE(newton, link, field)                                                              \
     ps_subtract((newton)->nodes.items[(link)->term.nodes[1]].field,                                \
@@ -65,21 +78,65 @@ static uint32_t link_beyond(const PsSoftBody *item, uint32_t edge, uint32_t part
     return PS_NONE;
 }
 
-/* Whether the rope is in line with this link both ways, as far as its ends or pins. */
-static bool is_straight(const PsNewton *newton, const PsSoftBody *item, uint32_t edge)
+/* The number of links from one end of this link to where the rope ends or is pinned, or -1 if one
+ * of them is more than `angle` out of its line. */
+static int links_in_line(const PsNewton *newton, const PsSoftBody *item, uint32_t edge, int side,
+                         double angle)
 {
     const PsNewtonLink *links = &newton->links.items[item->first_link], *own = &links[edge];
-    for (int side = 0; side < 2; side++) {
-        uint32_t particle = item->fabric.edges.items[edge].ends[side];
-        for (uint32_t other = link_beyond(item, edge, particle); other != PS_NONE;
-             other = link_beyond(item, other, particle)) {
-            double most = PS_STRAIGHT * own->start_length * links[other].start_length;
-            if (ps_length_squared(ps_cross(own->span, links[other].span)) > most * most)
-                return false;
-            particle = ps_edge_other_end(&item->fabric.edges.items[other], particle);
+    uint32_t particle = item->fabric.edges.items[edge].ends[side];
+    int count = 0;
+    for (uint32_t other = link_beyond(item, edge, particle); other != PS_NONE;
+         other = link_beyond(item, other, particle), count++) {
+        double most = angle * own->start_length * links[other].start_length;
+        if (ps_length_squared(ps_cross(own->span, links[other].span)) > most * most)
+            return -1;
+        particle = ps_edge_other_end(&item->fabric.edges.items[other], particle);
+    }
+    return count;
+}
+
+/* Whether that end of the link is on the ground, or on a link that has given way there. */
+static bool stands_on(const PsNewton *newton, const PsSoftBody *item, uint32_t edge, int side)
+{
+    const PsNewtonLink *links = &newton->links.items[item->first_link];
+    uint32_t below = link_beyond(item, edge, item->fabric.edges.items[edge].ends[side]);
+    return links[edge].footing == PS_END_ON || (below != PS_NONE && links[below].starts_slack);
+}
+
+/* Whether nothing says which way the link would fold: the whole rope is straight, or the link is
+ * the foot of a column that comes down on its end. */
+static bool cannot_fold(const PsNewton *newton, const PsSoftBody *item, uint32_t edge)
+{
+    for (int side = 0; side < 2; side++)
+        if (stands_on(newton, item, edge, side) &&
+            links_in_line(newton, item, edge, !side, COLUMN_ANGLE) >= COLUMN_LINKS)
+            return true;
+    return links_in_line(newton, item, edge, 0, PS_STRAIGHT) >= 0 &&
+           links_in_line(newton, item, edge, 1, PS_STRAIGHT) >= 0;
+}
+
+static void note_footing(PsNewtonLink *link, PsVec3 normal)
+{
+    if (fabs(ps_dot(link->span, normal)) >= END_ON_COSINE * link->start_length)
+        link->footing = PS_END_ON;
+    else if (link->footing == PS_CLEAR)
+        link->footing = PS_SIDE_ON;
+}
+
+/* Adds what the contacts that now push say of the ropes' links at their particles. */
+static void find_footings(const PsNewton *newton)
+{
+    for (size_t i = 0; i < newton->contacts.count; i++) {
+        const PsNewtonContact *own = &newton->contacts.items[i];
+        for (int k = 0; own->grip.is_active && k < ps_contact_particle_count(own->contact); k++) {
+            const PsSoftBody *item = ps_contact_item(own->item, own->contact, k);
+            if (item->def.type != PS_ROPE)
+                continue;
+            PS_EACH_EDGE_AT (edge, &item->fabric, own->contact->particles[k])
+                note_footing(&newton->links.items[item->first_link + edge], own->grip.normal);
         }
     }
-    return true;
 }
 
 /* What a rigid rope's link lacks of its length is slack, and no gap to be closed by force. */
@@ -122,6 +179,21 @@ static double taut_law(const PsNewton *newton, const PsNewtonLink *link, double 
            link->taut_slope * (length - link->rests[1] - link->start_stretch) / newton->step;
 }
 
+/* A link that has come down on its end is left short, and must find its length in the heap. */
+static void unfold_heap(const PsNewton *newton, const PsSoftBody *item)
+{
+    for (uint32_t edge = 0; edge < item->links.count; edge++) {
+        PsNewtonLink *link = &newton->links.items[item->first_link + edge];
+        if (link->term.is_idle || !link->is_slack || link->footing == PS_CLEAR)
+            continue;
+        double weight = link->mass * ps_length(newton->island->gravity);
+        if (!cannot_fold(newton, item, edge))
+            link->unfolding_load += HEAP_PUSH * weight;
+        else if (link->footing == PS_END_ON)
+            link->tipping_load = TIPPING_PUSH * weight;
+    }
+}
+
 void ps_newton_links_begin(PsNewton *newton)
 {
     for (size_t i = 0; i < newton->island->items.count; i++) {
@@ -139,12 +211,20 @@ void ps_newton_links_begin(PsNewton *newton)
             link->start_tension = link->tension;
             link->mass = item->particles.items[item->fabric.edges.items[edge].ends[0]].mass;
             link->buckling_load = ps_link_can_be_slack(item, edge) ? buckling_load : INFINITY;
+            link->unfolding_load = link->buckling_load;
+            link->tipping_load = 0;
+            link->footing = PS_CLEAR;
             if (link->is_rigid)
                 find_slack(newton, item, edge, link);
             else
                 begin_spring(newton, link);
         }
     }
+    if (newton->contacts.count == 0)
+        return;
+    find_footings(newton);
+    for (size_t i = 0; i < newton->island->items.count; i++)
+        unfold_heap(newton, newton->island->items.items[i]);
 }
 
 /* Smooth motion changes a link's tension little in a step, and turns it by a small angle. The
@@ -175,13 +255,13 @@ static double aim_link(const PsNewton *newton, PsNewtonLink *link, PsVec3 rate)
     return ahead + smoothing;
 }
 
-/* It unfolds by a damper that never pulls. Held wholly folded, it would push with its buckling
+/* It unfolds by a damper that never pulls. Held wholly folded, it would push with its unfolding
  * load. */
 static void set_slack_law(const PsNewton *newton, PsNewtonLink *link)
 {
     double lag = (link->length - link->start_length) / newton->step -
                  (link->rests[0] - link->start_length) / UNFOLDING_TIME;
-    link->slope = lag < 0 ? link->buckling_load * UNFOLDING_TIME / link->rests[1] : 0;
+    link->slope = lag < 0 ? link->unfolding_load * UNFOLDING_TIME / link->rests[1] : 0;
     link->law = link->slope * lag;
 }
 
@@ -198,6 +278,13 @@ static void set_early_law(const PsNewton *newton, PsNewtonLink *link)
     }
 }
 
+/* A unit vector across the span. A rope in the x-y plane stays in that. */
+static PsVec3 sideways(PsVec3 span)
+{
+    bool is_along_z = span.x == 0 && span.y == 0;
+    return is_along_z ? ps_vec3(1, 0, 0) : ps_normalize(ps_vec3(span.y, -span.x, 0));
+}
+
 static void linearize_early(const PsNewton *newton, PsNewtonLink *link)
 {
     double step = newton->step;
@@ -210,6 +297,9 @@ static void linearize_early(const PsNewton *newton, PsNewtonLink *link)
     set_early_law(newton, link);
     link->term.force = ps_add_scaled(ps_scale(link->direction, link->tension - link->law),
                                      link->aim, -link->tension);
+    if (link->tipping_load > 0 && link->length < link->start_length)
+        link->term.force =
+            ps_add_scaled(link->term.force, sideways(link->span), link->tipping_load);
     link->term.resistance = ps_along_and_across(link->direction, link->slope,
                                                 lead * ps_max(link->tension, 0) / link->length);
 }
@@ -298,7 +388,7 @@ static bool slacken(PsNewton *newton, const PsSoftBody *item, size_t edge)
     double push = -(link->law + link->slope * along);
     link->is_slack = push > 0 && newton->may_slacken &&
                      (link->starts_slack ||
-                      (push > link->buckling_load && is_straight(newton, item, (uint32_t)edge)));
+                      (push > link->buckling_load && cannot_fold(newton, item, (uint32_t)edge)));
     if (link->is_slack)
         link->tension = 0;
     return link->is_slack;
@@ -307,6 +397,7 @@ static bool slacken(PsNewton *newton, const PsSoftBody *item, size_t edge)
 bool ps_newton_links_slacken(PsNewton *newton)
 {
     bool any = false;
+    find_footings(newton);
     for (size_t i = 0; i < newton->island->items.count; i++) {
         const PsSoftBody *item = newton->island->items.items[i];
         for (size_t edge = 0; item->def.type == PS_ROPE && edge < item->links.count; edge++)

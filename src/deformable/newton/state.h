@@ -56,8 +56,10 @@ typedef struct PsNewtonLink {
     double mass;                  /* of a particle */
     double tension, late_tension; /* in the two phases */
     double buckling_load;         /* N */
-    double start_tension;         /* in the step before */
-    double impulse;               /* over the substep so far */
+    double unfolding_load, tipping_load;              /* N along and across it, while it is slack */
+    double start_tension;                             /* in the step before */
+    double impulse;                                   /* over the substep so far */
+    enum { PS_CLEAR, PS_SIDE_ON, PS_END_ON } footing; /* how it touches something in this step */
     bool is_rigid;
     bool is_slack, starts_slack; /* at the present guess, and as the step begins */
 } PsNewtonLink;
