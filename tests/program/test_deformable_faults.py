@@ -98,7 +98,8 @@ class Refusals(ProgramTest):
 class Warnings(ProgramTest):
     def test_a_load_beyond_the_small_steps_is_told_of_and_more_substeps_hold_it(self):
         sling = scene(0.3, bodies=[{"name": "load", "position": [0.5, -1, 0], "mass": 1000}],
-                      cloths=[cloth(v=[0, -1, 0], resolution=[3, 3], mass=1e-4, tear_force=1e9,
+                      cloths=[cloth(v=[0, -1, 0], resolution=[3, 3], mass=1e-4,
+                                    self_collision=True,
                                     pins=[{"particle": 1}, {"particle": 7, "body": "load"}])])
         self.assertRegex(self.simulate(sling).stderr,
                          r"links of cloth 'it' are \d+% longer"

@@ -151,7 +151,7 @@ class Friction(Loads):
             [f"f {a} {a + 1} {a + 4}\nf {a} {a + 4} {a + 3}\n"
              for a in range(1, 3 * len(path) - 3) if a % 3]))
         rough, bar = {"friction": 0.3}, {"type": "box", "size": [0.05, 0.05, 0.2]}
-        for more in ({"membrane_stiffness": 1e5}, {"tear_force": 1e9}):
+        for more in ({"membrane_stiffness": 1e5}, {"self_collision": True}):
             run = self.sound({
                 "world": {"duration": 0.8},
                 "bodies": [{"shape": wheel(0.2, 1)["shape"], "type": "static", "material": rough},
@@ -434,6 +434,19 @@ class Cloth(Loads):
         self.assertNotIn("of its stiffness", run.stderr)
         sag = -1 - numpy.mean(run.frame()["deformables"]["it"]["positions"][-3:], axis=0)[1]
         self.assert_near(sag / (1e-4 * GRAVITY / 200), 1, 0.15)
+
+    def test_a_rigid_strip_bears_a_hung_load_up_to_its_strength(self):
+        for mass, strength, tears in ((1, 1.1, False), (50, 1.1, False), (50, 0.7, True)):
+            weight = (mass + 0.1) * GRAVITY
+            run = self.sound({
+                "world": {"duration": 0.3},
+                "bodies": [{"name": "load", "position": [0.25, -1, 0], "mass": mass,
+                            "shape": {"type": "box", "size": [0.5, 0.02, 0.02]}}],
+                "cloths": [{"u": [0.5, 0, 0], "v": [0, -1, 0], "resolution": [5, 9], "mass": 0.1,
+                            "tear_force": strength * weight / 5,
+                            "pins": [{"particle": k} for k in range(5)] +
+                                    [{"particle": k, "body": "load"} for k in range(-5, 0)]}]})
+            self.assertEqual(bool(run.events("tear")), tears, (mass, strength))
 
     def test_a_heavy_box_comes_to_rest_and_loads_the_pins_with_its_weight(self):
         for mass, solver in ((100, "iterative"), (2, "auto")):

@@ -10,7 +10,8 @@
 enum { MOST_BODIES_BY_CONTACTS = 32, MOST_BODIES_BY_JOINTS = 256 };
 
 /* The implicit solver takes cloth over up to this size, once it needs this many small steps under
- * bodies that are this many times as heavy: the second under `auto`, or beside a rope. */
+ * bodies that are this many times as heavy: the second under `auto`, beside a rope, or if one is
+ * pinned to it. */
 enum { MOST_PARTICLES_TAKEN_OVER = 1000, STEPS_OF_A_LOAD = 32, HEAVY_LOAD = 20, LIGHT_LOAD = 1 };
 
 static size_t count_edges(const PsWorld *world)
@@ -131,12 +132,23 @@ static PsStatus open_island(PsWorld *world, PsSoftWork *work, uint32_t item)
     return PS_OK;
 }
 
+static bool is_pinned_to_a_load(const PsWorld *world, const PsSoftIsland *island,
+                                const PsSoftBody *item)
+{
+    for (size_t i = 0; i < island->holds.count; i++) {
+        const PsHold *hold = island->holds.items[i];
+        if (!hold->items[0] && hold->items[1] == item && is_free(world, hold->particles[0]))
+            return true;
+    }
+    return false;
+}
+
 /* Small steps are a spring to a heavy body, which bounces on them and makes their tensions ring. */
 static bool is_overloaded(const PsWorld *world, const PsSoftIsland *island)
 {
     size_t particles = 0;
     double steps = 0, mass = 0, load = 0;
-    bool has_rope = false, is_auto = true;
+    bool has_rope = false, has_hung_load = false, is_auto = true;
     for (size_t i = 0; i < island->items.count; i++) {
         const PsSoftBody *item = island->items.items[i];
         steps = ps_max(steps, item->tried_steps);
@@ -144,9 +156,13 @@ static bool is_overloaded(const PsWorld *world, const PsSoftIsland *island)
         has_rope |= item->def.type == PS_ROPE;
         if (item->def.type == PS_ROPE)
             continue;
-        /* A sheet that tears or folds onto itself has its matrix laid out anew all the time. */
-        if (item->def.self_collision || isfinite(item->def.tear_force))
+        /* A sheet that tears or folds onto itself has its matrix laid out anew all the time.
+         * But one that a load hangs from is taken until it tears, or the ringing would tear it. */
+        bool is_hung = is_pinned_to_a_load(world, island, item);
+        bool is_whole = item->particles.count == item->fabric.created_count;
+        if (item->def.self_collision || (isfinite(item->def.tear_force) && !(is_hung && is_whole)))
             return false;
+        has_hung_load |= is_hung;
         particles += item->particles.count;
         is_auto &= ps_granted_solver(&world->state.settings.solver, item->def.solver) !=
                    PS_SOLVER_ITERATIVE;
@@ -154,7 +170,7 @@ static bool is_overloaded(const PsWorld *world, const PsSoftIsland *island)
     for (size_t i = 0; i < island->movers.count; i++)
         load += world->state.bodies.states.items[island->movers.items[i].index].mass;
     return particles <= MOST_PARTICLES_TAKEN_OVER && steps >= STEPS_OF_A_LOAD &&
-           load > mass * (has_rope || is_auto ? LIGHT_LOAD : HEAVY_LOAD);
+           load > mass * (has_rope || has_hung_load || is_auto ? LIGHT_LOAD : HEAVY_LOAD);
 }
 
 /* The implicit solver knows neither membranes nor gas, which explicit forces get right. The island
