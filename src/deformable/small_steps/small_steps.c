@@ -26,6 +26,9 @@ static const double IDLE_TIME = 0.04, IDLE_EXCESS = 0.03;
 /* The most of `damping` x step. A terminal speed is too high by half of this. */
 static const double DAMPING_A_STEP = 0.02;
 
+/* In a substep. More steps than this take too little from a swing for it to be given back. */
+enum { MOST_STEPS_THAT_DAMP = 24 };
+
 /* In a substep: for stretch and overlap, and for explicit forces. */
 static const double MOST_STEPS = 512, MOST_STEPS_FOR_FORCES = 1024;
 
@@ -121,7 +124,8 @@ static void advance_item(const PsSmallSteps *solver, PsSoftBody *item, double so
                  (isfinite(item->def.stretch_stiffness) && item->def.stretch_damping > 0);
     bool has_kicks = pulls || sweep->has_forces || item->fluid.count > 0;
     /* Before the last step, in which pins and contacts take their part of the kick. */
-    if (!sweep->has_springs && solver->done == solver->count && solver->count > 1)
+    if (!sweep->has_springs && solver->done == solver->count && solver->count > 1 &&
+        solver->count <= MOST_STEPS_THAT_DAMP)
         solver->kernels->restore_swing(sweep, (float)(solver->count - 1), (float)solver->count);
     if (has_kicks) {
         solver->kernels->take_up(sweep);
