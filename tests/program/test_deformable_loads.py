@@ -448,6 +448,15 @@ class Cloth(Loads):
                                     [{"particle": k, "body": "load"} for k in range(-5, 0)]}]})
             self.assertEqual(bool(run.events("tear")), tears, (mass, strength))
 
+    def test_a_sheet_that_falls_on_a_ball_gains_no_energy(self):
+        for count in (18, 20):
+            energies = self.sound({
+                "world": {"duration": 0.4},
+                "bodies": [{"type": "static", "shape": {"type": "sphere", "radius": 0.5}}],
+                "cloths": [{"corner": [-1, 0.6, -1], "u": [2, 0, 0], "v": [0, 0, 2],
+                            "resolution": [count, count], "mass": 0.8}]}).energies()
+            self.assertLess(max(energies), energies[0] + 0.1)
+
     def test_a_heavy_box_comes_to_rest_and_loads_the_pins_with_its_weight(self):
         for mass, solver in ((100, "iterative"), (2, "auto")):
             run = self.sound(hammock(mass), {"solver.type": solver})

@@ -9,8 +9,12 @@
 static const double WORST_STRAIN = 0.05, MEAN_STRAIN = 0.005;
 static const double OVERLAP_TOLERANCE = 0.25;
 
-/* Stretch that is kept in gaps counts toward those, but leaves at least this share of them. */
-static const double LEAST_ROOM = 0.1;
+/* Stretch that is kept in gaps counts toward those, but leaves at least this share of them: the
+ * first under a body, and the second without one. */
+static const double LEAST_ROOM = 0.1, LEAST_UNLOADED_ROOM = 0.5;
+
+/* s: the time constant of those gaps if they have no body to lift. */
+static const double UNLOADED_SETTLING_TIME = 0.05;
 
 /* A substep that misses those by this factor is made again. */
 static const double INTOLERABLE = 1.6;
@@ -28,6 +32,9 @@ static const double DAMPING_A_STEP = 0.02;
 
 /* In a substep. More steps than this take too little from a swing for it to be given back. */
 enum { MOST_STEPS_THAT_DAMP = 24 };
+
+/* A larger cloth is spared the memory of gaps, unless it bears a body. */
+enum { MOST_PARTICLES_WITH_GAPS = 2500 };
 
 /* In a substep: for stretch and overlap, and for explicit forces. */
 static const double MOST_STEPS = 512, MOST_STEPS_FOR_FORCES = 1024;
@@ -89,15 +96,20 @@ static double choose_count(PsSmallSteps *solver)
 }
 
 /* More steps make the sweeps stiffer, and would multiply the energy in what they have stretched.
- * They damp that away among the particles, but a body would be thrown by it. So under a body the
- * links keep their force, and the rest of their stretch becomes a gap. */
+ * That would throw a body, or the cloth itself. So the links keep their force, and the rest of
+ * their stretch becomes a gap. */
 static PsStatus keep_forces(PsSmallSteps *solver, PsSoftBody *item)
 {
-    double share = ps_share_unsprung(solver, item->straining_steps);
-    if (share == 0 || !item->links_yield)
-        return PS_OK;
-    item->straining_steps = solver->count;
-    return ps_soft_body_keep_stretch(item, share, solver->island->step);
+    double step = solver->island->step, share = ps_share_unsprung(solver, item->straining_steps);
+    bool keeps = solver->carries_bodies ||
+                 (item->def.type == PS_CLOTH && item->particles.count <= MOST_PARTICLES_WITH_GAPS);
+    if (keeps && share > 0 && item->links_yield) {
+        item->straining_steps = solver->count;
+        PS_TRY(ps_soft_body_keep_stretch(item, share, step));
+    }
+    if (keeps && item->is_settling && !solver->carries_bodies)
+        item->gap_kept = ps_exp(-step / UNLOADED_SETTLING_TIME);
+    return PS_OK;
 }
 
 static PsSweepStep sweep_step(const PsSmallSteps *solver, const PsSoftBody *item)
@@ -161,7 +173,8 @@ static double find_excess(const PsSmallSteps *solver)
         PsStrains strains = solver->kernels->excess_strains(item->sweep, sweep_step(solver, item),
                                                             (float)solver->count);
         double kept = ps_soft_body_kept_strain(item);
-        double room = ps_max(1 - kept / WORST_STRAIN, LEAST_ROOM);
+        double room = ps_max(1 - kept / WORST_STRAIN,
+                             solver->carries_bodies ? LEAST_ROOM : LEAST_UNLOADED_ROOM);
         ps_note_strain(&solver->island->outcome, item, strains.worst + kept);
         double mean = sqrt(strains.sum_of_squares / (double)item->links.count);
         excess = ps_max(excess, ps_max(strains.worst / WORST_STRAIN, mean / MEAN_STRAIN) / room);

@@ -63,7 +63,7 @@ struct PsSmallSteps {
 static inline double ps_share_unsprung(const PsSmallSteps *solver, double before)
 {
     double ratio = before / solver->count;
-    return solver->carries_bodies && ratio > 0 && ratio < 1 ? 1 - ratio * ratio : 0;
+    return ratio > 0 && ratio < 1 ? 1 - ratio * ratio : 0;
 }
 
 /* bodies.c */

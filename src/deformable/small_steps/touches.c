@@ -159,7 +159,8 @@ static void load_touch(PsSmallSteps *solver, PsTouchPoint *touch, PsTouchSource 
     PsContactMemory *memory = &contact->memory;
     forgive(solver, source, -contact->gap - fmaxf(memory->depth, memory->allowance));
     /* As with links, more steps must not multiply the force of an overlap or a creep. */
-    double unsprung = ps_share_unsprung(solver, source->item->steps.taken);
+    double unsprung =
+        solver->carries_bodies ? ps_share_unsprung(solver, source->item->steps.taken) : 0;
     memory->allowance += (float)(unsprung * ps_max(-contact->gap - memory->allowance, 0));
     *touch =
         (PsTouchPoint){.count = (uint8_t)ps_contact_particle_count(contact),
