@@ -377,7 +377,7 @@ class Slack(Loads):
                             "resolution": [7, 7], "pins": [{"particle": k} for k in border]}],
                 "ropes": [{"name": "it", "from": foot, "to": top, "segments": 30, "mass": 0.3}]})
             links = numpy.diff(run.frame()["deformables"]["it"]["positions"], axis=0)
-            self.assert_near(numpy.linalg.norm(links, axis=1).sum(), math.dist(foot, top), 0.05)
+            self.assert_near(numpy.linalg.norm(links, axis=1).sum(), math.dist(foot, top), 0.005)
             self.assertLess(max(run.energies()), run.energies()[0] + 0.1)
 
     def test_a_rope_does_not_stand_on_its_end(self):

@@ -221,6 +221,18 @@ static void judge(PsSmallSteps *solver)
     }
 }
 
+/* A contact between two items is held by the earlier. */
+static bool has_contact(const PsSoftIsland *island, const PsSoftBody *item)
+{
+    bool any = item->contacts.list.count > 0;
+    for (size_t i = 0; !any && i < island->items.count; i++) {
+        const PsSoftContacts *others = &island->items.items[i]->contacts;
+        for (size_t k = 0; k < others->obstacles.count; k++)
+            any |= others->obstacles.items[k].item == item;
+    }
+    return any;
+}
+
 PsStatus ps_small_steps_solve(PsSmallSteps **made, PsSoftIsland *island)
 {
     if (!*made) {
@@ -239,8 +251,9 @@ PsStatus ps_small_steps_solve(PsSmallSteps **made, PsSoftIsland *island)
     for (size_t i = 0; i < island->movers.count; i++)
         solver->carries_bodies |= island->movers.items[i].is_free;
     for (size_t i = 0; i < island->items.count; i++) {
-        PS_TRY(keep_forces(solver, island->items.items[i]));
-        PS_TRY(ps_sweep_load(island->items.items[i], island->gravity, solver->step));
+        PsSoftBody *item = island->items.items[i];
+        PS_TRY(keep_forces(solver, item));
+        PS_TRY(ps_sweep_load(item, island->gravity, solver->step, has_contact(island, item)));
     }
     PS_TRY(ps_carriers_load(solver));
     PS_TRY(ps_touches_load(solver));

@@ -12,6 +12,10 @@ static const double MOST_STEPS_FOR_SPRINGS = 64;
  * has pressed it, is slack. */
 static const double LEAST_SLACK = 1e-3;
 
+/* A slack link in a heap unfolds against friction with this many weights of a particle, and no
+ * faster than with this time constant, in s. */
+static const double HEAP_PUSH = 3, UNFOLDING_TIME = 0.1;
+
 enum { PLACES_A_QUAD = sizeof(PsQuad) / sizeof(double) };
 
 void ps_sweep_destroy(PsItemSweep *sweep)
@@ -192,29 +196,43 @@ static bool is_straight(const PsSoftBody *item)
     return true;
 }
 
+static bool unfolds_slowly(const PsSoftBody *item, size_t edge)
+{
+    const uint32_t *ends = item->fabric.edges.items[edge].ends;
+    PsVec3 span = ps_link_span(item, &item->fabric.edges.items[edge]);
+    PsVec3 rate = ps_subtract(item->particles.items[ends[1]].velocity,
+                              item->particles.items[ends[0]].velocity);
+    double length = ps_length(span);
+    return ps_dot(span, rate) * UNFOLDING_TIME < length * (ps_rest_length(item, edge, 1) - length);
+}
+
 /* A rigid rope that is bent keeps its length and folds, apart from links that are slack already. */
-static PsStatus load_pushes(PsSoftBody *item, double step)
+static PsStatus load_pushes(PsSoftBody *item, PsVec3 gravity, double step, bool touches)
 {
     PsItemSweep *sweep = item->sweep;
     PS_TRY(ps_array_reset(&sweep->most_pushes, sweep->batches.count));
     double load = ps_buckling_load(item, 1);
+    double weight = ps_length(gravity) * item->def.mass / item->fabric.created_count;
+    double unfolding_load = load + HEAP_PUSH * weight;
     bool all_buckle = isfinite(item->def.stretch_stiffness) || is_straight(item);
     struct PsLaneCursors next = sweep->first_lanes;
     for (size_t i = 0; i < sweep->colors.count; i++) {
         if (sweep->colors.items[i] == PS_UNBATCHED_LINK)
             continue;
         Lane lane = take_lane(&next, sweep->colors.items[i]);
-        bool is_pressed = item->links_yield && item->links.items[i].tension <= -2 * load;
+        bool is_pressed = item->links_yield && item->links.items[i].tension <= -2 * unfolding_load;
         bool is_slack = !is_pressed && ps_length(ps_link_span(item, &item->fabric.edges.items[i])) <
                                            (1 - LEAST_SLACK) * ps_rest_length(item, i, 1);
         bool buckles = ps_link_can_be_slack(item, i) && (all_buckle || is_slack);
+        bool unfolds = touches && is_slack && !all_buckle && unfolds_slowly(item, i);
+        double most = unfolds ? unfolding_load : load;
         sweep->most_pushes.items[lane.batch].lanes[lane.index] =
-            buckles ? (float)(load * step * step) : INFINITY;
+            buckles ? (float)(most * step * step) : INFINITY;
     }
     return PS_OK;
 }
 
-PsStatus ps_sweep_load(PsSoftBody *item, PsVec3 gravity, double step)
+PsStatus ps_sweep_load(PsSoftBody *item, PsVec3 gravity, double step, bool touches)
 {
     PsItemSweep *sweep = item->sweep;
     for (size_t i = 0; i < sweep->shifts.count; i++) {
@@ -227,7 +245,7 @@ PsStatus ps_sweep_load(PsSoftBody *item, PsVec3 gravity, double step)
     sweep->fall = ps_vec3(0, 0, 0);
     sweep->loss = 1 - ps_exp(-item->def.damping * step);
     if (item->def.type == PS_ROPE)
-        PS_TRY(load_pushes(item, step));
+        PS_TRY(load_pushes(item, gravity, step, touches));
     bool rests_change = item->gaps.count > 0 || item->scale.start != item->scale.end;
     sweep->has_rests &= !rests_change;
     PS_TRY(ps_array_reset(&sweep->rest_changes, rests_change ? sweep->batches.count : 0));

@@ -94,8 +94,8 @@ extern const PsSweepKernels ps_sweep_kernels_baseline, ps_sweep_kernels_avx2;
 /* Makes the item's sweep if it has none. */
 PsStatus ps_sweep_prepare(PsSoftBody *item, double substep);
 
-/* Starts the substep, for small steps of this length. */
-PsStatus ps_sweep_load(PsSoftBody *item, PsVec3 gravity, double step);
+/* Starts the substep, for small steps of this length. `touches` if it has a contact. */
+PsStatus ps_sweep_load(PsSoftBody *item, PsVec3 gravity, double step, bool touches);
 
 /* Gives the item the result of `count` steps. */
 void ps_sweep_store(PsSoftBody *item, PsVec3 gravity, double step, double count);
