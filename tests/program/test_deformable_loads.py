@@ -436,7 +436,7 @@ class Cloth(Loads):
         self.assert_near(sag / (1e-4 * GRAVITY / 200), 1, 0.15)
 
     def test_a_rigid_strip_bears_a_hung_load_up_to_its_strength(self):
-        for mass, strength, tears in ((1, 1.1, False), (50, 1.1, False), (50, 0.7, True)):
+        for mass, strength, tears in ((5, 1.1, False), (50, 1.1, False), (50, 0.7, True)):
             weight = (mass + 0.1) * GRAVITY
             run = self.sound({
                 "world": {"duration": 0.3},

@@ -10,8 +10,7 @@
 enum { MOST_BODIES_BY_CONTACTS = 32, MOST_BODIES_BY_JOINTS = 256 };
 
 /* The implicit solver takes cloth over up to this size, once it needs this many small steps under
- * bodies that are this many times as heavy: the second under `auto`, beside a rope, or if one is
- * pinned to it. */
+ * bodies that are this many times as heavy: the second under `auto`, or beside a rope. */
 enum { MOST_PARTICLES_TAKEN_OVER = 1000, STEPS_OF_A_LOAD = 32, HEAVY_LOAD = 20, LIGHT_LOAD = 1 };
 
 static size_t count_edges(const PsWorld *world)
@@ -148,7 +147,7 @@ static bool is_overloaded(const PsWorld *world, const PsSoftIsland *island)
 {
     size_t particles = 0;
     double steps = 0, mass = 0, load = 0;
-    bool has_rope = false, has_hung_load = false, is_auto = true;
+    bool has_rope = false, is_auto = true;
     for (size_t i = 0; i < island->items.count; i++) {
         const PsSoftBody *item = island->items.items[i];
         steps = ps_max(steps, item->tried_steps);
@@ -162,7 +161,6 @@ static bool is_overloaded(const PsWorld *world, const PsSoftIsland *island)
         bool is_whole = item->particles.count == item->fabric.created_count;
         if (item->def.self_collision || (isfinite(item->def.tear_force) && !(is_hung && is_whole)))
             return false;
-        has_hung_load |= is_hung;
         particles += item->particles.count;
         is_auto &= ps_granted_solver(&world->state.settings.solver, item->def.solver) !=
                    PS_SOLVER_ITERATIVE;
@@ -170,7 +168,7 @@ static bool is_overloaded(const PsWorld *world, const PsSoftIsland *island)
     for (size_t i = 0; i < island->movers.count; i++)
         load += world->state.bodies.states.items[island->movers.items[i].index].mass;
     return particles <= MOST_PARTICLES_TAKEN_OVER && steps >= STEPS_OF_A_LOAD &&
-           load > mass * (has_rope || has_hung_load || is_auto ? LIGHT_LOAD : HEAVY_LOAD);
+           load > mass * (has_rope || is_auto ? LIGHT_LOAD : HEAVY_LOAD);
 }
 
 /* The implicit solver knows neither membranes nor gas, which explicit forces get right. The island
