@@ -225,6 +225,18 @@ class Air(Loads):
                         for settings in (None, {"solver.substeps": 32}))
         self.assert_near(coarse / fine, 1, 0.05)
 
+    def test_a_weighted_banner_swings_out_in_a_wind_with_any_solver_for_its_weight(self):
+        scene = {"world": {"duration": 0.5},
+                 "bodies": [{"name": "bar", "position": [0.5, -1, 0], "mass": 0.6,
+                             "shape": {"type": "box", "size": [1, 0.02, 0.02]}}],
+                 "cloths": [{"u": [1, 0, 0], "v": [0, -1, 0], "resolution": [10, 10], "mass": 0.2,
+                             "aerodynamics": {"wind": [0, 0, 4]},
+                             "pins": [{"particle": k} for k in range(10)] +
+                                     [{"particle": k, "body": "bar"} for k in range(-10, 0)]}]}
+        auto, iterative = (self.sound(scene, {"solver.type": solver}).body("bar")["position"]
+                           for solver in ("auto", "iterative"))
+        self.assert_near(auto, iterative, 0.002)
+
 
 class Independence(Loads):
     def test_far_ropes_and_cloth_that_struggle_change_no_bit(self):

@@ -2,6 +2,7 @@
  * or are pinned to, and the bodies that those are jointed to or lie on. */
 #include "base/groups.h"
 #include "bodies/kicks.h"
+#include "deformable/aerodynamics.h"
 #include "world/deformables/work.h"
 #include "world/tolerances.h"
 
@@ -155,6 +156,9 @@ static bool is_overloaded(const PsWorld *world, const PsSoftIsland *island)
         has_rope |= item->def.type == PS_ROPE;
         if (item->def.type == PS_ROPE)
             continue;
+        /* The wind's push follows the shape only once in a substep, too late for a taut sheet. */
+        if (ps_aerodynamics_act(&item->def.aerodynamics))
+            return false;
         /* A sheet that tears or folds onto itself has its matrix laid out anew all the time.
          * But one that a load hangs from is taken until it tears, or the ringing would tear it. */
         bool is_hung = is_pinned_to_a_load(world, island, item);
