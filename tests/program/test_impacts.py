@@ -249,7 +249,13 @@ class Landings(ProgramTest):
             self.assert_near(rebound / math.sqrt(2 * GRAVITY * drop), 0, 0.02)
             self.assert_near(run.body("top")["position"], [0.1 * size, top, 0], 0.02 * size)
 
-    def test_so_does_one_on_a_crate_that_a_belt_carries(self):
+    def test_a_landing_too_hard_for_one_impact_warns(self):
+        run = self.simulate({"world": {"duration": 1.2}, "bodies": [
+            FLOOR, *(box(f"crate{k}", [0, 0.25 + k / 2, 0], [0.5] * 3, mass=1) for k in range(4)),
+            box("top", [0, 3.25, 0], [0.5] * 3, mass=64)]})
+        self.assertIn("set solver.type: auto", run.stderr)
+
+    def test_a_crate_stays_down_on_one_that_a_belt_carries(self):
         run = self.simulate({"world": {"duration": 1}, "bodies": [
             {**FLOOR, "surface_velocity": [1, 0, 0]},
             box("crate", [0, 0.25, 0], [0.5] * 3, velocity=[1, 0, 0]),

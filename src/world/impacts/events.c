@@ -57,7 +57,7 @@ PsStatus ps_impacts_prepare(PsWorld *world)
         if (!has_impact && contact->is_landing && !contact->is_soft &&
             contact->solver != PS_SOLVER_DIRECT) {
             PS_TRY(ps_impacts_link(world));
-            has_impact = !ps_impacts_is_in_heap(world, contact);
+            has_impact = ps_impacts_can_land(world, contact);
         }
         if (has_impact && (ps_body_is_simulated(&bodies[contact->bodies[0]]) ||
                            ps_body_is_simulated(&bodies[contact->bodies[1]])))

@@ -93,8 +93,9 @@ double ps_impacts_threshold(const PsWorld *world, const PsContact *contact);
 
 /* landings.c */
 
-/* Whether many bodies touch or are jointed to those of a contact. It needs the links. */
-bool ps_impacts_is_in_heap(const PsWorld *world, const PsContact *contact);
+/* Whether one impact can solve all the bodies that touch or are jointed to those of a contact. It
+ * needs the links. */
+bool ps_impacts_can_land(const PsWorld *world, const PsContact *contact);
 
 /* deviation.c */
 
