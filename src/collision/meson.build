@@ -4,6 +4,7 @@ engine_sources += files(
   'checkpoint.c',
   'collision.c',
   'contacts/handover.c',
+  'contacts/landings.c',
   'contacts/midpoint.c',
   'contacts/ovals.c',
   'contacts/overlap_warnings.c',

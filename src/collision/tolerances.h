@@ -253,9 +253,10 @@ enum { PS_FEW_COLLIDERS = 64 };
 /* Inner radii. Bodies that start deeper than this in each other draw a warning. */
 #define PS_DEEP_OVERLAP 0.2
 
-/* A body lands on another that has under this share of its speed along the normal, if it is faster
- * than by a fall of this many substeps. A slower one comes back too slowly to be seen. */
-#define PS_RESTING_SHARE 0.01
+/* A body lands on another that turns, and moves along the normal, by under this share of their
+ * motion. Few in a churning heap do. It must be faster than by a fall of this many substeps, since
+ * a slower one comes back too slowly to be seen. */
+#define PS_RESTING_SHARE 0.002
 #define PS_LANDING_FALL 8.0
 
 #endif

@@ -4,6 +4,7 @@
 #include "collision/contacts/patch_update.h"
 
 #include "collision/contacts/handover.h"
+#include "collision/contacts/landings.h"
 #include "collision/contacts/tilting.h"
 #include "collision/store/faces.h"
 #include "math/twins.h"
@@ -107,21 +108,6 @@ static bool needs_time_of_impact(const PsPairQuery *query)
            !query->bodies[1]->is_particle;
 }
 
-static bool is_landing(const PsPairQuery *query, const PsManifold *manifold)
-{
-    if (!(query->proxies[0]->flags & query->proxies[1]->flags & PS_PROXY_DYNAMIC))
-        return false;
-    double first = fabs(ps_dot(query->bodies[0]->velocity.linear, manifold->normal)),
-           second = fabs(ps_dot(query->bodies[1]->velocity.linear, manifold->normal));
-    if (!(ps_min(first, second) < PS_RESTING_SHARE * ps_max(first, second)))
-        return false;
-    double fall = PS_LANDING_FALL * query->gravity * query->pass->substep * query->duration;
-    for (uint32_t k = 0; k < manifold->point_count; k++)
-        if (ps_query_closing(query, manifold->normal, &manifold->points[k]) > fall)
-            return true;
-    return false;
-}
-
 static void start_age(const PsPairQuery *query, PsContactPatch *patch)
 {
     patch->age =
@@ -152,9 +138,12 @@ static void take_manifold(const PsPairUpdate *update, const PsPairQuery *query,
     contact->on_triangle = manifold->on_triangle;
     contact->point_count = manifold->point_count;
     contact->normal = manifold->normal;
-    contact->needs_time_of_impact = !manifold->in_mesh && needs_time_of_impact(query);
-    contact->is_landing = is_landing(query, manifold);
-    if (contact->needs_time_of_impact || contact->is_landing)
+    bool is_violent = !manifold->in_mesh && needs_time_of_impact(query);
+    bool lands = query->motion > ps_query_least_landing(query) &&
+                 ps_is_landing(update->collision, query, manifold);
+    contact->needs_time_of_impact = is_violent;
+    contact->is_landing = lands;
+    if (is_violent || lands)
         update->worker->needs_time_of_impact = true;
     for (uint32_t k = 0; k < manifold->point_count; k++) {
         const PsManifoldPoint *from = &manifold->points[k];

@@ -21,18 +21,26 @@ typedef struct PsFaceLanes {
     PsLanes lever, per_lever; /* both 0 where the load is on a lone point */
 } PsFaceLanes;
 
+/* lever x load */
+PS_INLINE PsLanes ps_face_moment(const PsContactBatch *batch, int count)
+{
+    PsLanes sum = batch->points[0].impulse * ps_point_offset(batch, count, 0)->radius;
+    PS_EACH_POINT (k, 1, count)
+        sum += batch->points[k].impulse * ps_point_offset(batch, count, k)->radius;
+    return ps_spread_lanes(batch, count)->face_share * sum;
+}
+
 PS_INLINE PsFaceLanes ps_face_under(const PsContactBatch *batch, int count, PsLanes load)
 {
-    PsLanes sums[3];
+    PsLanes sums[2];
     PS_EACH_POINT (k, 0, count) {
         const PsOffsetLanes *offset = ps_point_offset(batch, count, k);
         PsLanes impulse = batch->points[k].impulse;
         sums[0] = k == 0 ? impulse * offset->across[0] : sums[0] + impulse * offset->across[0];
         sums[1] = k == 0 ? impulse * offset->across[1] : sums[1] + impulse * offset->across[1];
-        sums[2] = k == 0 ? impulse * offset->radius : sums[2] + impulse * offset->radius;
     }
     PsLanes per_load = ps_lanes_inverse(load);
-    PsLanes lever = ps_spread_lanes(batch, count)->face_share * sums[2] * per_load;
+    PsLanes lever = ps_face_moment(batch, count) * per_load;
     return (PsFaceLanes){{sums[0] * per_load, sums[1] * per_load}, lever, ps_lanes_inverse(lever)};
 }
 

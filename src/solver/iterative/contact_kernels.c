@@ -367,13 +367,12 @@ typedef struct Rubbing {
 } Rubbing;
 
 /* Those that stop the twist, and then the slip. A lone point cannot stop a twist. */
-PS_INLINE Rubbing stick(const PsContactBatch *batch, int count, const PsFaceLanes *face,
+PS_INLINE Rubbing stick(const PsContactBatch *batch, int count, PsMask has_lever,
                         const Rubbing *held, const Rubbing *speeds)
 {
     const PsSpreadLanes *spread = ps_spread_lanes(batch, count);
     const PsLanes *masses = batch->block_masses;
-    PsLanes change = ps_lanes_select(ps_lanes_less(ps_lanes(0), face->lever),
-                                     -spread->twist_mass * speeds->twist, -held->twist);
+    PsLanes change = ps_lanes_select(has_lever, -spread->twist_mass * speeds->twist, -held->twist);
     PsLanes slips[2] = {speeds->sliding[0] + spread->slips[0] * change,
                         speeds->sliding[1] + spread->slips[1] * change};
     return (Rubbing){{held->sliding[0] - (masses[0] * slips[0] + masses[1] * slips[1]),
@@ -430,25 +429,41 @@ PS_INLINE Spinning resist_spinning(const PsContactBatch *batch, PsLanes load, Ru
     return (Spinning){after, ps_lanes_less(ps_lanes_abs(after), limit)};
 }
 
+/* The law of contact_face.h without its free torque, and so without a division. */
+PS_INLINE PsMask surely_sticks(const Rubbing *stuck, PsLanes limit, PsLanes load, PsLanes moment)
+{
+    PsLanes room = limit * limit - stuck->sliding[0] * stuck->sliding[0] -
+                   stuck->sliding[1] * stuck->sliding[1];
+    PsLanes twisting = stuck->twist * load;
+    return ps_lanes_less(twisting * twisting, room * (moment * moment));
+}
+
+PS_INLINE Rubbing only(PsMask lanes, Rubbing rubbing)
+{
+    return (Rubbing){{ps_unless(~lanes, rubbing.sliding[0]), ps_unless(~lanes, rubbing.sliding[1])},
+                     ps_unless(~lanes, rubbing.twist)};
+}
+
 PS_INLINE void solve_face(PsContactBatch *batch, int count, PsLanes load, bool is_last,
                           Rubbing speeds, PsContactRows *changes)
 {
     PsSpreadLanes *spread = ps_spread_lanes(batch, count);
     PsLanes *impulses = batch->sliding_impulses, limit = batch->friction * load;
-    PsFaceLanes face = ps_face_under(batch, count, load);
+    PsLanes moment = ps_face_moment(batch, count);
+    PsMask has_lever = ps_lanes_less(ps_lanes(0), moment);
     Rubbing held = {{impulses[0], impulses[1]}, spread->twist_impulse}, sliding = {0};
     Spinning spinning = {0};
     if (count == PS_MOST_CONTACT_POINTS && batch->rolls)
         spinning = resist_spinning(batch, load, &held, &speeds);
-    Rubbing stuck = stick(batch, count, &face, &held, &speeds);
-    PsMask sticks =
-        ps_lanes_less(ps_friction_squared(&face, stuck.sliding, stuck.twist), limit * limit);
-    PsMask slides = ~sticks & ps_lanes_less(ps_lanes(0), limit);
-    if (ps_mask_any(slides)) {
-        sliding = slide(batch, count, &face, limit, &held, speeds);
-        sliding.twist = ps_unless(~slides, sliding.twist);
-        for (int t = 0; t < 2; t++)
-            sliding.sliding[t] = ps_unless(~slides, sliding.sliding[t]);
+    Rubbing stuck = stick(batch, count, has_lever, &held, &speeds);
+    PsMask sticks = surely_sticks(&stuck, limit, load, moment);
+    if (ps_mask_any(~sticks & ps_lanes_less(ps_lanes(0), limit))) {
+        PsFaceLanes face = ps_face_under(batch, count, load);
+        sticks |=
+            ps_lanes_less(ps_friction_squared(&face, stuck.sliding, stuck.twist), limit * limit);
+        PsMask slides = ~sticks & ps_lanes_less(ps_lanes(0), limit);
+        if (ps_mask_any(slides))
+            sliding = only(slides, slide(batch, count, &face, limit, &held, speeds));
     }
     for (int t = 0; t < 2; t++) {
         PsLanes impulse = ps_lanes_select(sticks, stuck.sliding[t], sliding.sliding[t]);
@@ -461,15 +476,16 @@ PS_INLINE void solve_face(PsContactBatch *batch, int count, PsLanes load, bool i
     spread->twist_impulse = twist;
     if (!is_last)
         return;
-    PsMask holds_twist = spinning.sticks | (sticks & ps_lanes_less(ps_lanes(0), face.lever));
+    PsMask holds_twist = spinning.sticks | (sticks & has_lever);
     batch->twice_lost -=
         ps_twice_work(twist, &spread->last_speed, ps_unless(holds_twist, speeds.twist));
     for (int t = 0; t < 2; t++)
         batch->twice_lost -=
             ps_twice_work(impulses[t], &batch->last_slips[t], ps_unless(sticks, speeds.sliding[t]));
-    if (batch->grip)
-        ps_choose_friction(batch, sticks,
-                           ps_face_slip_squared(&face, speeds.sliding, speeds.twist));
+    if (!batch->grip)
+        return;
+    PsFaceLanes face = ps_face_under(batch, count, load);
+    ps_choose_friction(batch, sticks, ps_face_slip_squared(&face, speeds.sliding, speeds.twist));
 }
 
 /* What impulses at the points and about the centre add to the rows' speeds. */
