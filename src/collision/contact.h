@@ -13,6 +13,10 @@ enum { PS_MOST_CONTACT_POINTS = 4 };
  * and more. For a smaller one they shrink in proportion. */
 #define PS_FULL_SCALE_RADIUS 0.0625
 
+/* A landing is faster than by a fall of this many substeps. A slower one comes back too slowly to
+ * be seen. */
+#define PS_LANDING_FALL 8.0
+
 /* From this ratio of masses on, `auto` looks for a blow between two bodies. */
 #define PS_BLOW_MASS_RATIO 4.0
 

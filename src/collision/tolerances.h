@@ -254,9 +254,7 @@ enum { PS_FEW_COLLIDERS = 64 };
 #define PS_DEEP_OVERLAP 0.2
 
 /* A body lands on another that turns, and moves along the normal, by under this share of their
- * motion. Few in a churning heap do. It must be faster than by a fall of this many substeps, since
- * a slower one comes back too slowly to be seen. */
+ * motion. Few in a churning heap do. */
 #define PS_RESTING_SHARE 0.002
-#define PS_LANDING_FALL 8.0
 
 #endif

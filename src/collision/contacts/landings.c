@@ -1,5 +1,7 @@
 #include "collision/contacts/landings.h"
 
+#include "collision/tolerances.h"
+
 /* With more loose shapes within reach of each other, the impacts need not even look. */
 enum { MOST_LANDING_SHAPES = 24 };
 

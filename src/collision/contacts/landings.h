@@ -3,7 +3,6 @@
 #define PS_COLLISION_CONTACTS_LANDINGS_H
 
 #include "collision/contacts/speculative.h"
-#include "collision/tolerances.h"
 
 /* m: how far a landing must close in the query's time. */
 static inline double ps_query_least_landing(const PsPairQuery *query)

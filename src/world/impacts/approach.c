@@ -1,5 +1,4 @@
 /* What each body is linked to, and how it moves within the substep. */
-#include "collision/tolerances.h"
 #include "constraints/resident.h"
 #include "world/impacts/parts.h"
 #include "world/tolerances.h"
