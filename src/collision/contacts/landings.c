@@ -2,7 +2,8 @@
 
 #include "collision/tolerances.h"
 
-/* With more loose shapes within reach of each other, the impacts need not even look. */
+/* More loose shapes within reach of each other are a heap. The impacts would refuse it too, but
+ * only after linking every contact of the world. */
 enum { MOST_LANDING_SHAPES = 24 };
 
 typedef struct Neighbours {

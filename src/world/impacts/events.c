@@ -35,6 +35,12 @@ void ps_impacts_destroy(PsImpacts *impacts)
     free(impacts);
 }
 
+/* A soft contact has its own spring, and the direct solver passes a blow on at once. */
+static bool is_swept_landing(const PsContact *contact)
+{
+    return contact->is_landing && !contact->is_soft && contact->solver != PS_SOLVER_DIRECT;
+}
+
 PsStatus ps_impacts_prepare(PsWorld *world)
 {
     PsImpacts *impacts = world->stepper.impacts;
@@ -54,8 +60,7 @@ PsStatus ps_impacts_prepare(PsWorld *world)
             ps_is_reduced(&world->stepper.problem, contact->bodies[1]))
             continue; /* it bounces in solver/tree/ */
         bool has_impact = contact->restitution > 0 || contact->needs_time_of_impact;
-        if (!has_impact && contact->is_landing && !contact->is_soft &&
-            contact->solver != PS_SOLVER_DIRECT) {
+        if (!has_impact && is_swept_landing(contact)) {
             PS_TRY(ps_impacts_link(world));
             has_impact = ps_impacts_can_land(world, contact);
         }
